@@ -1,0 +1,13 @@
+/* blasmux: one BLAS for the CPU, cuBLAS and CLBlast. This is the native API; <cblas.h> declares
+ * the standard one. */
+#ifndef BLASMUX_H
+#define BLASMUX_H
+
+#include <blasmux/base.h>
+#include <blasmux/blas.h>
+#include <blasmux/context.h>
+#include <blasmux/mat.h>
+#include <blasmux/scalar.h>
+#include <blasmux/view.h>
+
+#endif

@@ -1,0 +1,197 @@
+/* The interface between the library and its backends.
+ *
+ * THIS HEADER IS OUTSIDE THE COMPATIBILITY PROMISE. It may change in any release, and a plugin
+ * loads only where its BMX_BACKEND_ABI is the library's. */
+#ifndef BLASMUX_BACKEND_H
+#define BLASMUX_BACKEND_H
+
+#include <blasmux/mat.h>
+#include <blasmux/routines.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define BMX_BACKEND_ABI 1
+
+/* What a call computes, in terms of its operands A, B and C. Triangular and symmetric factors are
+ * always on the left: the other side is the same call on transposed views. */
+typedef enum bmx_operation {
+    BMX_OP_COPY,         /* C = A, bit for bit */
+    BMX_OP_SWAP,         /* B <-> C */
+    BMX_OP_SCAL,         /* C = alpha C, which multiplies even by 0 */
+    BMX_OP_AXPY,         /* C = alpha A + C */
+    BMX_OP_ROT,          /* (B, C) = (alpha B + beta C, alpha C - conj(beta) B) */
+    BMX_OP_ROTM,         /* (B, C) under the modified rotation that A holds */
+    BMX_OP_UPDATE,       /* C = alpha A + beta C; an operand whose factor is 0 is not read */
+    BMX_OP_DOT,          /* C = sum of A(i, j) B(i, j) */
+    BMX_OP_NRM2,         /* C = norm of A */
+    BMX_OP_ASUM,         /* C = sum of |re| + |im| over A */
+    BMX_OP_IAMAX,        /* C = index of A's largest element, from 0 */
+    BMX_OP_MULTIPLY,     /* C = alpha A B + beta C */
+    BMX_OP_RANK_K,       /* C = alpha A A' + beta C, where ' follows C's structure */
+    BMX_OP_RANK_2K,      /* C = alpha A B' + alpha' B A' + beta C */
+    BMX_OP_TRI_MULTIPLY, /* C = alpha A C */
+    BMX_OP_TRI_SOLVE,    /* C = alpha inverse(A) C */
+    BMX_OP_SCALAR        /* rotg and rotmg, which no backend sees */
+} bmx_operation;
+
+typedef enum bmx_trans { BMX_NO_TRANS = 111, BMX_TRANS = 112, BMX_CONJ_TRANS = 113 } bmx_trans;
+
+/* The kl or ku of an operand that is not cut off on that side. */
+#define BMX_WHOLE (INT64_C(1) << 60)
+
+/* A view of a buffer. Element (i, j) is stored if -ku <= i - j <= kl, and then lies at
+ *   offset + i row_stride + j col_stride + row_bend i (i - 1) / 2 + col_bend j (j - 1) / 2.
+ * That one formula covers dense, band (a skewed stride) and packed (a bend) storage. */
+typedef struct bmx_operand {
+    void *buffer; /* the backend's handle; on the host, an address */
+    int64_t offset;
+    int64_t rows, cols;
+    int64_t row_stride, col_stride;
+    int64_t kl, ku;
+    int64_t ld; /* BLAS's leading dimension or increment */
+    int8_t row_bend, col_bend;
+    uint8_t type; /* bmx_type; 0 where the call has no such operand */
+    uint8_t conjugate, structure, uplo, diag, packing; /* as in bmx_mat */
+} bmx_operand;
+
+/* alpha or beta: re + i im or, where the call has an operand for it, that operand's element. */
+typedef struct bmx_factor {
+    double re, im;
+    bool is_real; /* multiplies the two parts of a complex number separately */
+    bool negate;  /* the operand's element */
+    bool invert;  /* divide by it */
+} bmx_factor;
+
+enum { BMX_A, BMX_B, BMX_C, BMX_ALPHA, BMX_BETA, BMX_OPERANDS };
+
+/* One call. A backend gets it valid and not empty, in one of two forms.
+ *
+ * BLAS form: `routine` is a BLAS routine. The flags, the sizes and each operand's buffer, offset
+ * and ld are its column-major arguments; increments are positive and alpha is not 0.
+ *
+ * Strided form: `routine` is BMX_STRIDED, and `operation` and the operands' views say all. The
+ * kernels in backends/kernels run this form. */
+typedef struct bmx_call {
+    bmx_routine routine;
+    bmx_operation operation;
+    bmx_type type;
+    bmx_layout layout;
+    bmx_side side;
+    bmx_uplo uplo;
+    bmx_trans transa, transb;
+    bmx_diag diag;
+    int64_t m, n, k, kl, ku;
+    bmx_factor alpha, beta;
+    bmx_operand operand[BMX_OPERANDS];
+} bmx_call;
+
+/* What the router expects of a device until it has been measured. */
+typedef struct bmx_speed {
+    double flops[2];  /* per second in a large product, in single and double precision */
+    double memory;    /* bytes per second in its own memory */
+    double link;      /* bytes per second from the host */
+    double latency;   /* seconds for the smallest call on host arrays */
+    double start;     /* seconds to open it */
+    double first_use; /* seconds that each routine and type takes the first time */
+} bmx_speed;
+
+typedef struct bmx_device_info {
+    char name[128];
+    char library[256]; /* the vendor's library, with its version or path */
+    int64_t memory, largest_allocation;
+    bool is_host;            /* buffers are host addresses, and calls end before they return */
+    bool is_cpu;             /* it computes on the host's processors */
+    bool shares_host_memory; /* `share` works */
+    bool has_double;
+    int integer_size; /* of the functions that `cblas_function` gives */
+    bmx_speed speed;
+} bmx_device_info;
+
+/* A family of standard symbols: PREFIX cblas_dgemm SUFFIX, with integers of that size. */
+typedef struct bmx_family {
+    const char *prefix, *suffix;
+    int integer_size;
+} bmx_family;
+
+/* Each backend defines these for itself. */
+typedef struct bmx_device bmx_device;
+typedef struct bmx_queue bmx_queue;
+typedef struct bmx_event bmx_event;
+
+/* `count` runs of `width` bytes: `pitch` bytes apart in the buffer, end to end on the host. */
+typedef struct bmx_region {
+    void *buffer;
+    size_t offset, width, count, pitch;
+} bmx_region;
+
+typedef void (*bmx_function)(void);
+
+/* Records the calling thread's error message and returns `status`. */
+typedef bmx_status (*bmx_fail)(bmx_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Any thread may call any slot. Only one at a time runs calls on a queue, though others may mark
+ * it. A host backend leaves the slots for pinned memory, sharing, events and copies NULL. */
+typedef struct bmx_backend {
+    uint32_t abi;
+    /* Called once, first. */
+    void (*start)(bmx_fail fail);
+
+    /* The index of the device that a qualifier names; NULL asks for the default. */
+    bmx_status (*find)(const char *qualifier, const bmx_family *family, int *index);
+    /* Describes a device without opening it; BMX_ERR_UNAVAILABLE past the last one. */
+    bmx_status (*describe)(int index, bmx_device_info *info);
+    /* Called once per device. Devices and queues last as long as the process. */
+    bmx_status (*open)(int index, bmx_device **device);
+
+    /* Device memory. `release` is safe while queued work uses the buffer. */
+    bmx_status (*allocate)(bmx_device *device, size_t bytes, void **buffer);
+    void (*release)(bmx_device *device, void *buffer);
+    /* Host memory that copies can use without staging. */
+    bmx_status (*allocate_pinned)(bmx_device *device, size_t bytes, void **handle, void **host);
+    void (*release_pinned)(bmx_device *device, void *handle, void *host);
+    /* A buffer over host memory, page-aligned. `unshare` waits, publishes writes and releases. */
+    bmx_status (*share)(bmx_device *device, void *host, size_t bytes, bool writable, void **buffer);
+    bmx_status (*unshare)(bmx_queue *queue, void *buffer, size_t bytes, bool written);
+
+    /* An in-order queue, and waiting until it is empty. */
+    bmx_status (*new_queue)(bmx_device *device, bmx_queue **queue);
+    bmx_status (*finish)(bmx_queue *queue);
+
+    /* An event stands for the work that a queue held when the event was last marked. */
+    bmx_status (*new_event)(bmx_device *device, bmx_event **event);
+    void (*free_event)(bmx_event *event);
+    bmx_status (*mark)(bmx_queue *queue, bmx_event *event);
+    bmx_status (*reached)(bmx_event *event, bool *reached);
+    /* Holds the queue's later work until the event is reached. */
+    bmx_status (*await)(bmx_queue *queue, bmx_event *event);
+
+    /* Queued 2-D copies, and a queued fill with zero bytes. */
+    bmx_status (*upload)(bmx_queue *queue, const void *host, const bmx_region *to);
+    bmx_status (*download)(bmx_queue *queue, const bmx_region *from, void *host);
+    bmx_status (*zero)(bmx_queue *queue, void *buffer, size_t bytes);
+
+    /* Whether `run` answers this BLAS-form call rightly. If not, the core splits the call or sends
+     * it in strided form, which every backend must run. */
+    bool (*can_run)(bmx_device *device, const bmx_call *call);
+    /* Queues a call. */
+    bmx_status (*run)(bmx_queue *queue, const bmx_call *call);
+    /* Queues the vendor's own routine, unchecked and unmended, for tests and benchmarks. */
+    bmx_status (*run_reference)(bmx_queue *queue, const bmx_call *call);
+
+    /* Host backends only: a CBLAS function that small calls may jump to, or NULL. */
+    bmx_function (*cblas_function)(bmx_device *device, bmx_routine routine, bmx_type type);
+} bmx_backend;
+
+/* The one symbol that a plugin exports. */
+BMX_API extern const bmx_backend bmx_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,63 @@
+/* Statuses, element types and the flags that the other headers share. */
+#ifndef BLASMUX_BASE_H
+#define BLASMUX_BASE_H
+
+#include <stdint.h>
+
+#define BMX_VERSION_MAJOR 0
+#define BMX_VERSION_MINOR 1
+#define BMX_VERSION_PATCH 0
+
+#if defined(__GNUC__)
+#define BMX_API __attribute__((visibility("default")))
+#else
+#define BMX_API
+#endif
+
+#ifdef __cplusplus
+#define BMX_STATIC_ASSERT static_assert
+extern "C" {
+#else
+#define BMX_STATIC_ASSERT _Static_assert
+#endif
+
+/* Later releases may add values to every enum in these headers. No value will change. */
+
+typedef enum bmx_status {
+    BMX_OK = 0,
+    BMX_ERR_ARGUMENT = 1,      /* a bad shape, type, view, size or name; no operand has changed */
+    BMX_ERR_STALE = 2,         /* the Mat's storage has been freed */
+    BMX_ERR_UNAVAILABLE = 3,   /* no backend that was asked for works on this machine */
+    BMX_ERR_UNSUPPORTED = 4,   /* no backend of the context can run this call */
+    BMX_ERR_OUT_OF_MEMORY = 5, /* on the host or on a device */
+    BMX_ERR_DEVICE = 6,        /* a copy or launch failed; the device can still be used */
+    BMX_ERR_DEVICE_LOST = 7,   /* the device cannot be used again in this process */
+    BMX_ERR_DATA_LOST = 8      /* an earlier failure destroyed the Mat's only copy */
+} bmx_status;
+
+typedef enum bmx_type {
+    BMX_F32 = 1,  /* float: BLAS's s */
+    BMX_F64 = 2,  /* double: d */
+    BMX_CF32 = 3, /* two floats, the real part first: c */
+    BMX_CF64 = 4, /* two doubles: z */
+    BMX_I32 = 5,  /* int32_t, for indices */
+    BMX_I64 = 6   /* int64_t, for indices */
+} bmx_type;
+
+/* These four have CBLAS's values. */
+typedef enum bmx_layout { BMX_ROW_MAJOR = 101, BMX_COL_MAJOR = 102 } bmx_layout;
+typedef enum bmx_uplo { BMX_UPPER = 121, BMX_LOWER = 122 } bmx_uplo;
+typedef enum bmx_diag { BMX_NON_UNIT = 131, BMX_UNIT = 132 } bmx_diag;
+typedef enum bmx_side { BMX_LEFT = 141, BMX_RIGHT = 142 } bmx_side;
+
+/* Why this thread's latest failing call failed: the routine, the argument and its value. Never
+ * NULL. The text is valid until the thread's next blasmux call. */
+BMX_API const char *bmx_error(void);
+
+/* The version of the library that is loaded, such as "0.1.0". */
+BMX_API const char *bmx_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
