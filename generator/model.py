@@ -1,0 +1,145 @@
+"""What a row of the routine table is made of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+FLAGS = ("side", "uplo", "transa", "transb", "diag")
+SIZES = ("m", "n", "k", "kl", "ku")
+FACTORS = ("alpha", "beta")
+
+
+class Form(Enum):
+    SCALAR = auto()
+    VECTOR = auto()
+    MATVEC = auto()
+    OUTER = auto()
+    MATRIX = auto()
+
+
+@dataclass(frozen=True)
+class Type:
+    index: int
+    enum: str
+    real: str
+    is_complex: bool
+
+    @property
+    def element(self) -> str:
+        """What CBLAS's pointers point to."""
+        return "void" if self.is_complex else self.real
+
+
+TYPES = (
+    Type(0, "BMX_F32", "float", False),
+    Type(1, "BMX_F64", "double", False),
+    Type(2, "BMX_CF32", "float", True),
+    Type(3, "BMX_CF64", "double", True),
+)
+
+
+@dataclass(frozen=True)
+class Operand:
+    """Its shape is after any transpose.
+
+    Beside m, n and k, a size may be `side` (m on the left, else n), or `out` and `in` (m and n,
+    exchanged by a transpose).
+    """
+
+    kind: str
+    name: str = ""
+    rows: str = "one"
+    cols: str = "one"
+    trans: str | None = None
+    structure: str = "GENERAL"
+    packing: str = "DENSE"
+    conjugate: bool = False
+    has_ld: bool = False
+    result: str = "SAME"
+
+    @property
+    def ld_name(self) -> str:
+        return ("inc" if self.kind == "VECTOR" else "ld") + self.name
+
+
+def vector(
+    name: str, length: str, as_row: bool = False, conjugate: bool = False, increment: bool = True
+) -> Operand:
+    rows, cols = ("one", length) if as_row else (length, "one")
+    return Operand("VECTOR", name, rows, cols, conjugate=conjugate, has_ld=increment)
+
+
+def matrix(
+    name: str,
+    rows: str,
+    cols: str,
+    trans: str | None = None,
+    structure: str = "GENERAL",
+    packing: str = "DENSE",
+) -> Operand:
+    has_ld = packing != "PACKED"
+    return Operand("MATRIX", name, rows, cols, trans, structure, packing, has_ld=has_ld)
+
+
+def result(kind: str) -> Operand:
+    return Operand("RESULT", result=kind)
+
+
+@dataclass(frozen=True)
+class Routine:
+    key: str
+    names: list[str | None]
+    operation: str
+    form: Form
+    arguments: list[str]
+    real_factors: list[str]
+    operands: dict[str, Operand]
+
+    @property
+    def enum(self) -> str:
+        return "BMX_" + self.key.upper()
+
+    @property
+    def has_layout(self) -> bool:
+        return self.form not in (Form.SCALAR, Form.VECTOR)
+
+    @property
+    def result(self) -> str | None:
+        output = self.operands.get("C")
+        return output.result if output and output.kind == "RESULT" else None
+
+    def writes(self, slot: str) -> bool:
+        return slot == "C" or (slot == "B" and self.operation in ("SWAP", "ROT", "ROTM"))
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A routine in one element type."""
+
+    routine: Routine
+    type: Type
+    name: str
+
+    @property
+    def slot(self) -> str:
+        """Its place in a table of functions."""
+        return f"BMX_VARIANT({self.routine.enum}, {self.type.enum})"
+
+    @property
+    def returns_complex(self) -> bool:
+        return self.routine.result == "SAME" and self.type.is_complex
+
+    @property
+    def cblas_name(self) -> str:
+        return "cblas_" + self.name + ("_sub" if self.returns_complex else "")
+
+    def is_complex_factor(self, factor: str) -> bool:
+        return self.type.is_complex and factor not in self.routine.real_factors
+
+
+def variants(routines: list[Routine]) -> Iterator[Variant]:
+    """Every routine and type that takes arrays."""
+    for routine in routines:
+        for element, name in zip(TYPES, routine.names, strict=True):
+            if name and routine.form is not Form.SCALAR:
+                yield Variant(routine, element, name)

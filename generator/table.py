@@ -1,0 +1,125 @@
+"""The routine table: a row for each BLAS routine.
+
+Argument checks, entry points, vendor calls, transfers and costs all derive from it.
+"""
+
+from model import Form, Operand, Routine, matrix, result, vector
+
+REAL = "s{} d{} - -"
+COMPLEX = "- - c{} z{}"
+ALL = "s{} d{} c{} z{}"
+SYMMETRIC, HERMITIAN, TRIANGULAR = "SYMMETRIC", "HERMITIAN", "TRIANGULAR"
+BAND, PACKED = "BAND", "PACKED"
+
+ROUTINES: list[Routine] = []
+
+
+def row(
+    key: str,
+    names: str,
+    operation: str,
+    form: Form,
+    arguments: str,
+    real: str = "",
+    **operands: Operand,
+) -> None:
+    """Adds a routine. `arguments` are in Fortran's order; `real` lists the real scalars."""
+    typed = [None if name == "-" else name.format(key) for name in names.split()]
+    ROUTINES.append(Routine(key, typed, operation, form, arguments.split(), real.split(), operands))
+
+
+def level1(key: str, names: str, operation: str, arguments: str, **operands: Operand) -> None:
+    row(key, names, operation, Form.VECTOR, arguments, **operands)
+
+
+X, Y = vector("x", "n"), vector("y", "n")
+
+level1("copy", ALL, "COPY", "n A C", A=X, C=Y)
+level1("swap", ALL, "SWAP", "n B C", B=X, C=Y)
+level1("scal", ALL, "SCAL", "n alpha C", C=X)
+row("rscal", "- - csscal zdscal", "SCAL", Form.VECTOR, "n alpha C", "alpha", C=X)
+level1("axpy", ALL, "AXPY", "n alpha A C", A=X, C=Y)
+row("rot", "srot drot csrot zdrot", "ROT", Form.VECTOR, "n B C alpha beta", "alpha beta", B=X, C=Y)
+level1("rotm", REAL, "ROTM", "n B C A", A=vector("param", "five", increment=False), B=X, C=Y)
+level1("dot", "sdot ddot cdotu zdotu", "DOT", "n A B", A=X, B=Y, C=result("SAME"))
+level1("dotc", COMPLEX, "DOT", "n A B", A=vector("x", "n", conjugate=True), B=Y, C=result("SAME"))
+level1("dsdot", "dsdot - - -", "DOT", "n A B", A=X, B=Y, C=result("DOUBLE"))
+level1("sdsdot", "sdsdot - - -", "DOT", "n alpha A B", A=X, B=Y, C=result("DOUBLE"))
+level1("nrm2", "snrm2 dnrm2 scnrm2 dznrm2", "NRM2", "n A", A=X, C=result("REAL"))
+level1("asum", "sasum dasum scasum dzasum", "ASUM", "n A", A=X, C=result("REAL"))
+level1("iamax", "isamax idamax icamax izamax", "IAMAX", "n A", A=X, C=result("INDEX"))
+row("rotg", ALL, "SCALAR", Form.SCALAR, "")
+row("rotmg", REAL, "SCALAR", Form.SCALAR, "")
+
+for key, sizes, packing in ("gemv", "m n", "DENSE"), ("gbmv", "m n kl ku", BAND):
+    row(
+        key, ALL, "MULTIPLY", Form.MATVEC, f"transa {sizes} alpha A B beta C",
+        A=matrix("a", "out", "in", "transa", packing=packing),
+        B=vector("x", "in"), C=vector("y", "out"),
+    )  # fmt: skip
+
+for key, names, sizes, structure, packing in (
+    ("symv", REAL, "n", SYMMETRIC, "DENSE"),
+    ("sbmv", REAL, "n k", SYMMETRIC, BAND),
+    ("spmv", REAL, "n", SYMMETRIC, PACKED),
+    ("hemv", COMPLEX, "n", HERMITIAN, "DENSE"),
+    ("hbmv", COMPLEX, "n k", HERMITIAN, BAND),
+    ("hpmv", COMPLEX, "n", HERMITIAN, PACKED),
+):
+    row(
+        key, names, "MULTIPLY", Form.MATVEC, f"uplo {sizes} alpha A B beta C",
+        A=matrix("a", "n", "n", structure=structure, packing=packing), B=X, C=Y,
+    )  # fmt: skip
+
+for suffix, operation in ("mv", "TRI_MULTIPLY"), ("sv", "TRI_SOLVE"):
+    for prefix, sizes, packing in ("tr", "n", "DENSE"), ("tb", "n k", BAND), ("tp", "n", PACKED):
+        row(
+            prefix + suffix, ALL, operation, Form.MATVEC, f"uplo transa diag {sizes} A C",
+            A=matrix("a", "n", "n", "transa", TRIANGULAR, packing), C=X,
+        )  # fmt: skip
+
+for key, names in ("ger", "sger dger cgeru zgeru"), ("gerc", COMPLEX):
+    row(
+        key, names, "MULTIPLY", Form.OUTER, "m n alpha A B C",
+        A=vector("x", "m"), B=vector("y", "n", as_row=True, conjugate=key == "gerc"),
+        C=matrix("a", "m", "n"),
+    )  # fmt: skip
+
+for key, names, structure, packing in (
+    ("syr", REAL, SYMMETRIC, "DENSE"),
+    ("spr", REAL, SYMMETRIC, PACKED),
+    ("her", COMPLEX, HERMITIAN, "DENSE"),
+    ("hpr", COMPLEX, HERMITIAN, PACKED),
+):
+    updated = matrix("a", "n", "n", structure=structure, packing=packing)
+    row(key, names, "RANK_K", Form.OUTER, "uplo n alpha A C", "alpha", A=X, C=updated)
+    row(key + "2", names, "RANK_2K", Form.OUTER, "uplo n alpha A B C", A=X, B=Y, C=updated)
+
+row(
+    "gemm", ALL, "MULTIPLY", Form.MATRIX, "transa transb m n k alpha A B beta C",
+    A=matrix("a", "m", "k", "transa"), B=matrix("b", "k", "n", "transb"), C=matrix("c", "m", "n"),
+)  # fmt: skip
+
+for prefix, names, structure in ("sy", ALL, SYMMETRIC), ("he", COMPLEX, HERMITIAN):
+    row(
+        prefix + "mm", names, "MULTIPLY", Form.MATRIX, "side uplo m n alpha A B beta C",
+        A=matrix("a", "side", "side", structure=structure),
+        B=matrix("b", "m", "n"), C=matrix("c", "m", "n"),
+    )  # fmt: skip
+    factor = matrix("a", "n", "k", "transa")
+    updated = matrix("c", "n", "n", structure=structure)
+    row(
+        prefix + "rk", names, "RANK_K", Form.MATRIX, "uplo transa n k alpha A beta C",
+        "alpha beta" if structure == HERMITIAN else "", A=factor, C=updated,
+    )  # fmt: skip
+    row(
+        prefix + "r2k", names, "RANK_2K", Form.MATRIX, "uplo transa n k alpha A B beta C",
+        "beta" if structure == HERMITIAN else "",
+        A=factor, B=matrix("b", "n", "k", "transa"), C=updated,
+    )  # fmt: skip
+
+for key, operation in ("trmm", "TRI_MULTIPLY"), ("trsm", "TRI_SOLVE"):
+    row(
+        key, ALL, operation, Form.MATRIX, "side uplo transa diag m n alpha A C",
+        A=matrix("a", "side", "side", "transa", TRIANGULAR), C=matrix("b", "m", "n"),
+    )  # fmt: skip
