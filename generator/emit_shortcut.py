@@ -13,8 +13,6 @@ def size(name: str) -> str:
 
 
 def least_ld(variant: Variant, operand: Operand) -> str:
-    if operand.kind == "VECTOR":
-        return "1"
     if operand.packing == "BAND":
         return "(int64_t)kl + ku + 1" if "kl" in variant.routine.arguments else "(int64_t)k + 1"
     if operand.rows == operand.cols:
@@ -60,6 +58,9 @@ def shortcut_condition(variant: Variant, signature: Signature) -> str:
     for p in signature.parameters:
         if p.role == "flag":
             tests.append(flag_is_valid(variant, p.field))
+        elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
+            # Some libraries multiply the increment by the length in 32 bits.
+            tests.append(f"(uint64_t){p.name} - 1 < (1 << 14)")
         elif p.role == "ld":
             tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):

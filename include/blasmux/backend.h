@@ -75,7 +75,8 @@ enum { BMX_A, BMX_B, BMX_C, BMX_ALPHA, BMX_BETA, BMX_OPERANDS };
  * and ld are its column-major arguments; increments are positive and alpha is not 0.
  *
  * Strided form: `routine` is BMX_STRIDED, and `operation` and the operands' views say all. The
- * kernels in backends/kernels run this form. */
+ * kernels in backends/kernels run this form. Rank updates and triangular products arrive as
+ * BMX_OP_MULTIPLY, and a solve's alpha is 1. */
 typedef struct bmx_call {
     bmx_routine routine;
     bmx_operation operation;
@@ -108,7 +109,6 @@ typedef struct bmx_device_info {
     bool is_cpu;             /* it computes on the host's processors */
     bool shares_host_memory; /* `share` works */
     bool has_double;
-    int integer_size; /* of the functions that `cblas_function` gives */
     bmx_speed speed;
 } bmx_device_info;
 
@@ -123,10 +123,10 @@ typedef struct bmx_device bmx_device;
 typedef struct bmx_queue bmx_queue;
 typedef struct bmx_event bmx_event;
 
-/* `count` runs of `width` bytes: `pitch` bytes apart in the buffer, end to end on the host. */
+/* `count` runs of `width` bytes, `pitch` bytes apart in the buffer and `host_pitch` on the host. */
 typedef struct bmx_region {
     void *buffer;
-    size_t offset, width, count, pitch;
+    size_t offset, width, count, pitch, host_pitch;
 } bmx_region;
 
 typedef void (*bmx_function)(void);
@@ -155,6 +155,8 @@ typedef struct bmx_backend {
     /* Host memory that copies can use without staging. */
     bmx_status (*allocate_pinned)(bmx_device *device, size_t bytes, void **handle, void **host);
     void (*release_pinned)(bmx_device *device, void *handle, void *host);
+    /* Whether the program has pinned this memory itself. May be NULL. */
+    bool (*is_pinned)(bmx_device *device, const void *host, size_t bytes);
     /* A buffer over host memory, page-aligned. `unshare` waits, publishes writes and releases. */
     bmx_status (*share)(bmx_device *device, void *host, size_t bytes, bool writable, void **buffer);
     bmx_status (*unshare)(bmx_queue *queue, void *buffer, size_t bytes, bool written);
@@ -164,10 +166,12 @@ typedef struct bmx_backend {
     bmx_status (*finish)(bmx_queue *queue);
 
     /* An event stands for the work that a queue held when the event was last marked. */
-    bmx_status (*new_event)(bmx_device *device, bmx_event **event);
+    bmx_status (*new_event)(bmx_device *device, bool timed, bmx_event **event);
     void (*free_event)(bmx_event *event);
     bmx_status (*mark)(bmx_queue *queue, bmx_event *event);
     bmx_status (*reached)(bmx_event *event, bool *reached);
+    /* The device's time between two timed events, both reached. */
+    bmx_status (*seconds_between)(bmx_event *first, bmx_event *second, double *seconds);
     /* Holds the queue's later work until the event is reached. */
     bmx_status (*await)(bmx_queue *queue, bmx_event *event);
 
@@ -185,7 +189,7 @@ typedef struct bmx_backend {
     bmx_status (*run_reference)(bmx_queue *queue, const bmx_call *call);
 
     /* Host backends only: a CBLAS function that small calls may jump to, or NULL. */
-    bmx_function (*cblas_function)(bmx_device *device, bmx_routine routine, bmx_type type);
+    bmx_function (*cblas_function)(bmx_device *device, int variant, int *integer_size);
 } bmx_backend;
 
 /* The one symbol that a plugin exports. */

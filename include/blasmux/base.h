@@ -21,9 +21,11 @@ extern "C" {
 #define BMX_STATIC_ASSERT _Static_assert
 #endif
 
-/* Later releases may add values to every enum in these headers. No value will change. */
+/* Later releases may add values to every list of constants in these headers, and accept calls that
+ * this one refuses. No value will change. */
 
-typedef enum bmx_status {
+typedef int32_t bmx_status;
+enum {
     BMX_OK = 0,
     BMX_ERR_ARGUMENT = 1,      /* a bad shape, type, view, size or name; no operand has changed */
     BMX_ERR_STALE = 2,         /* the Mat's storage has been freed */
@@ -33,25 +35,30 @@ typedef enum bmx_status {
     BMX_ERR_DEVICE = 6,        /* a copy or launch failed; the device can still be used */
     BMX_ERR_DEVICE_LOST = 7,   /* the device cannot be used again in this process */
     BMX_ERR_DATA_LOST = 8      /* an earlier failure destroyed the Mat's only copy */
-} bmx_status;
+};
 
-typedef enum bmx_type {
+typedef int32_t bmx_type;
+enum {
     BMX_F32 = 1,  /* float: BLAS's s */
     BMX_F64 = 2,  /* double: d */
     BMX_CF32 = 3, /* two floats, the real part first: c */
     BMX_CF64 = 4, /* two doubles: z */
     BMX_I32 = 5,  /* int32_t, for indices */
     BMX_I64 = 6   /* int64_t, for indices */
-} bmx_type;
+};
 
 /* These four have CBLAS's values. */
-typedef enum bmx_layout { BMX_ROW_MAJOR = 101, BMX_COL_MAJOR = 102 } bmx_layout;
-typedef enum bmx_uplo { BMX_UPPER = 121, BMX_LOWER = 122 } bmx_uplo;
-typedef enum bmx_diag { BMX_NON_UNIT = 131, BMX_UNIT = 132 } bmx_diag;
-typedef enum bmx_side { BMX_LEFT = 141, BMX_RIGHT = 142 } bmx_side;
+typedef int32_t bmx_layout;
+enum { BMX_ROW_MAJOR = 101, BMX_COL_MAJOR = 102 };
+typedef int32_t bmx_uplo;
+enum { BMX_UPPER = 121, BMX_LOWER = 122 };
+typedef int32_t bmx_diag;
+enum { BMX_NON_UNIT = 131, BMX_UNIT = 132 };
+typedef int32_t bmx_side;
+enum { BMX_LEFT = 141, BMX_RIGHT = 142 };
 
 /* Why this thread's latest failing call failed: the routine, the argument and its value. Never
- * NULL. The text is valid until the thread's next blasmux call. */
+ * NULL. The text is valid until another of the thread's calls fails. */
 BMX_API const char *bmx_error(void);
 
 /* The version of the library that is loaded, such as "0.1.0". */

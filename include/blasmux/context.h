@@ -19,14 +19,20 @@ BMX_API bmx_status bmx_open(const char *backends, bmx_ctx **ctx);
  * allowed. */
 BMX_API bmx_status bmx_close(bmx_ctx *ctx);
 
-/* Waits until every call queued on the context has finished. Moves no data. */
+/* Waits until every call queued on the context has finished. Like bmx_close it moves no data: a
+ * wrapped array is current only after bmx_host or bmx_free.
+ *
+ * A call that fails after it was queued is reported by the next function that waits for it or
+ * polls it. If the device was lost, Mats that were only there give BMX_ERR_DATA_LOST from then on,
+ * until a call overwrites them whole. */
 BMX_API bmx_status bmx_wait(bmx_ctx *ctx);
 
-/* Where the context's latest call ran, such as "cuda:0"; "none" before the first call and after
+/* Where the context's latest call ran, such as "cuda:0"; "host" after rotg and rotmg; "none" before the first call and after
  * one with nothing to do. The text is valid for the life of the process. */
 BMX_API const char *bmx_ran_on(const bmx_ctx *ctx);
 
-typedef enum bmx_counter {
+typedef int32_t bmx_counter;
+enum {
     BMX_BYTES_UPLOADED = 0,    /* from the host to a device */
     BMX_BYTES_DOWNLOADED = 1,  /* from a device to the host */
     BMX_ALLOCATIONS = 2,       /* of device, pinned or work memory that no pool could serve */
@@ -34,7 +40,7 @@ typedef enum bmx_counter {
     BMX_DEVICE_BYTES = 4,      /* device memory held now, pools included */
     BMX_DEVICE_BYTES_PEAK = 5, /* the most ever held at once */
     BMX_PINNED_BYTES = 6       /* pinned host memory held now */
-} bmx_counter;
+};
 
 /* A counter of the whole process, standard calls included; subtract two readings to measure a
  * stretch of work. Gives -1 for a counter that this release does not have. */

@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-/* Of any Mat: the transpose, the conjugate, and both. */
+/* Of any Mat: the transpose, the conjugate, and both. A transpose also exchanges the triangles,
+ * and kl with ku. */
 BMX_API bmx_mat bmx_t(bmx_mat a);
 BMX_API bmx_mat bmx_conj(bmx_mat a);
 BMX_API bmx_mat bmx_h(bmx_mat a);

@@ -1,0 +1,27 @@
+#include "catalog.h"
+
+const catalog_entry catalog[CATALOG_SIZE] = {
+    {.name = "cpu",
+     .alias = "cblas",
+     .needs = "a CBLAS library (Debian: libopenblas0)",
+     .qualifiers = (const char *const[]){"openblas", "blis", "mkl", "reference", NULL}},
+    {.name = "cuda",
+     .alias = "cublas",
+     .needs = "an NVIDIA GPU, its driver, and blasmux built with the CUDA toolkit (12 or later)",
+     .hoped_for = {.flops = {3e13, 1e13},
+                   .memory = 1e12,
+                   .link = 25e9,
+                   .latency = 40e-6,
+                   .start = 0.6,
+                   .first_use = 0.01}},
+    {.name = "opencl",
+     .alias = "clblast",
+     .needs = "an OpenCL driver (Debian: your GPU's, or pocl-opencl-icd), and blasmux built with "
+              "CLBlast (libclblast-dev, ocl-icd-opencl-dev)",
+     .hoped_for = {.flops = {5e12, 1e12},
+                   .memory = 4e11,
+                   .link = 12e9,
+                   .latency = 150e-6,
+                   .start = 0.5,
+                   .first_use = 2}},
+};

@@ -1,0 +1,18 @@
+/* What the library knows of the backends that ship with it before it has loaded them. */
+#ifndef BACKENDS_CATALOG_H
+#define BACKENDS_CATALOG_H
+
+#include <blasmux/backend.h>
+
+typedef struct {
+    const char *name, *alias;
+    const char *needs;                /* what to install */
+    const char *const *qualifiers;    /* worth trying, beside device numbers; ends with NULL */
+    bmx_speed hoped_for;              /* decides when it is worth loading */
+} catalog_entry;
+
+/* The first is the host's. */
+enum { CATALOG_SIZE = 3 };
+extern const catalog_entry catalog[CATALOG_SIZE];
+
+#endif

@@ -1,0 +1,80 @@
+/* Stand-ins for what OpenBLAS gets wrong: iamax among NaNs, and dsdot, which it sums in single
+ * precision. Lengths and increments are positive. */
+#include "cpu/library.h"
+
+#include <string.h>
+#include <tgmath.h>
+
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+
+enum { IAMAX_BLOCK = 256, SUMS = 16 };
+
+#define IAMAX isamax
+#define REAL float
+#define BITS int32_t
+#define PARTS 1
+#include "cpu/iamax_typed.h"
+
+#define IAMAX idamax
+#define REAL double
+#define BITS int64_t
+#define PARTS 1
+#include "cpu/iamax_typed.h"
+
+#define IAMAX icamax
+#define REAL float
+#define BITS int32_t
+#define PARTS 2
+#include "cpu/iamax_typed.h"
+
+#define IAMAX izamax
+#define REAL double
+#define BITS int64_t
+#define PARTS 2
+#include "cpu/iamax_typed.h"
+
+WIDEST_VECTORS static double dsdot(int n, const float *x, int incx, const float *y, int incy) {
+    double total = 0;
+    int64_t i = 0;
+    if (incx == 1 && incy == 1 && n >= SUMS) {
+        double sums[SUMS] = {0};
+        for (; i + SUMS <= n; i += SUMS)
+            for (int lane = 0; lane < SUMS; lane++)
+                sums[lane] += (double)x[i + lane] * y[i + lane];
+        for (int lane = 0; lane < SUMS; lane++)
+            total += sums[lane];
+    }
+    for (; i < n; i++)
+        total += (double)x[i * incx] * y[i * incy];
+    return total;
+}
+
+static float sdsdot(int n, float alpha, const float *x, int incx, const float *y, int incy) {
+    return (float)(alpha + dsdot(n, x, incx, y, incy));
+}
+
+bmx_function mended_function(int variant) {
+    switch (variant) {
+    case BMX_VARIANT(BMX_IAMAX, BMX_F32):
+        return (bmx_function)isamax;
+    case BMX_VARIANT(BMX_IAMAX, BMX_F64):
+        return (bmx_function)idamax;
+    case BMX_VARIANT(BMX_IAMAX, BMX_CF32):
+        return (bmx_function)icamax;
+    case BMX_VARIANT(BMX_IAMAX, BMX_CF64):
+        return (bmx_function)izamax;
+    case BMX_VARIANT(BMX_DSDOT, BMX_F32):
+        return (bmx_function)dsdot;
+    case BMX_VARIANT(BMX_SDSDOT, BMX_F32):
+        return (bmx_function)sdsdot;
+    default:
+        return NULL;
+    }
+}

@@ -1,0 +1,56 @@
+/* The prelude for CUDA C, and the kernels in each type. */
+#include "cuda/kernels.h"
+
+#include <math.h>
+#include <stdint.h>
+
+#include "kernels/arguments.h"
+
+typedef double wide;
+
+#define WIDE_IS_DOUBLE 1
+#define KERNEL __global__ __launch_bounds__(LARGEST_GROUP)
+#define FUNCTION __device__ __forceinline__
+#define GLOBAL
+#define SHARED __shared__
+#define BARRIER __syncthreads()
+#define THREAD ((int64_t)(blockIdx.x * blockDim.x + threadIdx.x))
+#define MEMBER ((int64_t)threadIdx.x)
+#define GROUP ((int64_t)blockIdx.x)
+#define GROUPS ((int64_t)gridDim.x)
+#define GROUP_SIZE ((int64_t)blockDim.x)
+
+#define ADDRESS(name) (const void *)name,
+
+namespace s {
+typedef float real;
+enum { IS_COMPLEX = 0 };
+#include "kernels/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+} // namespace s
+
+namespace d {
+typedef double real;
+enum { IS_COMPLEX = 0 };
+#include "kernels/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+} // namespace d
+
+namespace c {
+typedef float real;
+enum { IS_COMPLEX = 1 };
+#include "kernels/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+} // namespace c
+
+namespace z {
+typedef double real;
+enum { IS_COMPLEX = 1 };
+#include "kernels/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+} // namespace z
+
+const void *kernel_address(int type, int kernel) {
+    const void *const *const by_type[] = {s::kernels, d::kernels, c::kernels, z::kernels};
+    return by_type[type][kernel];
+}

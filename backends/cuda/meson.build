@@ -1,0 +1,29 @@
+# Meson's own CUDA language would link with nvcc and fix the host compiler, so call nvcc directly.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+has_cuda = false
+if nvcc.found()
+  cuda_root = run_command('sh', '-c', 'dirname "$(dirname "$(readlink -f "$0")")"',
+    nvcc.full_path(), check: true).stdout().strip()
+  cuda_libdir = cuda_root / (import('fs').is_dir(cuda_root / 'lib64') ? 'lib64' : 'lib')
+  cuda_headers = ['-isystem', cuda_root / 'include']
+  cuda = [declare_dependency(compile_args: cuda_headers, link_args: '-lstdc++')]
+  has_cuda = cc.has_header_symbol('cublas_v2.h', 'cublasDgemm_64', args: cuda_headers,
+    required: get_option('cuda'))
+  foreach name : ['cudart', 'cublas']
+    cuda += cc.find_library(name, dirs: cuda_libdir, required: get_option('cuda'))
+    has_cuda = has_cuda and cuda[-1].found()
+  endforeach
+endif
+
+if has_cuda
+  architectures = []
+  foreach arch : get_option('gpu_archs')
+    architectures += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endforeach
+  architectures += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+  cuda_kernels = custom_target(input: 'kernels.cu', output: 'kernels.o',
+    depend_files: [kernel_sources, 'kernels.h'],
+    command: [nvcc, '-c', '-O3', '-std=c++17', '--threads=0', architectures,
+              '-Xcompiler=-fPIC,-fvisibility=hidden', get_option('werror') ? '-Werror=all-warnings' : [],
+              '-I' + meson.current_source_dir() / '..', '@INPUT@', '-o', '@OUTPUT@'])
+endif

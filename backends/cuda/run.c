@@ -1,0 +1,90 @@
+/* What cuBLAS may run, and running it or our kernels. */
+#include "cuda/kernels.h"
+#include "cuda/vendor.h"
+#include "kernels/launch.h"
+
+#include <stdlib.h>
+
+enum { GROUPS_PER_MULTIPROCESSOR = 32 };
+
+bool can_run(bmx_device *device, const bmx_call *call) {
+    (void)device;
+    /* cuBLAS lacks dsdot, counts iamax from 1, and is slower than our kernel at nrm2. */
+    return call->routine != BMX_DSDOT && call->routine != BMX_IAMAX && call->routine != BMX_NRM2;
+}
+
+/* These can turn on TF32 or emulation in the default mode. The pedantic one ignores them. */
+static cublasMath_t exact_math_mode(void) {
+    static const char *const variables[] = {
+        "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION", "CUBLAS_EMULATE_DOUBLE_PRECISION"};
+    for (size_t at = 0; at < sizeof variables / sizeof *variables; at++) {
+        const char *value = getenv(variables[at]);
+        if (value && !(value[0] == '0' && value[1] == '\0'))
+            return CUBLAS_PEDANTIC_MATH;
+    }
+    return CUBLAS_DEFAULT_MATH;
+}
+
+static cublasStatus_t need_handle(bmx_queue *queue) {
+    if (queue->cublas)
+        return CUBLAS_STATUS_SUCCESS;
+    cublasHandle_t handle;
+    cublasStatus_t result = cublasCreate(&handle);
+    if (result != CUBLAS_STATUS_SUCCESS)
+        return CUBLAS_STATUS_ALLOC_FAILED;
+    result = cublasSetStream(handle, queue->stream);
+    if (result == CUBLAS_STATUS_SUCCESS)
+        result = cublasSetMathMode(handle, exact_math_mode());
+    if (result == CUBLAS_STATUS_SUCCESS)
+        queue->cublas = handle;
+    else
+        cublasDestroy(handle);
+    return result;
+}
+
+static bmx_status leave_cublas(cublasStatus_t result) {
+    if (result == CUBLAS_STATUS_SUCCESS)
+        return leave("", cudaSuccess);
+    const bool lacks_memory = result == CUBLAS_STATUS_ALLOC_FAILED;
+    bmx_status status = leave("cuBLAS", lacks_memory ? cudaErrorMemoryAllocation : cudaErrorUnknown);
+    if (result == CUBLAS_STATUS_NOT_SUPPORTED)
+        status = BMX_ERR_UNSUPPORTED;
+    return report(status, "cuBLAS: %s", cublasGetStatusString(result));
+}
+
+bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
+    if (call->layout == BMX_ROW_MAJOR)
+        return report(BMX_ERR_UNSUPPORTED, "cuBLAS has no row-major layout");
+    /* Results and rotm's parameters are on the device; alpha and beta are on the host. */
+    const bool points_to_device = call->operation == BMX_OP_ROTM ||
+                                  (call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX);
+    enter(queue->device);
+    cublasStatus_t result = need_handle(queue);
+    if (result != CUBLAS_STATUS_SUCCESS)
+        return leave_cublas(result);
+    cublasSetPointerMode(queue->cublas,
+                         points_to_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
+    return leave_cublas(call_cublas(queue->cublas, call, &call->operand[BMX_C]));
+}
+
+static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
+    launch launches[2];
+    const int64_t most_groups = (int64_t)queue->device->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
+    const int count = plan_launches(call, LARGEST_GROUP, most_groups, launches);
+    void *arguments[BMX_OPERANDS + 2] = {[BMX_OPERANDS + 1] = (void *)&queue->scratch};
+    for (int slot = 0; slot < BMX_OPERANDS; slot++)
+        arguments[1 + slot] = (void *)&call->operand[slot].buffer;
+    enter(queue->device);
+    cudaError_t error = queue->scratch ? cudaSuccess : cudaMalloc(&queue->scratch, SCRATCH_BYTES);
+    for (int at = 0; error == cudaSuccess && at < count; at++) {
+        arguments[0] = &launches[at].arguments;
+        error = cudaLaunchKernel(kernel_address((int)call->type - 1, (int)launches[at].kernel),
+                                 (dim3){(unsigned)launches[at].groups, 1, 1},
+                                 (dim3){LARGEST_GROUP, 1, 1}, arguments, 0, queue->stream);
+    }
+    return leave("launching a kernel", error);
+}
+
+bmx_status run_call(bmx_queue *queue, const bmx_call *call) {
+    return call->routine == BMX_STRIDED ? run_strided(queue, call) : run_cublas(queue, call);
+}

@@ -1,0 +1,71 @@
+/* What the files of the cuda backend share. */
+#ifndef CUDA_VENDOR_H
+#define CUDA_VENDOR_H
+
+#include <blasmux/backend.h>
+
+#include <cublas_v2.h>
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+struct bmx_device {
+    CUcontext context; /* the primary one, which the program's own CUDA code also uses */
+    int multiprocessors;
+};
+
+struct bmx_queue {
+    bmx_device *device;
+    cudaStream_t stream;
+    cublasHandle_t cublas; /* made by the first call, as is `scratch`: copying needs neither */
+    void *scratch;
+};
+
+struct bmx_event {
+    bmx_device *device;
+    cudaEvent_t handle;
+};
+
+extern bmx_fail report;
+
+/* Every CUDA call stands between these two, so the thread's own choice of device is kept.
+ * `leave` turns the call's result into a status. */
+void enter(const bmx_device *device);
+bmx_status leave(const char *what, cudaError_t error);
+
+bmx_status find_device(const char *qualifier, const bmx_family *family, int *index);
+bmx_status describe_device(int index, bmx_device_info *info);
+bmx_status open_device(int index, bmx_device **device);
+
+bmx_status allocate_buffer(bmx_device *device, size_t bytes, void **buffer);
+void release_buffer(bmx_device *device, void *buffer);
+bmx_status allocate_pinned(bmx_device *device, size_t bytes, void **handle, void **host);
+void release_pinned(bmx_device *device, void *handle, void *host);
+bool is_pinned(bmx_device *device, const void *host, size_t bytes);
+bmx_status upload_region(bmx_queue *queue, const void *host, const bmx_region *to);
+bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host);
+bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes);
+
+bool can_run(bmx_device *device, const bmx_call *call);
+bmx_status run_call(bmx_queue *queue, const bmx_call *call);
+bmx_status run_cublas(bmx_queue *queue, const bmx_call *call);
+
+/* Generated. `source` is what trmm, which is out of place here, multiplies. */
+cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call, const bmx_operand *source);
+
+static inline cublasSideMode_t cublas_side(bmx_side side) {
+    return side == BMX_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
+}
+
+static inline cublasFillMode_t cublas_uplo(bmx_uplo uplo) {
+    return uplo == BMX_UPPER ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+}
+
+static inline cublasOperation_t cublas_trans(bmx_trans trans) {
+    return trans == BMX_NO_TRANS ? CUBLAS_OP_N : trans == BMX_TRANS ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+static inline cublasDiagType_t cublas_diag(bmx_diag diag) {
+    return diag == BMX_UNIT ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+}
+
+#endif

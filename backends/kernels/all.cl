@@ -1,0 +1,7 @@
+/* Every kernel, for preludes that can include files. */
+#include "elements.cl"
+
+#include "map.cl"
+#include "product.cl"
+#include "reduce.cl"
+#include "solve.cl"

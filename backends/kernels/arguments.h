@@ -1,0 +1,38 @@
+/* What every kernel is given. Compiled as C, CUDA and OpenCL, so each field is an int64_t. */
+#ifndef KERNELS_ARGUMENTS_H
+#define KERNELS_ARGUMENTS_H
+
+#define EACH_KERNEL(X) X(map_elements) X(reduce) X(product) X(solve_vector) X(solve_columns)
+
+enum { LARGEST_GROUP = 256, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
+
+/* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
+enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_UPDATE };
+enum { OP_DOT = OP_UPDATE + 1, OP_NRM2, OP_ASUM, OP_IAMAX };
+enum { IS_GENERAL, IS_SYMMETRIC, IS_HERMITIAN, IS_TRIANGULAR };
+enum { TYPE_F32 = 1, TYPE_F64, TYPE_CF32, TYPE_CF64, TYPE_I32, TYPE_I64 };
+
+/* As in bmx_operand. */
+typedef struct {
+    int64_t offset, row_stride, col_stride, kl, ku, row_bend, col_bend, conjugate;
+} kernel_view;
+
+enum { FACTOR_REAL = 1, FACTOR_STORED = 2, FACTOR_CONJUGATE = 4, FACTOR_NEGATE = 8, FACTOR_INVERT = 16 };
+
+typedef struct {
+    int64_t flags;
+    int64_t offset; /* in real numbers, if it is stored in a buffer */
+    int64_t re, im; /* else the bits of its parts, in the kernel's precision */
+} kernel_factor;
+
+typedef struct {
+    int64_t operation;
+    int64_t rows, cols, inner;
+    int64_t row_threads, col_threads; /* how the threads are spread over the rows and columns */
+    int64_t a_structure, a_is_unit, c_structure, c_type;
+    int64_t partials; /* not 0: combine that many partial results */
+    kernel_view a, b, c;
+    kernel_factor alpha, beta;
+} kernel_arguments;
+
+#endif

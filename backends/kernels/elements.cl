@@ -1,0 +1,137 @@
+/* Numbers, views and factors. The kernels are written in what C, CUDA C and OpenCL C have in
+ * common, and compiled once per element type. A prelude defines `real`, IS_COMPLEX, `wide` (the
+ * most precise type at hand) and the words in capitals. */
+
+#define KERNEL_PARAMETERS                                                                          \
+    const kernel_arguments p, GLOBAL const real *a, GLOBAL real *b, GLOBAL real *c,                \
+        GLOBAL const real *alpha_buffer, GLOBAL const real *beta_buffer, GLOBAL wide *scratch
+
+/* In a real type `im` is 0, and the compiler drops the work on it. */
+typedef struct {
+    real re, im;
+} number;
+
+FUNCTION number make(real re, real im) {
+    number z;
+    z.re = re;
+    z.im = IS_COMPLEX ? im : 0;
+    return z;
+}
+
+FUNCTION number plus(number x, number y) {
+    return make(x.re + y.re, x.im + y.im);
+}
+
+FUNCTION number minus(number x, number y) {
+    return make(x.re - y.re, x.im - y.im);
+}
+
+FUNCTION number times(number x, number y) {
+    if (!IS_COMPLEX)
+        return make(x.re * y.re, 0);
+    return make(x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re);
+}
+
+FUNCTION number times_real(real x, number y) {
+    return make(x * y.re, x * y.im);
+}
+
+FUNCTION real absolute(real x) {
+    return x < 0 ? -x : x;
+}
+
+/* Smith's method: it never squares y, which could overflow or vanish. */
+FUNCTION number over(number x, number y) {
+    if (!IS_COMPLEX || y.im == 0)
+        return make(x.re / y.re, x.im / y.re);
+    if (absolute(y.re) < absolute(y.im)) {
+        x = make(x.im, -x.re);
+        y = make(y.im, -y.re);
+    }
+    const real ratio = y.im / y.re, divisor = y.re + y.im * ratio;
+    return make((x.re + x.im * ratio) / divisor, (x.im - x.re * ratio) / divisor);
+}
+
+FUNCTION number conjugate(number x) {
+    return make(x.re, -x.im);
+}
+
+FUNCTION int is_stored(const kernel_view *view, int64_t i, int64_t j) {
+    return i - j <= view->kl && j - i <= view->ku;
+}
+
+FUNCTION int64_t place_of(const kernel_view *view, int64_t i, int64_t j) {
+    int64_t index = view->offset + i * view->row_stride + j * view->col_stride;
+    if (view->row_bend | view->col_bend)
+        index += view->row_bend * (i * (i - 1) / 2) + view->col_bend * (j * (j - 1) / 2);
+    return IS_COMPLEX ? 2 * index : index;
+}
+
+FUNCTION number load(GLOBAL const real *buffer, const kernel_view *view, int64_t i, int64_t j) {
+    const int64_t place = place_of(view, i, j);
+    const number x = make(buffer[place], IS_COMPLEX ? buffer[place + 1] : 0);
+    return view->conjugate ? conjugate(x) : x;
+}
+
+FUNCTION void store(GLOBAL real *buffer, const kernel_view *view, int64_t i, int64_t j, number x) {
+    const int64_t place = place_of(view, i, j);
+    buffer[place] = x.re;
+    if (IS_COMPLEX)
+        buffer[place + 1] = view->conjugate ? -x.im : x.im;
+}
+
+typedef struct {
+    number value;
+    int is_real, divides;
+} factor;
+
+FUNCTION real from_bits(int64_t bits) {
+    union {
+        int64_t bits;
+        real value;
+    } both;
+    both.bits = bits;
+    return both.value;
+}
+
+FUNCTION factor read_factor(GLOBAL const real *buffer, const kernel_factor *given) {
+    factor f;
+    f.is_real = !IS_COMPLEX || (given->flags & FACTOR_REAL) != 0;
+    f.divides = (given->flags & FACTOR_INVERT) != 0;
+    f.value = make(from_bits(given->re), from_bits(given->im));
+    if (given->flags & FACTOR_STORED)
+        f.value = make(buffer[given->offset], f.is_real ? 0 : buffer[given->offset + 1]);
+    if (given->flags & FACTOR_CONJUGATE)
+        f.value = conjugate(f.value);
+    if (given->flags & FACTOR_NEGATE)
+        f.value = times_real(-1, f.value);
+    f.is_real |= f.value.re == 1 && f.value.im == 0;
+    return f;
+}
+
+FUNCTION int is_zero(factor f) {
+    return !f.divides && f.value.re == 0 && f.value.im == 0;
+}
+
+FUNCTION number scaled(factor f, number x) {
+    if (f.divides)
+        return over(x, f.value);
+    return f.is_real ? times_real(f.value.re, x) : times(f.value, x);
+}
+
+/* C(i, j) = term + beta C(i, j), by BLAS's rules for a zero beta and a Hermitian diagonal. */
+FUNCTION void update(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64_t j, number term,
+                     factor beta) {
+    if (!is_zero(beta))
+        term = plus(term, scaled(beta, load(c, &p->c, i, j)));
+    if (p->c_structure == IS_HERMITIAN && i == j)
+        term.im = 0;
+    store(c, &p->c, i, j, term);
+}
+
+/* Runs the statement that follows for this thread's share of the rows x cols elements. */
+#define FOR_EACH_ELEMENT(p, i, j)                                                                  \
+    for (int64_t j = THREAD / (p).row_threads < (p).col_threads ? THREAD / (p).row_threads         \
+                                                                : (p).cols;                        \
+         (j) < (p).cols; (j) += (p).col_threads)                                                   \
+        for (int64_t i = THREAD % (p).row_threads; (i) < (p).rows; (i) += (p).row_threads)

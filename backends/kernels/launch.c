@@ -1,0 +1,107 @@
+#include "kernels/launch.h"
+
+#include "kernels/operand.h"
+
+#include <string.h>
+
+_Static_assert((int)OP_IAMAX == BMX_OP_IAMAX && (int)IS_TRIANGULAR == BMX_TRIANGULAR &&
+                   (int)TYPE_I64 == BMX_I64,
+               "the kernels' enums follow backend.h");
+
+/* Enough work for a thread to be worth its part in combining the results. */
+enum { ELEMENTS_PER_REDUCING_THREAD = 16 };
+
+static int64_t within(int64_t value, int64_t largest) {
+    return value < 1 ? 1 : value > largest ? largest : value;
+}
+
+static kernel_view view_of(const bmx_operand *a) {
+    return (kernel_view){a->offset, a->row_stride, a->col_stride, a->kl,
+                         a->ku,     a->row_bend,   a->col_bend,   a->conjugate};
+}
+
+static int64_t bits_of(double value, bmx_type type) {
+    const float single = (float)value;
+    int64_t bits = 0;
+    if (has_double_type(type))
+        memcpy(&bits, &value, sizeof value);
+    else
+        memcpy(&bits, &single, sizeof single);
+    return bits;
+}
+
+static kernel_factor factor_of(const bmx_call *call, const bmx_factor *factor, int slot) {
+    const bmx_operand *stored = &call->operand[slot];
+    const bool is_pair = has_complex_type(stored->type);
+    kernel_factor result = {.re = bits_of(factor->re, call->type),
+                            .im = bits_of(factor->im, call->type),
+                            .offset = stored->offset * (is_pair ? 2 : 1)};
+    if (factor->is_real || (stored->type && !is_pair))
+        result.flags |= FACTOR_REAL;
+    if (factor->invert)
+        result.flags |= FACTOR_INVERT;
+    if (stored->type)
+        result.flags |= FACTOR_STORED | (stored->conjugate ? FACTOR_CONJUGATE : 0) |
+                        (factor->negate ? FACTOR_NEGATE : 0);
+    return result;
+}
+
+static kernel_arguments arguments_of(const bmx_call *call, const bmx_operand *shape) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    return (kernel_arguments){.operation = call->operation,
+                              .rows = shape->rows,
+                              .cols = shape->cols,
+                              .inner = a->cols,
+                              .a_structure = a->structure,
+                              .a_is_unit = a->diag == BMX_UNIT,
+                              .c_structure = c->structure,
+                              .c_type = c->type,
+                              .a = view_of(a),
+                              .b = view_of(&call->operand[BMX_B]),
+                              .c = view_of(c),
+                              .alpha = factor_of(call, &call->alpha, BMX_ALPHA),
+                              .beta = factor_of(call, &call->beta, BMX_BETA)};
+}
+
+static void spread(launch *one, int64_t group_size, int64_t threads) {
+    kernel_arguments *p = &one->arguments;
+    p->row_threads = within(p->rows, threads);
+    p->col_threads = within(p->cols, threads / p->row_threads);
+    one->groups = (p->row_threads * p->col_threads + group_size - 1) / group_size;
+}
+
+/* With an increment of 0, the order of the reference's loop decides the result. */
+static bool must_run_in_order(const bmx_call *call) {
+    const bmx_operand *b = &call->operand[BMX_B], *c = &call->operand[BMX_C];
+    return call->operation <= BMX_OP_ROTM && (c->row_stride == 0 || (b->type && b->row_stride == 0));
+}
+
+static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t most_groups,
+                          launch launches[2]) {
+    const bmx_operand *a = &call->operand[BMX_A];
+    const int64_t wanted = a->rows * a->cols / (ELEMENTS_PER_REDUCING_THREAD * group_size);
+    launches[0] = (launch){KERNEL_reduce, 1, arguments_of(call, a)};
+    spread(launches, group_size, group_size * within(wanted, within(most_groups, MOST_PARTIALS)));
+    if (launches[0].groups == 1)
+        return 1;
+    launches[1] = (launch){KERNEL_reduce, 1, launches[0].arguments};
+    launches[1].arguments.partials = launches[0].groups;
+    launches[1].arguments.cols = 0;
+    return 2;
+}
+
+int plan_launches(const bmx_call *call, int64_t group_size, int64_t most_groups,
+                  launch launches[2]) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    if (call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX)
+        return plan_reduction(call, group_size, most_groups, launches);
+    launches[0].arguments = arguments_of(call, c);
+    if (call->operation == BMX_OP_TRI_SOLVE) {
+        launches[0].kernel = c->cols == 1 ? KERNEL_solve_vector : KERNEL_solve_columns;
+        launches[0].groups = within((c->cols + group_size - 1) / group_size, most_groups);
+        return 1;
+    }
+    launches[0].kernel = call->operation == BMX_OP_MULTIPLY ? KERNEL_product : KERNEL_map_elements;
+    spread(launches, group_size, must_run_in_order(call) ? 1 : group_size * most_groups);
+    return 1;
+}

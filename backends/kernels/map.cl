@@ -1,0 +1,52 @@
+/* The operations that treat each element by itself. */
+
+FUNCTION void rotate_pair(const kernel_arguments *p, GLOBAL real *b, GLOBAL real *c, int64_t i,
+                     int64_t j, factor cosine, factor sine) {
+    const number x = load(b, &p->b, i, j), y = load(c, &p->c, i, j);
+    factor mirrored = sine;
+    mirrored.value = conjugate(sine.value);
+    store(c, &p->c, i, j, minus(scaled(cosine, y), scaled(mirrored, x)));
+    store(b, &p->b, i, j, plus(scaled(cosine, x), scaled(sine, y)));
+}
+
+/* The flag, A's first element, says which entries of the 2x2 matrix are implied. */
+FUNCTION void rotate_modified(const kernel_arguments *p, GLOBAL const real *a, GLOBAL real *b,
+                              GLOBAL real *c, int64_t i, int64_t j) {
+    const real flag = load(a, &p->a, 0, 0).re;
+    if (flag == -2)
+        return;
+    const real h11 = flag == 0 ? 1 : load(a, &p->a, 1, 0).re;
+    const real h21 = flag <= 0 ? load(a, &p->a, 2, 0).re : -1;
+    const real h12 = flag <= 0 ? load(a, &p->a, 3, 0).re : 1;
+    const real h22 = flag == 0 ? 1 : load(a, &p->a, 4, 0).re;
+    const number x = load(b, &p->b, i, j), y = load(c, &p->c, i, j);
+    store(b, &p->b, i, j, plus(times_real(h11, x), times_real(h12, y)));
+    store(c, &p->c, i, j, plus(times_real(h21, x), times_real(h22, y)));
+}
+
+KERNEL void map_elements(KERNEL_PARAMETERS) {
+    const factor alpha = read_factor(alpha_buffer, &p.alpha);
+    const factor beta = read_factor(beta_buffer, &p.beta);
+    FOR_EACH_ELEMENT(p, i, j) {
+        if (!is_stored(&p.c, i, j))
+            continue;
+        if (p.operation == OP_COPY) {
+            store(c, &p.c, i, j, load(a, &p.a, i, j));
+        } else if (p.operation == OP_SWAP) {
+            const number x = load(b, &p.b, i, j);
+            store(b, &p.b, i, j, load(c, &p.c, i, j));
+            store(c, &p.c, i, j, x);
+        } else if (p.operation == OP_SCAL) {
+            store(c, &p.c, i, j, scaled(alpha, load(c, &p.c, i, j)));
+        } else if (p.operation == OP_ROT) {
+            rotate_pair(&p, b, c, i, j, alpha, beta);
+        } else if (p.operation == OP_ROTM) {
+            rotate_modified(&p, a, b, c, i, j);
+        } else if (p.operation == OP_UPDATE) {
+            update(&p, c, i, j, is_zero(alpha) ? make(0, 0) : scaled(alpha, load(a, &p.a, i, j)),
+                   beta);
+        } else if (!is_zero(alpha)) {
+            store(c, &p.c, i, j, plus(load(c, &p.c, i, j), scaled(alpha, load(a, &p.a, i, j))));
+        }
+    }
+}

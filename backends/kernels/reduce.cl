@@ -1,0 +1,113 @@
+/* dot, nrm2, asum and iamax. Each group makes a partial result; one more group combines them. */
+
+/* dot: the real and imaginary sums. asum: the sum. iamax: the largest size, and where.
+ * nrm2: the squares of middling, tiny and huge numbers, summed apart as Blue does. */
+typedef struct {
+    wide first, second, third;
+    int64_t where;
+} partial;
+
+#if WIDE_IS_DOUBLE
+#define TINY_LIMIT 0x1p-511
+#define HUGE_LIMIT 0x1p486
+#define TINY_SCALE 0x1p537
+#define HUGE_SCALE 0x1p-538
+#else
+#define TINY_LIMIT 0x1p-63f
+#define HUGE_LIMIT 0x1p52f
+#define TINY_SCALE 0x1p75f
+#define HUGE_SCALE 0x1p-76f
+#endif
+
+FUNCTION void add_square(partial *sum, real part) {
+    const wide size = absolute(part);
+    if (sizeof(real) < sizeof(wide) || !(size < TINY_LIMIT || size > HUGE_LIMIT))
+        sum->first += size * size;
+    else if (size < TINY_LIMIT)
+        sum->second += (size * TINY_SCALE) * (size * TINY_SCALE);
+    else
+        sum->third += (size * HUGE_SCALE) * (size * HUGE_SCALE);
+}
+
+FUNCTION wide norm_of(partial sum) {
+    if (sum.third > 0)
+        return sqrt(sum.third + sum.first * HUGE_SCALE * HUGE_SCALE) / HUGE_SCALE;
+    if (sum.second > 0)
+        return hypot(sqrt(sum.first), sqrt(sum.second) / TINY_SCALE);
+    return sqrt(sum.first);
+}
+
+FUNCTION partial combined(int64_t operation, partial x, partial y) {
+    if (operation == OP_IAMAX)
+        return y.first > x.first || (y.first == x.first && y.where < x.where) ? y : x;
+    x.first += y.first;
+    x.second += y.second;
+    x.third += y.third;
+    return x;
+}
+
+FUNCTION void add_element(const kernel_arguments *p, partial *sum, GLOBAL const real *a,
+                          GLOBAL const real *b, int64_t i, int64_t j) {
+    const number x = load(a, &p->a, i, j);
+    const real size = absolute(x.re) + absolute(x.im);
+    if (p->operation == OP_DOT) {
+        const number y = load(b, &p->b, i, j);
+        sum->first += (wide)x.re * y.re;
+        if (IS_COMPLEX) {
+            sum->first -= (wide)x.im * y.im;
+            sum->second += (wide)x.re * y.im + (wide)x.im * y.re;
+        }
+    } else if (p->operation == OP_NRM2) {
+        add_square(sum, x.re);
+        if (IS_COMPLEX)
+            add_square(sum, x.im);
+    } else if (p->operation == OP_ASUM) {
+        sum->first += size;
+    } else if (size > sum->first || (i == 0 && size != size)) {
+        /* Nothing beats a NaN in first place, and a NaN elsewhere beats nothing. */
+        sum->first = size != size ? INFINITY : size;
+        sum->where = i;
+    }
+}
+
+FUNCTION void store_result(const kernel_arguments *p, GLOBAL real *c, partial sum) {
+    const int64_t at = p->c.offset;
+    const wide value = p->operation == OP_NRM2 ? norm_of(sum) : sum.first;
+    const wide imaginary = p->operation == OP_DOT ? sum.second : 0;
+    if (p->c_type == TYPE_I32) {
+        ((GLOBAL int *)c)[at] = (int)sum.where;
+    } else if (p->c_type == TYPE_I64) {
+        ((GLOBAL int64_t *)c)[at] = sum.where;
+    } else if (p->c_type == TYPE_F64) {
+        ((GLOBAL wide *)c)[at] = value;
+    } else if (p->c_type == TYPE_F32) {
+        c[at] = (real)value;
+    } else {
+        c[2 * at] = (real)value;
+        c[2 * at + 1] = (real)(p->c.conjugate ? -imaginary : imaginary);
+    }
+}
+
+KERNEL void reduce(KERNEL_PARAMETERS) {
+    SHARED partial sums[LARGEST_GROUP];
+    GLOBAL partial *partials = (GLOBAL partial *)scratch;
+    partial sum;
+    sum.first = p.operation == OP_IAMAX ? -1 : 0;
+    sum.second = sum.third = 0;
+    sum.where = -1;
+    for (int64_t at = MEMBER; at < p.partials; at += GROUP_SIZE)
+        sum = combined(p.operation, sum, partials[at]);
+    FOR_EACH_ELEMENT(p, i, j) {
+        add_element(&p, &sum, a, b, i, j);
+    }
+    sums[MEMBER] = sum;
+    for (int64_t apart = GROUP_SIZE / 2; apart > 0; apart /= 2) {
+        BARRIER;
+        if (MEMBER < apart)
+            sums[MEMBER] = combined(p.operation, sums[MEMBER], sums[MEMBER + apart]);
+    }
+    if (MEMBER == 0 && GROUPS > 1)
+        partials[GROUP] = sums[0];
+    else if (MEMBER == 0)
+        store_result(&p, c, sums[0]);
+}

@@ -1,0 +1,42 @@
+backend_includes = include_directories('.')
+catalog_source = files('catalog.c')
+plugin_options = {
+  'include_directories': backend_includes,
+  'dependencies': [headers, libc],
+  'gnu_symbol_visibility': 'hidden',
+}
+# Built here, not in their folders, so that they lie together as they do once installed.
+installed_plugin = {'name_prefix': '', 'install': true, 'install_dir': private_dir / 'backends'}
+
+subdir('kernels')
+
+host_callers = static_library('host_callers', 'cpu/callers.c',
+  custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
+  kwargs: plugin_options)
+plugins = [shared_module('cpu', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c', 'cpu/rebind.c',
+  link_with: [host_callers, host_kernels], kwargs: plugin_options + installed_plugin)]
+
+opencl = [dependency('OpenCL', required: get_option('opencl')),
+          dependency('clblast', required: get_option('opencl'))]
+has_opencl = opencl[0].found() and opencl[1].found()
+if has_opencl
+  plugins += shared_module('opencl',
+    'opencl/devices.c', 'opencl/memory.c', 'opencl/plugin.c', 'opencl/programs.c', 'opencl/run.c',
+    custom_target(output: 'clblast_caller.c', command: generate, depend_files: generator_inputs),
+    custom_target(input: ['opencl/prelude.cl', kernel_sources], output: 'kernel_source.c',
+      command: [generate, '@INPUT@']),
+    c_args: '-DCLBLAST_RELEASE="@0@"'.format(opencl[1].version()),
+    link_with: launches,
+    kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, opencl]})
+endif
+
+subdir('cuda')
+if has_cuda
+  plugins += shared_module('cuda', 'cuda/devices.c', 'cuda/memory.c', 'cuda/plugin.c', 'cuda/run.c',
+    custom_target(output: 'cublas_caller.c', command: generate, depend_files: generator_inputs),
+    cuda_kernels,
+    link_with: launches,
+    build_rpath: cuda_libdir,
+    install_rpath: cuda_libdir,
+    kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, cuda]})
+endif

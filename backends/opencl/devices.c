@@ -1,0 +1,145 @@
+/* The devices of all platforms, in one list. */
+#include "opencl/vendor.h"
+
+#include <CL/cl_ext.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_DEVICES = 64, MOST_PLATFORMS = 16, NAME_SIZE = 512 };
+
+static cl_device_id ids[MOST_DEVICES];
+static int device_count;
+static cl_int listing_error;
+
+static void list_devices(void) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint platform_count = 0;
+    listing_error = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
+    for (cl_uint at = 0; !listing_error && at < platform_count && at < MOST_PLATFORMS; at++) {
+        const cl_uint room = (cl_uint)(MOST_DEVICES - device_count);
+        cl_uint found = 0;
+        if (clGetDeviceIDs(platforms[at], CL_DEVICE_TYPE_ALL, room, ids + device_count, &found) == 0)
+            device_count += (int)(found < room ? found : room);
+    }
+}
+
+static bmx_status need_devices(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_devices);
+    if (listing_error == CL_PLATFORM_NOT_FOUND_KHR)
+        return report(BMX_ERR_UNAVAILABLE, "no OpenCL driver is installed");
+    if (device_count == 0)
+        return report(BMX_ERR_UNAVAILABLE, "OpenCL finds no device (code %d)", listing_error);
+    return BMX_OK;
+}
+
+/* Any integer property: the narrower ones fill the low bytes. */
+static int64_t number_of(cl_device_id id, cl_device_info property) {
+    int64_t value = 0;
+    clGetDeviceInfo(id, property, sizeof value, &value, NULL);
+    return value;
+}
+
+static const char *text_of(cl_device_id id, cl_device_info property, char text[NAME_SIZE]) {
+    text[0] = '\0';
+    clGetDeviceInfo(id, property, NAME_SIZE, text, NULL);
+    return text;
+}
+
+bool has_double(cl_device_id id) {
+    return number_of(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+}
+
+static void squeeze(const char *text, char squeezed[NAME_SIZE]) {
+    size_t length = 0;
+    for (; *text && length + 1 < NAME_SIZE; text++)
+        if (!isspace((unsigned char)*text))
+            squeezed[length++] = *text;
+    squeezed[length] = '\0';
+}
+
+static bool matches(int index, const char *qualifier) {
+    const int64_t type = number_of(ids[index], CL_DEVICE_TYPE);
+    char wanted[NAME_SIZE], name[NAME_SIZE];
+    squeeze(qualifier, wanted);
+    if (strcasecmp(wanted, "gpu") == 0)
+        return type & CL_DEVICE_TYPE_GPU;
+    if (strcasecmp(wanted, "cpu") == 0)
+        return type & CL_DEVICE_TYPE_CPU;
+    /* A longer number is part of a name, as in "opencl:4090". */
+    if (strlen(wanted) <= 2 && wanted[strspn(wanted, "0123456789")] == '\0')
+        return strtol(wanted, NULL, 10) == index;
+    squeeze(text_of(ids[index], CL_DEVICE_NAME, name), name);
+    return strcasestr(name, wanted) != NULL;
+}
+
+/* A card of its own comes before a GPU that is part of the processor. */
+static int preference(int index) {
+    const bool is_gpu = number_of(ids[index], CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
+    return is_gpu + (is_gpu && !number_of(ids[index], CL_DEVICE_HOST_UNIFIED_MEMORY));
+}
+
+bmx_status find_device(const char *qualifier, const bmx_family *family, int *index) {
+    (void)family;
+    const bmx_status status = need_devices();
+    if (status != BMX_OK)
+        return status;
+    *index = -1;
+    for (int at = 0; at < device_count; at++)
+        if ((!qualifier || matches(at, qualifier)) &&
+            (*index < 0 || preference(at) > preference(*index)))
+            *index = at;
+    if (*index < 0)
+        return report(BMX_ERR_UNAVAILABLE,
+                      "none of the %d OpenCL devices matches \"%s\"; `blasmux info` lists them",
+                      device_count, qualifier);
+    return BMX_OK;
+}
+
+/* OpenCL tells only the compute units and the clock, so these are rough. */
+static bmx_speed guessed_speed(cl_device_id id, const bmx_device_info *info) {
+    const double cycles = (double)number_of(id, CL_DEVICE_MAX_COMPUTE_UNITS) *
+                          (double)number_of(id, CL_DEVICE_MAX_CLOCK_FREQUENCY) * 1e6;
+    const double single = 1e9 + cycles * (info->is_cpu ? 2 : info->shares_host_memory ? 8 : 80);
+    return (bmx_speed){.flops = {single, single / (info->is_cpu ? 2 : 8)},
+                       .memory = info->shares_host_memory ? 2e10 : 4e11,
+                       .link = 12e9,
+                       .latency = 150e-6,
+                       .start = 0.4,
+                       .first_use = 2};
+}
+
+bmx_status describe_device(int index, bmx_device_info *info) {
+    const bmx_status status = need_devices();
+    if (status != BMX_OK)
+        return status;
+    if (index >= device_count)
+        return report(BMX_ERR_UNAVAILABLE, "there is no OpenCL device %d", index);
+    cl_device_id id = ids[index];
+    char text[NAME_SIZE];
+    *info = (bmx_device_info){.memory = number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE),
+                              .largest_allocation = number_of(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+                              .is_cpu = number_of(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
+                              .shares_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
+                              .has_double = has_double(id)};
+    info->speed = guessed_speed(id, info);
+    snprintf(info->name, sizeof info->name, "%.127s", text_of(id, CL_DEVICE_NAME, text));
+    snprintf(info->library, sizeof info->library, "CLBlast %s, OpenCL driver %.100s",
+             CLBLAST_RELEASE, text_of(id, CL_DRIVER_VERSION, text));
+    return BMX_OK;
+}
+
+bmx_status open_device(int index, bmx_device **opened) {
+    static bmx_device devices[MOST_DEVICES];
+    bmx_device *device = *opened = &devices[index];
+    cl_int code;
+    device->id = ids[index];
+    pthread_mutex_init(&device->lock, NULL);
+    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    if (code == CL_SUCCESS)
+        device->mapping_queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+    return checked("opening the device", code);
+}

@@ -1,0 +1,89 @@
+/* Compiling and launching our own kernels. */
+#include "kernels/operand.h"
+#include "opencl/vendor.h"
+
+#include <stdio.h>
+
+enum { MOST_GROUPS = 4096 };
+
+static bmx_status build_program(bmx_device *device, bmx_type type, cl_program *built) {
+    cl_device_fp_config single = 0;
+    clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single, NULL);
+    char options[160];
+    snprintf(options, sizeof options, "-w -DREAL=%s -DIS_COMPLEX=%d -DWIDE_IS_DOUBLE=%d %s",
+             has_double_type(type) ? "double" : "float", has_complex_type(type),
+             has_double(device->id),
+             single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                                          : "");
+    const char *source = kernel_source;
+    cl_int code;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    if (code != CL_SUCCESS)
+        return checked("clCreateProgramWithSource", code);
+    code = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
+    if (code == CL_SUCCESS) {
+        *built = program;
+        return BMX_OK;
+    }
+    char log[16384] = "";
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+    clReleaseProgram(program);
+    return report(BMX_ERR_DEVICE, "compiling blasmux's kernels failed with code %d: %s", code, log);
+}
+
+#define KERNEL_NAME(name) #name,
+
+static bmx_status make_kernel(bmx_device *device, cl_program program, kernel_id id,
+                              typed_kernel *kernel) {
+    static const char *const names[] = {EACH_KERNEL(KERNEL_NAME)};
+    size_t allowed = 1;
+    cl_int code;
+    kernel->handle = clCreateKernel(program, names[id], &code);
+    if (code == CL_SUCCESS)
+        clGetKernelWorkGroupInfo(kernel->handle, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof allowed, &allowed, NULL);
+    for (kernel->group_size = LARGEST_GROUP; kernel->group_size > allowed;)
+        kernel->group_size /= 2;
+    return checked("clCreateKernel", code);
+}
+
+static bmx_status need_kernel(bmx_queue *queue, bmx_type type, kernel_id id) {
+    bmx_device *device = queue->device;
+    cl_program *program = &device->programs[type - 1];
+    typed_kernel *kernel = &queue->kernels[type - 1][id];
+    if (kernel->handle)
+        return BMX_OK;
+    pthread_mutex_lock(&device->lock);
+    const bmx_status status = *program ? BMX_OK : build_program(device, type, program);
+    pthread_mutex_unlock(&device->lock);
+    return status == BMX_OK ? make_kernel(device, *program, id, kernel) : status;
+}
+
+static cl_int enqueue(bmx_queue *queue, const typed_kernel *kernel, const launch *one,
+                      const bmx_call *call) {
+    const size_t threads = (size_t)one->groups * kernel->group_size;
+    cl_int code = clSetKernelArg(kernel->handle, 0, sizeof one->arguments, &one->arguments);
+    for (cl_uint slot = 0; code == CL_SUCCESS && slot <= BMX_OPERANDS; slot++) {
+        const bool is_given = slot < BMX_OPERANDS && call->operand[slot].buffer;
+        cl_mem buffer = is_given ? call->operand[slot].buffer : queue->scratch;
+        code = clSetKernelArg(kernel->handle, 1 + slot, sizeof(cl_mem), (const void *)&buffer);
+    }
+    if (code != CL_SUCCESS)
+        return code;
+    return clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &threads,
+                                  &kernel->group_size, 0, NULL, NULL);
+}
+
+bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
+    launch launches[2];
+    /* The first plan only names the kernel, whose limit on the group size the second needs. */
+    plan_launches(call, 1, 1, launches);
+    const typed_kernel *kernel = &queue->kernels[call->type - 1][launches[0].kernel];
+    bmx_status status = need_kernel(queue, call->type, launches[0].kernel);
+    if (status != BMX_OK)
+        return status;
+    const int count = plan_launches(call, (int64_t)kernel->group_size, MOST_GROUPS, launches);
+    for (int at = 0; status == BMX_OK && at < count; at++)
+        status = checked("launching a kernel", enqueue(queue, kernel, &launches[at], call));
+    return status;
+}

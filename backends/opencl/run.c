@@ -1,0 +1,86 @@
+/* What CLBlast may run, and running it. */
+#include "opencl/vendor.h"
+
+/* CLBlast's kernels index with 32-bit integers. */
+static bool fits_32_bits(const bmx_call *call) {
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        const bmx_operand *a = &call->operand[slot];
+        const double span = (double)a->rows * (double)a->row_stride +
+                            (double)a->cols * (double)(a->col_bend ? a->cols : a->col_stride);
+        if ((double)a->offset + span > INT32_MAX || a->ld > INT32_MAX)
+            return false;
+    }
+    return true;
+}
+
+bool can_run(bmx_device *device, const bmx_call *call) {
+    (void)device;
+    switch (call->routine) {
+    /* CLBlast lacks these. */
+    case BMX_RSCAL:
+    case BMX_ROT:
+    case BMX_ROTM:
+    case BMX_DSDOT:
+    case BMX_TBSV:
+    case BMX_TPSV:
+    /* It overflows in nrm2, misplaces iamax, and wants too large a buffer for asum. */
+    case BMX_NRM2:
+    case BMX_IAMAX:
+    case BMX_ASUM:
+    /* Its solves invert blocks or hide a zero pivot. */
+    case BMX_TRSV:
+    case BMX_TRSM:
+    /* It runs these as full matrices, so they take n * n steps and spread a NaN to every row. */
+    case BMX_GBMV:
+    case BMX_SBMV:
+    case BMX_HBMV:
+    case BMX_TBMV:
+    case BMX_TPMV:
+    case BMX_TRMV:
+        return false;
+    default:
+        return fits_32_bits(call);
+    }
+}
+
+static bmx_status run_clblast(bmx_queue *queue, const bmx_call *call) {
+    /* A routine's first call fills caches that are not safe against other threads. */
+    static pthread_rwlock_t caches = PTHREAD_RWLOCK_INITIALIZER;
+    atomic_bool *has_run = &queue->device->has_run[BMX_VARIANT(call->routine, call->type)];
+    (*has_run ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&caches);
+    const CLBlastStatusCode code = call_clblast(&queue->handle, call);
+    if (code == CLBlastSuccess)
+        *has_run = true;
+    pthread_rwlock_unlock(&caches);
+    return checked("CLBlast", code);
+}
+
+bmx_status run_unmended(bmx_queue *queue, const bmx_call *call) {
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        if (call->operand[slot].ld < 0)
+            return report(BMX_ERR_UNSUPPORTED, "CLBlast reads out of bounds at a negative increment");
+    return run_clblast(queue, call);
+}
+
+/* CLBlast's matrix-vector products multiply y by a beta of 0, and so keep its NaNs. */
+static bool must_clear_output(const bmx_call *call) {
+    const bmx_routine routine = call->routine;
+    return call->beta.re == 0 && call->beta.im == 0 &&
+           (routine == BMX_GEMV || routine == BMX_SYMV || routine == BMX_SPMV ||
+            routine == BMX_HEMV || routine == BMX_HPMV);
+}
+
+bmx_status run_call(bmx_queue *queue, const bmx_call *call) {
+    if (call->routine == BMX_STRIDED)
+        return run_strided(queue, call);
+    if (must_clear_output(call)) {
+        const bmx_call clearing = {.routine = BMX_STRIDED,
+                                   .operation = BMX_OP_UPDATE,
+                                   .type = call->type,
+                                   .operand[BMX_C] = call->operand[BMX_C]};
+        const bmx_status status = run_strided(queue, &clearing);
+        if (status != BMX_OK)
+            return status;
+    }
+    return run_clblast(queue, call);
+}

@@ -1,0 +1,70 @@
+/* What the files of the opencl backend share. */
+#ifndef OPENCL_VENDOR_H
+#define OPENCL_VENDOR_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+
+#include "kernels/launch.h"
+
+#include <clblast_c.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct bmx_device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue mapping_queue;
+    pthread_mutex_t lock; /* of `programs` */
+    cl_program programs[4];
+    atomic_bool has_run[BMX_VARIANTS];
+};
+
+typedef struct {
+    cl_kernel handle;
+    size_t group_size;
+} typed_kernel;
+
+/* Kernel objects hold their arguments, so each queue has its own. */
+struct bmx_queue {
+    bmx_device *device;
+    cl_command_queue handle;
+    cl_mem scratch;
+    typed_kernel kernels[4][KERNELS];
+};
+
+struct bmx_event {
+    cl_event handle;
+};
+
+extern bmx_fail report;
+
+/* Takes OpenCL's codes and CLBlast's. */
+bmx_status checked(const char *what, int code);
+
+bool has_double(cl_device_id id);
+bmx_status find_device(const char *qualifier, const bmx_family *family, int *index);
+bmx_status describe_device(int index, bmx_device_info *info);
+bmx_status open_device(int index, bmx_device **device);
+
+bmx_status allocate_buffer(bmx_device *device, size_t bytes, void **buffer);
+void release_buffer(bmx_device *device, void *buffer);
+bmx_status allocate_pinned(bmx_device *device, size_t bytes, void **handle, void **host);
+void release_pinned(bmx_device *device, void *handle, void *host);
+bmx_status share_memory(bmx_device *device, void *host, size_t bytes, bool writable, void **buffer);
+bmx_status unshare_memory(bmx_queue *queue, void *buffer, size_t bytes, bool written);
+bmx_status upload_region(bmx_queue *queue, const void *host, const bmx_region *to);
+bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host);
+bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes);
+
+/* Compiles our kernels for the type on first use. */
+bmx_status run_strided(bmx_queue *queue, const bmx_call *call);
+
+bool can_run(bmx_device *device, const bmx_call *call);
+bmx_status run_call(bmx_queue *queue, const bmx_call *call);
+bmx_status run_unmended(bmx_queue *queue, const bmx_call *call);
+
+/* Generated. */
+extern const char kernel_source[];
+CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_call *call);
+
+#endif

@@ -1,0 +1,15 @@
+#ifndef BASE_COUNTERS_H
+#define BASE_COUNTERS_H
+
+#include <blasmux/context.h>
+
+void count(bmx_counter counter, int64_t change);
+
+/* The bytes that the calling thread's calls have moved so far. */
+typedef struct {
+    int64_t uploaded, downloaded;
+} traffic;
+
+traffic thread_traffic(void);
+
+#endif

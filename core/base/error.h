@@ -1,0 +1,31 @@
+/* The per-thread error message, and the lines that the standard interfaces print. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <blasmux/base.h>
+
+#include <stdatomic.h>
+
+enum { MESSAGE_SIZE = 640 };
+
+/* Returns from the calling function unless `step` gives BMX_OK. */
+#define TRY(step)                                                                                  \
+    do {                                                                                           \
+        const bmx_status tried = (step);                                                           \
+        if (tried != BMX_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+/* The arguments may include bmx_error() itself. */
+bmx_status set_error(bmx_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Records a message and gives `status`. A macro, so that analysers see the value. */
+#define fail(status, ...) (set_error((status), __VA_ARGS__), (status))
+
+/* Puts the name of the public function before a failure's message. */
+bmx_status blame(const char *function, bmx_status status);
+
+void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,56 @@
+#include "base/fork.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+static struct {
+    void (*hold)(void);
+    void (*_Atomic release)(bool is_child);
+} parts[FORK_PARTS];
+
+/* Held across the fork, so that no part joins between its two halves. */
+static pthread_mutex_t joining = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int held_parts;
+
+static void hold_all(void) {
+    /* A thread that holds an earlier part's lock may be about to join a later part. */
+    for (int part = 0; part < FORK_PARTS; part++)
+        if (parts[part].release) {
+            parts[part].hold();
+            held_parts |= 1 << part;
+        }
+    pthread_mutex_lock(&joining);
+}
+
+static void release_all(bool is_child) {
+    pthread_mutex_unlock(&joining);
+    for (int part = FORK_PARTS - 1; part >= 0; part--)
+        if (held_parts & 1 << part)
+            parts[part].release(is_child);
+    held_parts = 0;
+}
+
+static void release_in_parent(void) {
+    release_all(false);
+}
+
+static void release_in_child(void) {
+    release_all(true);
+}
+
+static void install(void) {
+    pthread_atfork(hold_all, release_in_parent, release_in_child);
+}
+
+void on_fork(fork_part part, void (*hold)(void), void (*release)(bool is_child)) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (parts[part].release)
+        return;
+    pthread_once(&once, install);
+    pthread_mutex_lock(&joining);
+    if (!parts[part].release) {
+        parts[part].hold = hold;
+        parts[part].release = release;
+    }
+    pthread_mutex_unlock(&joining);
+}

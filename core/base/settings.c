@@ -1,0 +1,63 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static settings current;
+
+/* secure_getenv, because these name libraries and files that a set-uid program must not trust. */
+static char *variable(const char *name) {
+    const char *value = secure_getenv(name);
+    char *copy = value ? strdup(value) : NULL;
+    if (copy && *trim(copy))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+static bool read_switch(const char *name) {
+    static const char *const words[] = {"0", "1", "no", "yes", "off", "on", "false", "true"};
+    char *value = variable(name);
+    int found = 0;
+    while (value && found < COUNT_OF(words) && strcasecmp(value, words[found]) != 0)
+        found++;
+    if (found == COUNT_OF(words))
+        notice("%s=%s is neither 0 nor 1; taking it as 1", name, value);
+    free(value);
+    return found == COUNT_OF(words) || found % 2 == 1;
+}
+
+static int64_t read_size(const char *name, int64_t smallest, const char *expected) {
+    char *value = variable(name);
+    int64_t size = 0;
+    if (value && (!parse_size(value, &size) || size < smallest)) {
+        notice("%s=%s is not %s; ignoring it", name, value, expected);
+        size = 0;
+    }
+    free(value);
+    return size;
+}
+
+static void read_settings(void) {
+    current.backend = variable("BLASMUX_BACKEND");
+    current.trace = variable("BLASMUX_TRACE");
+    current.profile = variable("BLASMUX_PROFILE");
+    current.verify = variable("BLASMUX_VERIFY");
+    current.ledger = variable("BLASMUX_PRIVATE_LEDGER");
+    current.strict = read_switch("BLASMUX_STRICT");
+    current.verify_every = most(1, read_size("BLASMUX_VERIFY_EVERY", 1, "a count from 1 up"));
+    current.device_memory =
+        read_size("BLASMUX_DEVICE_MEMORY", MIB, "a size from 1M up, such as 512M or 8G");
+}
+
+const settings *the_settings(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return &current;
+}

@@ -1,0 +1,18 @@
+/* The BLASMUX_ variables, read once. */
+#ifndef BASE_SETTINGS_H
+#define BASE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A text is NULL where its variable is unset or empty. */
+typedef struct {
+    const char *backend, *trace, *profile, *verify, *ledger;
+    int64_t verify_every;
+    int64_t device_memory; /* 0 for no cap */
+    bool strict;
+} settings;
+
+const settings *the_settings(void);
+
+#endif

@@ -1,0 +1,108 @@
+#include "device/device.h"
+
+#include "base/fork.h"
+#include "base/numbers.h"
+#include "base/settings.h"
+#include "device/gate.h"
+#include "device/plugins.h"
+
+#include <stdio.h>
+
+enum { MOST_DEVICES = 96 };
+
+static const char after_fork[] = "its driver was started before fork, and cannot work in the child";
+
+static device devices[MOST_DEVICES];
+static int device_count;
+static pthread_mutex_t finding = PTHREAD_MUTEX_INITIALIZER;
+
+static void hold_devices(void) {
+    pthread_mutex_lock(&finding);
+    for (int at = 0; at < device_count; at++)
+        pthread_mutex_lock(&devices[at].lock);
+}
+
+static void release_devices(bool is_child) {
+    for (int at = 0; at < device_count; at++) {
+        if (is_child && !devices[at].info.is_host)
+            devices[at].lost_because = after_fork;
+        pthread_mutex_unlock(&devices[at].lock);
+    }
+    if (is_child)
+        plugins_mark_inherited();
+    pthread_mutex_unlock(&finding);
+}
+
+static bmx_status add_device(const plugin *owner, int index, device **added) {
+    for (*added = devices; *added < devices + device_count; ++*added)
+        if ((*added)->backend == owner->backend && (*added)->index == index)
+            return BMX_OK;
+    if (device_count == MOST_DEVICES)
+        return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MOST_DEVICES);
+    device *d = *added;
+    TRY(owner->backend->describe(index, &d->info));
+    d->backend = owner->backend;
+    d->backend_name = owner->name;
+    d->index = index;
+    snprintf(d->label, sizeof d->label, "%s:%d", owner->name, index);
+    pthread_mutex_init(&d->lock, NULL);
+    device_count++;
+    return BMX_OK;
+}
+
+static bmx_status find_alone(const char *backend, const char *qualifier, const bmx_family *family,
+                             device **found) {
+    plugin *owner;
+    int index;
+    TRY(plugin_load(backend, &owner));
+    if (owner->is_inherited)
+        return fail(BMX_ERR_UNAVAILABLE, "%s", after_fork);
+    TRY(owner->backend->find(qualifier, family, &index));
+    return add_device(owner, index, found);
+}
+
+bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
+                       device **found) {
+    on_fork(FORK_DEVICES, hold_devices, release_devices);
+    pthread_mutex_lock(&finding);
+    const int known = device_count;
+    const bmx_status status = find_alone(backend, qualifier, family, found);
+    const bool is_new = device_count > known;
+    pthread_mutex_unlock(&finding);
+    if (is_new && (*found)->info.is_host)
+        gate_install();
+    return status;
+}
+
+bmx_status device_open(device *d) {
+    if (d->lost_because)
+        return fail(BMX_ERR_DEVICE_LOST, "%s", d->lost_because);
+    if (d->is_open)
+        return BMX_OK;
+    pthread_mutex_lock(&d->lock);
+    const bmx_status status = d->is_open ? BMX_OK : d->backend->open(d->index, &d->handle);
+    d->is_open = status == BMX_OK;
+    pthread_mutex_unlock(&d->lock);
+    return status;
+}
+
+bmx_status device_status(device *d, bmx_status status) {
+    if (status == BMX_ERR_DEVICE_LOST && !d->lost_because)
+        d->lost_because = "the device was lost";
+    return status;
+}
+
+bmx_status device_supports(const device *d, const bmx_call *call) {
+    if (!d->info.has_double && (is_double(call->type) || is_double(call->operand[BMX_C].type)))
+        return fail(BMX_ERR_UNSUPPORTED,
+                    "%s has no double precision, so it cannot run d and z calls", d->info.name);
+    return BMX_OK;
+}
+
+int64_t device_capacity(const device *d) {
+    const int64_t cap = the_settings()->device_memory;
+    if (d->info.is_host)
+        return INT64_MAX;
+    /* The rest is for the driver and the vendor's workspaces. */
+    return least(cap ? cap : INT64_MAX, d->info.memory / 16 * 15);
+}

@@ -1,0 +1,48 @@
+/* Devices: each is found once, shared by the whole process, and never closed. */
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include "base/error.h"
+
+#include <blasmux/backend.h>
+
+#include <pthread.h>
+
+enum { NAME_SIZE = 32, SIZE_CLASSES = 512 };
+
+typedef struct lane lane;
+typedef struct block block;
+
+typedef struct device {
+    const bmx_backend *backend;
+    bmx_device *handle;
+    bmx_device_info info;
+    const char *backend_name;
+    int index;
+    char label[NAME_SIZE + 16]; /* such as "cuda:0" */
+    atomic_bool is_open, is_tuned;
+    const char *_Atomic lost_because; /* NULL while it can be used */
+    atomic_bool has_run[BMX_VARIANTS];
+
+    pthread_mutex_t lock; /* of what follows */
+    lane *_Atomic lanes;  /* all of them; the list only grows */
+    lane *idle_lanes;
+    block *idle_blocks[SIZE_CLASSES];
+    int64_t held_bytes, idle_bytes;
+} device;
+
+/* Loads the backend's plugin if need be. Opens nothing. */
+bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
+                       device **found);
+bmx_status device_open(device *d);
+
+/* Passes on a backend's status, and remembers a loss. */
+bmx_status device_status(device *d, bmx_status status);
+
+/* Fails where the device lacks the precision for the call. */
+bmx_status device_supports(const device *d, const bmx_call *call);
+
+/* The most memory that we may use on it. */
+int64_t device_capacity(const device *d);
+
+#endif

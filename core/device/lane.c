@@ -1,0 +1,142 @@
+#include "device/lane.h"
+
+#include "device/gate.h"
+
+#include <stdlib.h>
+
+static bmx_status make_lane(device *d, lane **made) {
+    lane *l = calloc(1, sizeof *l);
+    if (!l)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a queue");
+    const bmx_status status = device_status(d, d->backend->new_queue(d->handle, &l->queue));
+    if (status != BMX_OK) {
+        free(l);
+        return status;
+    }
+    l->device = d;
+    pthread_mutex_init(&l->polling, NULL);
+    pthread_mutex_lock(&d->lock);
+    l->next = d->lanes;
+    l->number = l->next ? l->next->number + 1 : 0;
+    d->lanes = *made = l;
+    pthread_mutex_unlock(&d->lock);
+    return BMX_OK;
+}
+
+bmx_status lane_take(device *d, lane **taken) {
+    TRY(device_open(d));
+    pthread_mutex_lock(&d->lock);
+    *taken = d->idle_lanes;
+    if (*taken)
+        d->idle_lanes = (*taken)->next_idle;
+    pthread_mutex_unlock(&d->lock);
+    return *taken ? BMX_OK : make_lane(d, taken);
+}
+
+void lane_give(lane *l) {
+    device *d = l->device;
+    pthread_mutex_lock(&d->lock);
+    l->next_idle = d->idle_lanes;
+    d->idle_lanes = l;
+    pthread_mutex_unlock(&d->lock);
+}
+
+static void note_finished(lane *l, int64_t serial) {
+    int64_t known = l->finished;
+    while (serial > known && !atomic_compare_exchange_weak(&l->finished, &known, serial))
+        continue;
+}
+
+bmx_status lane_finish(lane *l) {
+    const int64_t serial = l->issued;
+    TRY(device_open(l->device));
+    TRY(device_status(l->device, l->device->backend->finish(l->queue)));
+    note_finished(l, serial);
+    return BMX_OK;
+}
+
+bmx_status lane_run(lane *l, const bmx_call *call) {
+    device *d = l->device;
+    if (d->info.is_host)
+        gate_enter();
+    const bmx_status status = d->backend->run(l->queue, call);
+    if (d->info.is_host)
+        gate_leave();
+    l->launches += status == BMX_OK;
+    return device_status(d, status);
+}
+
+ticket lane_ticket(lane *l) {
+    return l->device->info.is_host ? (ticket){0} : (ticket){l, ++l->issued};
+}
+
+static bool is_known_done(ticket t) {
+    return !t.lane || t.serial <= t.lane->finished;
+}
+
+static bmx_status mark(lane *l, bmx_event **event) {
+    device *d = l->device;
+    if (!*event)
+        TRY(device_status(d, d->backend->new_event(d->handle, false, event)));
+    return device_status(d, d->backend->mark(l->queue, *event));
+}
+
+bmx_status lane_follow(lane *l, ticket earlier) {
+    if (earlier.lane == l || is_known_done(earlier))
+        return BMX_OK;
+    ticket *followed = &l->followed[earlier.lane->number % REMEMBERED_LANES];
+    if (followed->lane == earlier.lane && followed->serial >= earlier.serial)
+        return BMX_OK;
+    const ticket now = {earlier.lane, earlier.lane->issued};
+    TRY(mark(earlier.lane, &l->following));
+    TRY(device_status(l->device, l->device->backend->await(l->queue, l->following)));
+    *followed = now;
+    return BMX_OK;
+}
+
+static bmx_status poll_alone(ticket t) {
+    lane *l = t.lane;
+    bool reached;
+    if (l->polled_serial <= l->finished) {
+        const int64_t serial = l->issued;
+        TRY(mark(l, &l->polled));
+        l->polled_serial = serial;
+    }
+    TRY(device_status(l->device, l->device->backend->reached(l->polled, &reached)));
+    if (reached)
+        note_finished(l, l->polled_serial);
+    return BMX_OK;
+}
+
+bmx_status ticket_poll(ticket t, bool *is_done) {
+    bmx_status status = BMX_OK;
+    if (!is_known_done(t)) {
+        TRY(device_open(t.lane->device));
+        pthread_mutex_lock(&t.lane->polling);
+        status = poll_alone(t);
+        pthread_mutex_unlock(&t.lane->polling);
+    }
+    *is_done = is_known_done(t);
+    return status;
+}
+
+bmx_status order_read(lane *l, const usage *use) {
+    return lane_follow(l, use->written);
+}
+
+bmx_status order_write(lane *l, const usage *use) {
+    TRY(lane_follow(l, use->written));
+    TRY(lane_follow(l, use->read));
+    for (lane *other = l->device->lanes; use->has_other_readers && other; other = other->next)
+        TRY(lane_follow(l, (ticket){other, other->issued}));
+    return BMX_OK;
+}
+
+void note_read(lane *l, usage *use) {
+    use->has_other_readers |= use->read.lane != l && !is_known_done(use->read);
+    use->read = lane_ticket(l);
+}
+
+void note_write(lane *l, usage *use) {
+    *use = (usage){.written = lane_ticket(l)};
+}

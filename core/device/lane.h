@@ -1,0 +1,53 @@
+/* A lane is a device's queue, used by one thread at a time, and the means to order work on it. */
+#ifndef DEVICE_LANE_H
+#define DEVICE_LANE_H
+
+#include "device/device.h"
+
+/* All the work that a lane held at some moment. The zero ticket stands for none. */
+typedef struct {
+    lane *lane;
+    int64_t serial;
+} ticket;
+
+enum { REMEMBERED_LANES = 8 };
+
+struct lane {
+    device *device;
+    bmx_queue *queue;
+    int number;
+    int64_t launches;
+    _Atomic int64_t issued, finished;
+    bmx_event *following;              /* for waiting on other lanes */
+    ticket followed[REMEMBERED_LANES]; /* what it waits for already */
+    pthread_mutex_t polling;           /* of the next two */
+    bmx_event *polled;
+    int64_t polled_serial;
+    lane *next, *next_idle;
+};
+
+/* Opens the device if need be. A lane is given back only once its work has finished. */
+bmx_status lane_take(device *d, lane **taken);
+void lane_give(lane *l);
+
+bmx_status lane_finish(lane *l);
+bmx_status lane_run(lane *l, const bmx_call *call);
+
+ticket lane_ticket(lane *l);
+/* Holds the lane's later work until the ticket's is done. */
+bmx_status lane_follow(lane *l, ticket earlier);
+/* Never waits. */
+bmx_status ticket_poll(ticket t, bool *is_done);
+
+/* The queued work that touches one buffer. */
+typedef struct {
+    ticket written, read;
+    bool has_other_readers;
+} usage;
+
+bmx_status order_read(lane *l, const usage *use);
+bmx_status order_write(lane *l, const usage *use);
+void note_read(lane *l, usage *use);
+void note_write(lane *l, usage *use);
+
+#endif

@@ -1,0 +1,75 @@
+#include "device/plugins.h"
+
+#include "base/error.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_PLUGINS = 16, PATH_SIZE = PATH_MAX + 64 };
+
+static plugin plugins[MOST_PLUGINS];
+static int plugin_count;
+static char library_folder[PATH_MAX];
+
+static void find_library_folder(void) {
+    Dl_info self;
+    if (dladdr(library_folder, &self) && realpath(self.dli_fname, library_folder))
+        *strrchr(library_folder, '/') = '\0';
+}
+
+/* Also at load time, since the library's path may be relative and the program may then chdir. */
+__attribute__((constructor)) static void need_library_folder(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_library_folder);
+}
+
+static const char *path_of(const char *name, char path[PATH_SIZE]) {
+    need_library_folder();
+    snprintf(path, PATH_SIZE, "%s/blasmux/backends/%s.so", library_folder, name);
+    return path;
+}
+
+bool plugin_exists(const char *name) {
+    char path[PATH_SIZE];
+    return !strchr(name, '/') && access(path_of(name, path), F_OK) == 0;
+}
+
+static bmx_status open_backend(const char *name, const bmx_backend **backend) {
+    char path[PATH_SIZE];
+    path_of(name, path);
+    if (!plugin_exists(name))
+        return fail(BMX_ERR_UNAVAILABLE, "the plugin %s is not installed", path);
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!handle)
+        return fail(BMX_ERR_UNAVAILABLE, "%s", dlerror());
+    *backend = dlsym(handle, "bmx_plugin");
+    if (!*backend)
+        return fail(BMX_ERR_UNAVAILABLE, "%s is not a blasmux plugin", path);
+    if ((*backend)->abi != BMX_BACKEND_ABI)
+        return fail(BMX_ERR_UNAVAILABLE, "%s was built for plugin ABI %u, and this library has %d",
+                    path, (*backend)->abi, BMX_BACKEND_ABI);
+    (*backend)->start(set_error);
+    return BMX_OK;
+}
+
+bmx_status plugin_load(const char *name, plugin **loaded) {
+    for (*loaded = plugins; *loaded < plugins + plugin_count; ++*loaded)
+        if (strcmp((*loaded)->name, name) == 0)
+            return BMX_OK;
+    if (plugin_count == MOST_PLUGINS)
+        return fail(BMX_ERR_UNAVAILABLE, "more than %d plugins", MOST_PLUGINS);
+    TRY(open_backend(name, &(*loaded)->backend));
+    snprintf((*loaded)->name, sizeof(*loaded)->name, "%s", name);
+    plugin_count++;
+    return BMX_OK;
+}
+
+void plugins_mark_inherited(void) {
+    for (int at = 0; at < plugin_count; at++)
+        plugins[at].is_inherited = plugins[at].backend->upload != NULL;
+}

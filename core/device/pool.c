@@ -1,0 +1,143 @@
+#include "device/pool.h"
+
+#include "base/counters.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+enum { SMALLEST_BLOCK = 512, CLASSES_PER_DOUBLING = 8 };
+
+static bool (*_Atomic evictor)(device *d);
+
+void pool_set_evictor(bool (*evict)(device *d)) {
+    evictor = evict;
+}
+
+int64_t pool_rounded(int64_t bytes) {
+    bytes = most(bytes, SMALLEST_BLOCK);
+    return round_up(bytes, (INT64_C(1) << binary_log(bytes)) / CLASSES_PER_DOUBLING);
+}
+
+static block **idle_list(device *d, int64_t bytes) {
+    const int doubling = binary_log(bytes);
+    const int64_t step = (INT64_C(1) << doubling) / CLASSES_PER_DOUBLING;
+    return &d->idle_blocks[(int64_t)(doubling - 1) * CLASSES_PER_DOUBLING + bytes / step];
+}
+
+/* Refuses to go past the capacity. */
+static bool change_held(device *d, int64_t change) {
+    pthread_mutex_lock(&d->lock);
+    const bool fits = change <= device_capacity(d) - d->held_bytes;
+    if (fits)
+        d->held_bytes += change;
+    pthread_mutex_unlock(&d->lock);
+    return fits;
+}
+
+static void release_block(device *d, block *b) {
+    if (!d->lost_because)
+        d->backend->release(d->handle, b->buffer);
+    if (!d->info.is_host)
+        count(BMX_DEVICE_BYTES, -b->bytes);
+    change_held(d, -b->bytes);
+    free(b);
+}
+
+static block *pop_idle(device *d, block **list) {
+    pthread_mutex_lock(&d->lock);
+    block *b = *list;
+    if (b) {
+        *list = b->next;
+        d->idle_bytes -= b->bytes;
+    }
+    pthread_mutex_unlock(&d->lock);
+    return b;
+}
+
+bool pool_empty(device *d) {
+    bool released = false;
+    for (int size = 0; size < SIZE_CLASSES; size++)
+        for (block *b; (b = pop_idle(d, &d->idle_blocks[size])); released = true)
+            release_block(d, b);
+    return released;
+}
+
+int64_t pool_room(device *d) {
+    pthread_mutex_lock(&d->lock);
+    const int64_t room = device_capacity(d) - (d->held_bytes - d->idle_bytes);
+    pthread_mutex_unlock(&d->lock);
+    return room;
+}
+
+static bmx_status allocate_block(device *d, int64_t bytes, block **made) {
+    if (!change_held(d, bytes))
+        return fail(BMX_ERR_OUT_OF_MEMORY, "%lld more bytes would pass the limit of %lld",
+                    (long long)bytes, (long long)device_capacity(d));
+    block *b = calloc(1, sizeof *b);
+    const bmx_status status =
+        b ? device_status(d, d->backend->allocate(d->handle, (size_t)bytes, &b->buffer))
+          : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+    if (status != BMX_OK) {
+        change_held(d, -bytes);
+        free(b);
+        return status;
+    }
+    b->bytes = bytes;
+    count(BMX_ALLOCATIONS, 1);
+    if (!d->info.is_host)
+        count(BMX_DEVICE_BYTES, bytes);
+    *made = b;
+    return BMX_OK;
+}
+
+static bmx_status find_block(device *d, int64_t bytes, block **found) {
+    for (int attempt = 0;; attempt++) {
+        *found = pop_idle(d, idle_list(d, bytes));
+        const bmx_status status = *found ? BMX_OK : allocate_block(d, bytes, found);
+        if (status != BMX_ERR_OUT_OF_MEMORY)
+            return status;
+        /* One more try is worth it even with nothing freed: others may have let go. */
+        if (!pool_empty(d) && attempt > 0 && !(evictor && evictor(d)))
+            return status;
+    }
+}
+
+bmx_status pool_take(lane *l, int64_t bytes, block **taken) {
+    device *d = l->device;
+    block *b;
+    const int64_t largest = least(d->info.largest_allocation, device_capacity(d));
+    if (bytes > INT64_MAX / 4 || pool_rounded(bytes) > largest)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "%lld bytes are more than one allocation may have",
+                    (long long)bytes);
+    TRY(find_block(d, pool_rounded(bytes), &b));
+    const bmx_status status = order_write(l, &b->use);
+    if (status == BMX_OK)
+        *taken = b;
+    else
+        pool_give(d, b);
+    return status;
+}
+
+void pool_give(device *d, block *b) {
+    if (!b)
+        return;
+    /* Leave most of the memory to other programs. */
+    const int64_t most_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4;
+    block **list = idle_list(d, b->bytes);
+    pthread_mutex_lock(&d->lock);
+    const bool is_kept = !d->lost_because && d->idle_bytes + b->bytes <= most_idle;
+    if (is_kept) {
+        b->next = *list;
+        *list = b;
+        d->idle_bytes += b->bytes;
+    }
+    pthread_mutex_unlock(&d->lock);
+    if (!is_kept)
+        release_block(d, b);
+}
+
+void pool_give_after(lane *l, block *b) {
+    if (b)
+        note_write(l, &b->use);
+    pool_give(l->device, b);
+}

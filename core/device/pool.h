@@ -1,0 +1,33 @@
+/* Device memory, kept for reuse. */
+#ifndef DEVICE_POOL_H
+#define DEVICE_POOL_H
+
+#include "device/lane.h"
+
+struct block {
+    void *buffer;
+    int64_t bytes;
+    usage use;
+    block *next;
+};
+
+/* The lane may write the block at once: its work is ordered after the last owner's. Short of
+ * memory, this empties the pool and then evicts Mats. */
+bmx_status pool_take(lane *l, int64_t bytes, block **taken);
+
+/* Work that `use` records may still be queued. NULL is allowed. */
+void pool_give(device *d, block *b);
+/* For a block that only this lane has used since it was taken. */
+void pool_give_after(lane *l, block *b);
+
+/* What a request really takes. */
+int64_t pool_rounded(int64_t bytes);
+/* How much could be taken without evicting, as far as we know. */
+int64_t pool_room(device *d);
+/* Releases the idle blocks. False if there were none. */
+bool pool_empty(device *d);
+
+/* `evict` gives back one block of the device, or returns false. */
+void pool_set_evictor(bool (*evict)(device *d));
+
+#endif

@@ -1,0 +1,92 @@
+#include "execute/execute.h"
+
+/* The largest triangles that are left to our kernels; gemm or gemv does the rest. */
+enum { MATRIX_LEAF = 32, VECTOR_LEAF = 128 };
+
+bmx_status execute(lane *l, const bmx_call *call) {
+    if (has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA))
+        return execute_resident_factors(l, call);
+    return is_product(call) ? execute_product(l, call) : execute_level1(l, call);
+}
+
+bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room) {
+    bmx_operand dense = dense_operand(NULL, like->type, like->rows, like->cols, like->rows);
+    *workspace = structured(dense, like->structure, like->uplo, like->diag);
+    TRY(pool_take(l, like->rows * like->cols * size_of(like->type), room));
+    workspace->buffer = (*room)->buffer;
+    return BMX_OK;
+}
+
+static bmx_status copy(lane *l, bmx_operand from, bmx_operand to) {
+    const bmx_call call = copy_call(from, to);
+    return execute_level1(l, &call);
+}
+
+static bmx_status run_on_copy(lane *l, const bmx_call *call, int slot, bmx_operand workspace) {
+    bmx_call staged = *call;
+    staged.operand[slot] = workspace;
+    if (reads_operand(call, slot))
+        TRY(copy(l, call->operand[slot], workspace));
+    TRY(execute_product(l, &staged));
+    return writes_operand(call, slot) ? copy(l, workspace, call->operand[slot]) : BMX_OK;
+}
+
+static bmx_status stage_misfit(lane *l, const lowering *lowered) {
+    const bmx_operand misfit = lowered->views.operand[lowered->misfit];
+    const bmx_operand like = lowered->by_rows ? transposed(misfit) : misfit;
+    bmx_operand workspace;
+    block *room;
+    TRY(take_workspace(l, &like, &workspace, &room));
+    const bmx_status status = run_on_copy(l, &lowered->views, lowered->misfit,
+                                          lowered->by_rows ? transposed(workspace) : workspace);
+    pool_give_after(l, room);
+    return status;
+}
+
+/* BLAS ignores the imaginary parts of a Hermitian diagonal; some libraries spread their NaNs. */
+static bmx_status clear_imaginary_diagonal(lane *l, const bmx_operand *c) {
+    bmx_operand parts = dense_operand(c->buffer, real_type(c->type), c->rows, 1, 0);
+    parts.offset = 2 * c->offset + 1;
+    parts.row_stride = 2 * (c->row_stride + c->col_stride);
+    parts.row_bend = (int8_t)(2 * (c->row_bend + c->col_bend));
+    const bmx_call clearing = {.operation = BMX_OP_UPDATE, .type = parts.type, .operand[BMX_C] = parts};
+    return execute_strided(l, &clearing);
+}
+
+static bmx_status run_parts(lane *l, const bmx_call *call,
+                            int (*cut)(const bmx_call *, bmx_call[MOST_PARTS])) {
+    bmx_call parts[MOST_PARTS];
+    const int count = cut(call, parts);
+    for (int at = 0; at < count; at++)
+        TRY(execute_product(l, &parts[at]));
+    return BMX_OK;
+}
+
+static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_blas) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    const int64_t leaf = form_of(call) == FORM_MATRIX ? MATRIX_LEAF : VECTOR_LEAF;
+    if (fits_blas && a->packing == BMX_DENSE) {
+        if (is_triangular(call) && a->rows > leaf)
+            return run_parts(l, call, split_triangle);
+        /* Perhaps it was too large for the vendor's integers. */
+        if (!is_triangular(call) && c->packing == BMX_DENSE &&
+            stored_elements(a) + stored_elements(&call->operand[BMX_B]) + stored_elements(c) > 1e6)
+            return run_parts(l, call, split);
+    }
+    return execute_strided(l, call);
+}
+
+bmx_status execute_product(lane *l, const bmx_call *call) {
+    const device *d = l->device;
+    lowering lowered;
+    lower_product(call, &lowered);
+    if (lowered.is_hopeless)
+        return run_without_vendor(l, call, false);
+    if (lowered.misfit != NO_MISFIT)
+        return stage_misfit(l, &lowered);
+    if (!d->backend->can_run(d->handle, &lowered.blas))
+        return run_without_vendor(l, call, true);
+    if (call->operand[BMX_C].structure == BMX_HERMITIAN && reads_operand(call, BMX_C))
+        TRY(clear_imaginary_diagonal(l, &call->operand[BMX_C]));
+    return lane_run(l, &lowered.blas);
+}

@@ -1,0 +1,35 @@
+/* Runs a call whose operands are on the lane's device: as a vendor's routine where the views can
+ * be made to fit one, and else with our kernels. */
+#ifndef EXECUTE_EXECUTE_H
+#define EXECUTE_EXECUTE_H
+
+#include "device/pool.h"
+#include "routine/call.h"
+
+/* The call is in view form, and settled. */
+bmx_status execute(lane *l, const bmx_call *call);
+
+/* The rest is for this folder. */
+
+bmx_status execute_level1(lane *l, const bmx_call *call);
+bmx_status execute_product(lane *l, const bmx_call *call);
+bmx_status execute_strided(lane *l, const bmx_call *call);
+bmx_status execute_resident_factors(lane *l, const bmx_call *call);
+
+/* Room for a copy of `like`: by columns, not conjugated. */
+bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room);
+
+/* Rewrites a product so that as many operands as possible fit BLAS. */
+typedef struct {
+    bmx_call views;   /* the same computation, in view form */
+    bmx_call blas;    /* in BLAS form, if nothing is a misfit */
+    int misfit;       /* the slot of an operand that must be copied first, or NO_MISFIT */
+    bool by_rows;     /* how that copy must lie */
+    bool is_hopeless; /* a copy would cost as much as the product */
+} lowering;
+
+enum { NO_MISFIT = -1 };
+
+void lower_product(const bmx_call *call, lowering *result);
+
+#endif

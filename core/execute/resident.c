@@ -1,0 +1,96 @@
+/* Calls whose alpha or beta is an element on the device. Vendors' routines take those from the
+ * host or read what a zero should hide, so our kernel applies them, with no wait. */
+#include "execute/execute.h"
+
+static bmx_call without_factors(const bmx_call *call) {
+    bmx_call plain = *call;
+    plain.alpha = ONE;
+    plain.beta = ZERO;
+    plain.operand[BMX_ALPHA] = plain.operand[BMX_BETA] = (bmx_operand){0};
+    return plain;
+}
+
+/* C = alpha term + beta C */
+static bmx_status update(lane *l, bmx_call call, bmx_operand term) {
+    call.operation = BMX_OP_UPDATE;
+    call.operand[BMX_A] = term;
+    call.operand[BMX_B] = (bmx_operand){0};
+    return execute_level1(l, &call);
+}
+
+static bmx_status multiply_then_update(lane *l, const bmx_call *call, bmx_operand product) {
+    const bmx_structure structure = call->operand[BMX_C].structure;
+    bmx_call plain = without_factors(call);
+    plain.operand[BMX_C] = product;
+    if (call->operation == BMX_OP_RANK_2K)
+        plain = product_call(&plain, call->operand[BMX_A],
+                             reflected(call->operand[BMX_B], structure), product);
+    if (form_of(call) == FORM_OUTER) {
+        const bmx_call clearing = scaling_call(&plain);
+        TRY(execute_level1(l, &clearing));
+        accumulate(&plain);
+    }
+    TRY(execute_product(l, &plain));
+    TRY(update(l, *call, product));
+    if (call->operation != BMX_OP_RANK_2K)
+        return BMX_OK;
+    bmx_call second = *call;
+    accumulate(&second);
+    if (structure == BMX_HERMITIAN)
+        conjugate_alpha(&second);
+    return update(l, second, reflected(product, structure));
+}
+
+static bmx_status run_product(lane *l, const bmx_call *call) {
+    const bmx_call scaling = scaling_call(call);
+    bmx_call plain = without_factors(call);
+    if (is_triangular(call)) {
+        TRY(execute_product(l, &plain));
+        return execute_level1(l, &scaling);
+    }
+    if (!has_operand(call, BMX_ALPHA)) {
+        plain.alpha = call->alpha;
+        accumulate(&plain);
+        TRY(execute_level1(l, &scaling));
+        return execute_product(l, &plain);
+    }
+    bmx_operand like = call->operand[BMX_C], product;
+    block *room;
+    if (call->operation == BMX_OP_RANK_2K)
+        like.structure = BMX_GENERAL;
+    TRY(take_workspace(l, &like, &product, &room));
+    const bmx_status status = multiply_then_update(l, call, product);
+    pool_give_after(l, room);
+    return status;
+}
+
+static bool may_be_overwritten(const bmx_call *call, int factor) {
+    const bmx_operand *element = &call->operand[factor];
+    for (int slot = BMX_B; element->type && slot <= BMX_C; slot++) {
+        int64_t lowest, highest;
+        index_range(&call->operand[slot], &lowest, &highest);
+        if (writes_operand(call, slot) && call->operand[slot].buffer == element->buffer &&
+            element->offset >= lowest && element->offset <= highest)
+            return true;
+    }
+    return false;
+}
+
+static bmx_status run_on_saved_factor(lane *l, const bmx_call *call, int factor) {
+    bmx_call saved = *call;
+    block *room;
+    TRY(take_workspace(l, &call->operand[factor], &saved.operand[factor], &room));
+    const bmx_call saving = copy_call(call->operand[factor], saved.operand[factor]);
+    bmx_status status = execute_level1(l, &saving);
+    if (status == BMX_OK)
+        status = execute_resident_factors(l, &saved);
+    pool_give_after(l, room);
+    return status;
+}
+
+bmx_status execute_resident_factors(lane *l, const bmx_call *call) {
+    for (int factor = BMX_ALPHA; factor <= BMX_BETA; factor++)
+        if (may_be_overwritten(call, factor))
+            return run_on_saved_factor(l, call, factor);
+    return is_product(call) ? run_product(l, call) : execute_level1(l, call);
+}

@@ -1,0 +1,207 @@
+/* Making and freeing Mats, and the host's access to their elements. */
+#include "mat/residency.h"
+#include "routine/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* So that no product of an index and a size can overflow. */
+#define MOST_BYTES (INT64_C(1) << 56)
+
+/* An array in BLAS's terms. Gives its span in elements. */
+static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
+                                 int64_t ld, bmx_mat *mat, int64_t *elements) {
+    if (type < BMX_F32 || type > BMX_I64)
+        return fail(BMX_ERR_ARGUMENT, "type is %d, which is no bmx_type", type);
+    if (layout != BMX_ROW_MAJOR && layout != BMX_COL_MAJOR)
+        return fail(BMX_ERR_ARGUMENT, "layout is %d, not BMX_ROW_MAJOR or BMX_COL_MAJOR", layout);
+    if (rows < 0 || cols < 0)
+        return fail(BMX_ERR_ARGUMENT, "%s is %lld, which is negative", rows < 0 ? "rows" : "cols",
+                    (long long)(rows < 0 ? rows : cols));
+    const bool by_rows = layout == BMX_ROW_MAJOR;
+    const int64_t run = by_rows ? cols : rows, runs = by_rows ? rows : cols;
+    if (ld < run)
+        return fail(BMX_ERR_ARGUMENT, "ld is %lld, less than the %lld elements of a %s",
+                    (long long)ld, (long long)run, by_rows ? "row" : "column");
+    ld = most(1, ld);
+    if ((double)ld * (double)most(1, runs) * (double)size_of(type) > (double)MOST_BYTES)
+        return fail(BMX_ERR_ARGUMENT, "the size of %lld x %lld elements with ld %lld overflows",
+                    (long long)rows, (long long)cols, (long long)ld);
+    *elements = run && runs ? (runs - 1) * ld + run : 0;
+    *mat = (bmx_mat){.rows = rows,
+                     .cols = cols,
+                     .row_stride = by_rows ? ld : 1,
+                     .col_stride = by_rows ? 1 : ld,
+                     .batch_count = 1,
+                     .type = (uint8_t)type,
+                     .element_size = (uint8_t)size_of(type)};
+    return BMX_OK;
+}
+
+typedef enum { OWNED, WRAPPED, WRAPPED_READ_ONLY } ownership;
+
+static bmx_status make(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
+                       int64_t ld, ownership owner, bmx_mat *mat) {
+    if (!mat)
+        return fail(BMX_ERR_ARGUMENT, "mat is NULL");
+    bmx_mat made;
+    int64_t elements;
+    storage *s;
+    *mat = (bmx_mat){0};
+    TRY(describe_array(type, layout, rows, cols, ld, &made, &elements));
+    if (owner != OWNED && !data && elements > 0)
+        return fail(BMX_ERR_ARGUMENT, "data is NULL");
+    /* calloc's pages cost nothing until a result comes home. */
+    void *owned = owner == OWNED ? calloc((size_t)most(1, elements), made.element_size) : NULL;
+    if (owner == OWNED && !owned)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %lld x %lld elements",
+                    (long long)rows, (long long)cols);
+    const bmx_status status = storage_create(&made, elements, &s);
+    if (status != BMX_OK) {
+        free(owned);
+        return status;
+    }
+    s->host = owned ? owned : data;
+    s->is_all_zero = owner == OWNED;
+    s->is_wrapped = owner != OWNED;
+    s->is_read_only = owner == WRAPPED_READ_ONLY;
+    *mat = made;
+    return BMX_OK;
+}
+
+bmx_status bmx_new(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, bmx_mat *mat) {
+    const int64_t ld = layout == BMX_ROW_MAJOR ? cols : rows;
+    return blame(__func__, make(type, layout, rows, cols, NULL, ld, OWNED, mat));
+}
+
+bmx_status bmx_wrap(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
+                    int64_t ld, bmx_mat *mat) {
+    return blame(__func__, make(type, layout, rows, cols, data, ld, WRAPPED, mat));
+}
+
+bmx_status bmx_wrap_const(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
+                          const void *data, int64_t ld, bmx_mat *mat) {
+    return blame(__func__, make(type, layout, rows, cols, (void *)data, ld, WRAPPED_READ_ONLY, mat));
+}
+
+static bmx_status free_mat(const bmx_mat *mat) {
+    storage *s;
+    bmx_operand view;
+    if (mat->storage == 0 && !mat->poisoned)
+        return BMX_OK;
+    TRY(resolve(mat, "mat", &s, &view));
+    if (memcmp(mat, &s->whole, sizeof *mat) != 0)
+        return fail(BMX_ERR_ARGUMENT, "mat is a %lld x %lld view, not the Mat that was made",
+                    (long long)mat->rows, (long long)mat->cols);
+    pthread_mutex_lock(&s->lock);
+    const bmx_status status = s->is_wrapped && !s->host_is_current ? bring_to_host(s) : BMX_OK;
+    drop_replicas(s);
+    if (!s->is_wrapped)
+        free(s->host);
+    pthread_mutex_unlock(&s->lock);
+    storage_destroy(s);
+    return status;
+}
+
+bmx_status bmx_free(bmx_mat mat) {
+    return blame(__func__, free_mat(&mat));
+}
+
+static bmx_status resolve_dense(const bmx_mat *mat, bool for_writing, storage **s, bmx_operand *view) {
+    TRY(resolve(mat, "mat", s, view));
+    if (mat->packing != BMX_DENSE)
+        return fail(BMX_ERR_ARGUMENT, "mat is band or packed; pass the Mat that holds it");
+    if (for_writing && (*s)->is_read_only)
+        return fail(BMX_ERR_ARGUMENT, "mat wraps a const array");
+    return BMX_OK;
+}
+
+static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
+    storage *s;
+    bmx_operand view;
+    if (!data)
+        return fail(BMX_ERR_ARGUMENT, "data is NULL");
+    *data = NULL;
+    if (access < BMX_READ || access > (BMX_READ | BMX_WRITE))
+        return fail(BMX_ERR_ARGUMENT, "access is %d, not BMX_READ or BMX_WRITE", access);
+    mat.structure = mat.packing == BMX_DENSE ? BMX_GENERAL : mat.structure;
+    TRY(resolve_dense(&mat, access & BMX_WRITE, &s, &view));
+    pthread_mutex_lock(&s->lock);
+    const bmx_status status = fetch_view(s, &view, &view);
+    if (status == BMX_OK && access & BMX_WRITE)
+        note_host_write(s, &view);
+    pthread_mutex_unlock(&s->lock);
+    if (status == BMX_OK)
+        *data = is_empty(&view) ? s->host : host_address(&view, 0, 0);
+    return status;
+}
+
+bmx_status bmx_host(bmx_mat mat, bmx_access access, void **data) {
+    return blame(__func__, lend(mat, access, data));
+}
+
+static void conjugate_elements(const bmx_operand *a) {
+    for (int64_t j = 0; j < a->cols; j++)
+        for (int64_t i = 0; i < a->rows; i++)
+            set_element(a, i, j, conj(element_at(a, i, j)));
+}
+
+static bmx_status write_view(storage *s, const bmx_operand *view, const bmx_operand *from) {
+    if (!covers_storage(s, view))
+        TRY(s->host_is_current || current_replica(s, NULL) ? pass_on_patch(s) : bring_to_host(s));
+    copy_stored(view, from);
+    if (view->conjugate)
+        conjugate_elements(view);
+    note_host_write(s, view);
+    return BMX_OK;
+}
+
+static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, int64_t ld, bool writes) {
+    storage *s;
+    bmx_operand view;
+    bmx_mat shape;
+    int64_t elements;
+    TRY(resolve_dense(mat, writes, &s, &view));
+    TRY(describe_array(mat->type, layout, mat->rows, mat->cols, ld, &shape, &elements));
+    if (mat->structure != BMX_GENERAL)
+        return fail(BMX_ERR_ARGUMENT, "mat is not general; pass the Mat that holds its triangle");
+    if (!data && elements > 0)
+        return fail(BMX_ERR_ARGUMENT, "data is NULL");
+    const bmx_operand array = view_of(&shape, data);
+    pthread_mutex_lock(&s->lock);
+    const bmx_status status = writes ? write_view(s, &view, &array) : fetch_view(s, &view, &array);
+    pthread_mutex_unlock(&s->lock);
+    if (status == BMX_OK && !writes && view.conjugate)
+        conjugate_elements(&array);
+    return status;
+}
+
+bmx_status bmx_read(bmx_mat mat, bmx_layout layout, void *data, int64_t ld) {
+    return blame(__func__, exchange(&mat, layout, data, ld, false));
+}
+
+bmx_status bmx_write(bmx_mat mat, bmx_layout layout, const void *data, int64_t ld) {
+    return blame(__func__, exchange(&mat, layout, (void *)data, ld, true));
+}
+
+static bmx_status poll_mat(const bmx_mat *mat, int *ready) {
+    storage *s;
+    bmx_operand view;
+    bool is_done = true;
+    if (!ready)
+        return fail(BMX_ERR_ARGUMENT, "ready is NULL");
+    *ready = 0;
+    TRY(resolve(mat, "mat", &s, &view));
+    pthread_mutex_lock(&s->lock);
+    const replica *r = s->host_is_current ? NULL : current_replica(s, NULL);
+    const bmx_status status = r                    ? ticket_poll(r->block->use.written, &is_done)
+                              : s->host_is_current ? BMX_OK
+                                                   : bring_to_host(s);
+    pthread_mutex_unlock(&s->lock);
+    *ready = status == BMX_OK && is_done;
+    return status;
+}
+
+bmx_status bmx_poll(bmx_mat mat, int *ready) {
+    return blame(__func__, poll_mat(&mat, ready));
+}

@@ -1,0 +1,229 @@
+#include "mat/residency.h"
+
+#include "routine/host.h"
+#include "transfer/conveyor.h"
+
+static _Atomic int64_t use_clock;
+
+static replica *replica_on(storage *s, const device *d) {
+    for (replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
+        if (r->block && r->device == d)
+            return r;
+    return NULL;
+}
+
+replica *current_replica(storage *s, const device *d) {
+    for (replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
+        if (r->is_current && !r->device->lost_because && (!d || r->device == d))
+            return r;
+    return NULL;
+}
+
+static void outdate_replicas(storage *s) {
+    for (int at = 0; at < s->replica_count; at++)
+        s->replicas[at].is_current = false;
+}
+
+static void drop_replica(replica *r) {
+    pool_give(r->device, r->block);
+    r->block = NULL;
+    r->is_current = false;
+}
+
+void drop_replicas(storage *s) {
+    for (; s->replica_count > 0; s->replica_count--)
+        drop_replica(&s->replicas[s->replica_count - 1]);
+}
+
+static move move_of(const replica *r, bmx_operand view, bmx_operand host) {
+    view.buffer = r->block->buffer;
+    return (move){.host = host, .device = view};
+}
+
+static bmx_status send_view(replica *r, lane *l, const bmx_operand *view) {
+    const move m = move_of(r, *view, *view);
+    TRY(order_write(l, &r->block->use));
+    const bmx_status status = is_empty(view) ? BMX_OK : upload(l, &m, 1);
+    note_write(l, &r->block->use);
+    return status;
+}
+
+static bmx_status send_patch(replica *r, const bmx_operand *patch) {
+    lane *l;
+    TRY(lane_take(r->device, &l));
+    bmx_status status = send_view(r, l, patch);
+    if (status == BMX_OK)
+        status = lane_finish(l);
+    lane_give(l);
+    return status;
+}
+
+bmx_status pass_on_patch(storage *s) {
+    for (replica *r = s->replicas; s->patch.type && r < s->replicas + s->replica_count; r++) {
+        if (!r->is_current || r->device->lost_because)
+            continue;
+        const bmx_status status = send_patch(r, &s->patch);
+        if (status != BMX_OK && !s->host_is_current)
+            return status;
+        r->is_current = status == BMX_OK;
+    }
+    s->patch.type = 0;
+    return BMX_OK;
+}
+
+static bmx_status report_loss(const storage *s) {
+    const char *cause = "a call that was writing it failed";
+    for (const replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
+        if (r->is_current && r->device->lost_because)
+            cause = r->device->lost_because;
+    return fail(BMX_ERR_DATA_LOST, "the only copy of a %lld x %lld Mat is gone: %s",
+                (long long)s->whole.rows, (long long)s->whole.cols, cause);
+}
+
+bmx_status fetch_view(storage *s, const bmx_operand *view, const bmx_operand *to) {
+    TRY(pass_on_patch(s));
+    if (is_empty(view) || (s->host_is_current && to == view))
+        return BMX_OK;
+    if (s->host_is_current) {
+        copy_stored(to, view);
+        return BMX_OK;
+    }
+    replica *r = current_replica(s, NULL);
+    if (!r)
+        return report_loss(s);
+    lane *l;
+    TRY(lane_take(r->device, &l));
+    const move m = move_of(r, *view, *to);
+    bmx_status status = order_read(l, &r->block->use);
+    if (status == BMX_OK)
+        status = download(l, &m, 1);
+    lane_give(l);
+    if (status == BMX_OK && to == view && covers_storage(s, view))
+        s->host_is_current = true;
+    return status == BMX_ERR_DEVICE_LOST ? fetch_view(s, view, to) : status;
+}
+
+bmx_status bring_to_host(storage *s) {
+    if (s->host_is_current && !s->patch.type)
+        return BMX_OK;
+    const bmx_operand whole = view_of(&s->whole, s->host);
+    return fetch_view(s, &whole, &whole);
+}
+
+/* A storage on loan for writing stays: bringing it home would overwrite the borrower's changes. */
+static replica *evictable_replica(storage *s, const device *d) {
+    return s->handle && s->users == 0 && (!s->patch.type || s->host_is_current) ? replica_on(s, d)
+                                                                                 : NULL;
+}
+
+static storage *least_recently_used(const device *d) {
+    storage *oldest = NULL, *s;
+    int64_t oldest_use = INT64_MAX;
+    for (uint32_t number = 0; (s = storage_at(number)); number++) {
+        if (pthread_mutex_trylock(&s->lock) != 0)
+            continue;
+        const replica *r = evictable_replica(s, d);
+        if (r && (r->is_current ? r->last_use : 0) < oldest_use) {
+            oldest_use = r->is_current ? r->last_use : 0;
+            oldest = s;
+        }
+        pthread_mutex_unlock(&s->lock);
+    }
+    return oldest;
+}
+
+static bool evict(device *d) {
+    storage *s = conveyor_is_held() ? NULL : least_recently_used(d);
+    if (!s || pthread_mutex_trylock(&s->lock) != 0)
+        return s != NULL;
+    replica *r = evictable_replica(s, d);
+    const bool is_saved = !r || !r->is_current || s->host_is_current || bring_to_host(s) == BMX_OK;
+    if (r && is_saved)
+        drop_replica(r);
+    pthread_mutex_unlock(&s->lock);
+    return is_saved;
+}
+
+static bmx_status add_replica(storage *s, lane *l, replica **added) {
+    replica *r = s->replicas;
+    while (r < s->replicas + s->replica_count && r->block)
+        r++;
+    if (r == s->replicas + MOST_REPLICAS)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "a Mat may be on at most %d devices", MOST_REPLICAS);
+    block *room;
+    pool_set_evictor(evict);
+    TRY(pool_take(l, s->elements * s->whole.element_size, &room));
+    *r = (replica){.device = l->device, .block = room};
+    s->replica_count += r == s->replicas + s->replica_count;
+    *added = r;
+    return BMX_OK;
+}
+
+static bmx_status fill_replica(storage *s, replica *r, lane *l) {
+    if (s->is_all_zero) {
+        const size_t bytes = (size_t)most(4, s->elements * s->whole.element_size);
+        TRY(order_write(l, &r->block->use));
+        TRY(device_status(l->device, l->device->backend->zero(l->queue, r->block->buffer, bytes)));
+        note_write(l, &r->block->use);
+    } else {
+        const bmx_operand whole = view_of(&s->whole, s->host);
+        TRY(bring_to_host(s));
+        TRY(send_view(r, l, &whole));
+    }
+    r->is_current = true;
+    return BMX_OK;
+}
+
+bmx_status place(storage *s, lane *l, intent use, void **buffer) {
+    if (use == WILL_OVERWRITE && s->host_is_current && s->patch.type)
+        outdate_replicas(s);
+    TRY(pass_on_patch(s));
+    if (!l || l->device->info.is_host) {
+        *buffer = s->host;
+        return use == WILL_OVERWRITE ? BMX_OK : bring_to_host(s);
+    }
+    replica *r = replica_on(s, l->device);
+    if (!r)
+        TRY(add_replica(s, l, &r));
+    if (!r->is_current && use != WILL_OVERWRITE)
+        TRY(fill_replica(s, r, l));
+    r->last_use = ++use_clock;
+    *buffer = r->block->buffer;
+    return (use == WILL_READ ? order_read : order_write)(l, &r->block->use);
+}
+
+void note_use(storage *s, lane *l, bool was_written) {
+    replica *r = l ? replica_on(s, l->device) : NULL;
+    s->reads = was_written ? 0 : s->reads + 1;
+    if (r)
+        (was_written ? note_write : note_read)(l, &r->block->use);
+    if (!was_written)
+        return;
+    outdate_replicas(s);
+    s->is_all_zero = false;
+    s->host_is_current = !r;
+    if (r)
+        r->is_current = true;
+}
+
+void note_ruin(storage *s, lane *l) {
+    replica *r = l ? replica_on(s, l->device) : NULL;
+    if (r) {
+        note_write(l, &r->block->use);
+        r->is_current = false;
+    } else {
+        s->host_is_current = s->is_all_zero = false;
+    }
+}
+
+void note_host_write(storage *s, const bmx_operand *view) {
+    s->is_all_zero = false;
+    if (covers_storage(s, view)) {
+        s->patch.type = 0;
+        note_use(s, NULL, true);
+    } else if (current_replica(s, NULL) && !is_empty(view)) {
+        s->patch = *view;
+    } else if (s->host_is_current) {
+        outdate_replicas(s);
+    }
+}

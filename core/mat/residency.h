@@ -1,0 +1,34 @@
+/* Which of the host and the devices hold a current copy of a storage, and moving it. The caller
+ * holds the storage's lock. */
+#ifndef MAT_RESIDENCY_H
+#define MAT_RESIDENCY_H
+
+#include "mat/storage.h"
+
+/* Each of the next three first passes on what was written through a loan. */
+
+/* Makes the whole storage current on the host. */
+bmx_status bring_to_host(storage *s);
+/* Copies a view's elements to `to`, which has its shape and may be the view itself. */
+bmx_status fetch_view(storage *s, const bmx_operand *view, const bmx_operand *to);
+
+typedef enum { WILL_READ, WILL_UPDATE, WILL_OVERWRITE } intent;
+
+/* Readies the storage for a call on the lane, and gives its buffer there. */
+bmx_status place(storage *s, lane *l, intent use, void **buffer);
+
+/* After a call that `place` readied it for. `l` is NULL if the host's copy was used. */
+void note_use(storage *s, lane *l, bool was_written);
+/* After a call that failed when it may have written a part. */
+void note_ruin(storage *s, lane *l);
+
+/* The view's elements in the host's copy are, or are about to be, the newest. */
+void note_host_write(storage *s, const bmx_operand *view);
+bmx_status pass_on_patch(storage *s);
+
+/* A current copy on `d`, or on any device that works if `d` is NULL. */
+replica *current_replica(storage *s, const device *d);
+
+void drop_replicas(storage *s);
+
+#endif

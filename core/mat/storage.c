@@ -1,0 +1,144 @@
+#include "mat/storage.h"
+
+#include "base/fork.h"
+
+#include <stdlib.h>
+
+/* Entries are never unmapped, so a stale handle is always safe to look up. */
+enum { SHELF_SIZE = 256, MOST_SHELVES = 1 << 16 };
+
+static storage *_Atomic shelves[MOST_SHELVES];
+static _Atomic uint32_t storage_count;
+static storage *free_list;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+storage *storage_at(uint32_t number) {
+    return number < storage_count ? &shelves[number / SHELF_SIZE][number % SHELF_SIZE] : NULL;
+}
+
+static void hold_storage(void) {
+    pthread_mutex_lock(&lock);
+}
+
+/* A storage that another thread was changing at the fork is in no known state. */
+static void release_storage(bool is_child) {
+    for (uint32_t number = 0; is_child && number < storage_count; number++) {
+        storage *s = storage_at(number);
+        if (pthread_mutex_trylock(&s->lock) != 0)
+            s->host_is_current = false;
+        pthread_mutex_init(&s->lock, NULL);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static storage *unused_entry(void) {
+    storage *s = free_list;
+    const uint32_t number = storage_count, shelf = number / SHELF_SIZE;
+    if (s) {
+        free_list = s->next_free;
+        return s;
+    }
+    if (shelf < MOST_SHELVES && !shelves[shelf])
+        shelves[shelf] = calloc(SHELF_SIZE, sizeof *s);
+    if (shelf == MOST_SHELVES || !shelves[shelf])
+        return NULL;
+    s = &shelves[shelf][number % SHELF_SIZE];
+    s->number = number;
+    pthread_mutex_init(&s->lock, NULL);
+    storage_count++;
+    return s;
+}
+
+bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
+    on_fork(FORK_STORAGE, hold_storage, release_storage);
+    pthread_mutex_lock(&lock);
+    storage *s = *made = unused_entry();
+    pthread_mutex_unlock(&lock);
+    if (!s)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no room for another Mat");
+    whole->storage = (uint64_t)++s->generation << 32 | (s->number + 1);
+    pthread_mutex_lock(&s->lock);
+    s->whole = *whole;
+    s->elements = elements;
+    s->host_is_current = true;
+    s->patch.type = 0;
+    s->reads = s->users = s->replica_count = 0;
+    s->handle = whole->storage;
+    pthread_mutex_unlock(&s->lock);
+    return BMX_OK;
+}
+
+void storage_destroy(storage *s) {
+    s->handle = 0;
+    pthread_mutex_lock(&lock);
+    s->next_free = free_list;
+    free_list = s;
+    pthread_mutex_unlock(&lock);
+}
+
+storage *storage_find(uint64_t handle) {
+    storage *s = storage_at((uint32_t)handle - 1);
+    return s && s->handle == handle ? s : NULL;
+}
+
+bmx_operand view_of(const bmx_mat *mat, void *buffer) {
+    bmx_operand view = dense_operand(buffer, mat->type, mat->rows, mat->cols, mat->col_stride);
+    view.offset = mat->offset;
+    view.row_stride = mat->row_stride;
+    view.conjugate = mat->conjugate;
+    view.packing = mat->packing;
+    if (is_band(&view)) {
+        view.kl = mat->kl;
+        view.ku = mat->ku;
+    } else if (mat->packing == BMX_PACKED_BY_COLS) {
+        view.col_bend = mat->uplo == BMX_UPPER ? 1 : -1;
+    } else if (mat->packing == BMX_PACKED_BY_ROWS) {
+        view.row_bend = mat->uplo == BMX_LOWER ? 1 : -1;
+    }
+    return structured(view, mat->structure, mat->uplo, mat->diag);
+}
+
+bool covers_storage(const storage *s, const bmx_operand *view) {
+    return view->packing == BMX_DENSE && view->structure == BMX_GENERAL &&
+           view->rows * view->cols == s->whole.rows * s->whole.cols;
+}
+
+/* Guards against fields that the caller has changed. */
+static bool is_consistent(const bmx_mat *mat, const storage *s) {
+    const int64_t limit = INT64_C(1) << 59;
+    int64_t span;
+    return mat->type == s->whole.type && mat->packing <= BMX_PACKED_BY_ROWS &&
+           mat->structure <= BMX_TRIANGULAR && mat->batch_count == 1 && mat->rows >= 0 &&
+           mat->cols >= 0 && (!mat->structure || mat->rows == mat->cols) && mat->offset >= 0 &&
+           mat->offset <= limit && !__builtin_mul_overflow(most(0, mat->rows - 1), mat->row_stride, &span) &&
+           span > -limit && span < limit &&
+           !__builtin_mul_overflow(most(0, mat->cols - 1), mat->col_stride, &span) && span > -limit &&
+           span < limit;
+}
+
+static bool lies_within(const bmx_operand *view, const storage *s) {
+    int64_t lowest = 0, highest = -1;
+    if (!is_empty(view))
+        index_range(view, &lowest, &highest);
+    return lowest >= 0 && highest < s->elements;
+}
+
+bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_operand *view) {
+    if (mat->poisoned)
+        return explain_poison(mat, name);
+    if (mat->storage == 0)
+        return fail(BMX_ERR_ARGUMENT, "%s was never made by bmx_new or bmx_wrap", name);
+    storage *s = *found = storage_find(mat->storage);
+    if (!s)
+        return fail(BMX_ERR_STALE, "%s is stale: its storage has been freed", name);
+    if (mat->packing >= BMX_PACKED_BY_COLS && mat->structure == BMX_GENERAL)
+        return fail(BMX_ERR_ARGUMENT,
+                    "%s is packed, but not yet symmetric, Hermitian or triangular", name);
+    const bool is_valid = is_consistent(mat, s);
+    if (is_valid)
+        *view = view_of(mat, s->host);
+    if (!is_valid || !lies_within(view, s))
+        return fail(BMX_ERR_ARGUMENT, "%s (%lld x %lld at offset %lld) is not a view of its storage",
+                    name, (long long)mat->rows, (long long)mat->cols, (long long)mat->offset);
+    return BMX_OK;
+}

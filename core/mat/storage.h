@@ -1,0 +1,60 @@
+/* The storage behind Mats, and its handles. */
+#ifndef MAT_STORAGE_H
+#define MAT_STORAGE_H
+
+#include "device/pool.h"
+#include "routine/operand.h"
+
+/* A device's copy. It has the host's layout, so one view serves both. */
+typedef struct {
+    device *device;
+    block *block; /* NULL if the entry is free */
+    bool is_current;
+    int64_t last_use;
+} replica;
+
+enum { MOST_REPLICAS = 16 };
+
+typedef struct storage {
+    _Atomic uint64_t handle; /* 0 once freed */
+    uint32_t number, generation;
+    struct storage *next_free;
+
+    /* Fixed while it lives. */
+    bmx_mat whole;
+    int64_t elements; /* from the first to the last, gaps included */
+    void *host;
+    bool is_wrapped, is_read_only;
+
+    pthread_mutex_t lock; /* of what follows */
+    bool host_is_current;
+    bool is_all_zero;
+    bmx_operand patch; /* a part that is newer on the host than anywhere else; type 0 for none */
+    int users;         /* calls that it must not be evicted under */
+    int64_t reads;     /* by calls, since it was last written */
+    int replica_count;
+    replica replicas[MOST_REPLICAS];
+} storage;
+
+/* `whole` gets its handle. The caller fills in `host` and the flags. */
+bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made);
+void storage_destroy(storage *s);
+
+/* NULL for a stale or made-up handle. */
+storage *storage_find(uint64_t handle);
+/* For walking over all that there have been; NULL past the end. */
+storage *storage_at(uint32_t number);
+
+/* Checks a Mat, and gives its storage and its view of the host's copy. `name` is for messages. */
+bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_operand *view);
+
+bmx_operand view_of(const bmx_mat *mat, void *buffer);
+bool covers_storage(const storage *s, const bmx_operand *view);
+
+/* Says which view was out of range. */
+bmx_status explain_poison(const bmx_mat *mat, const char *name);
+
+/* Whether two views of the storage have an element in common. */
+bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b, bool *overlap);
+
+#endif

@@ -1,0 +1,40 @@
+core_includes = [include_directories('.'), backend_includes]
+core_options = {
+  'include_directories': core_includes,
+  'dependencies': [headers, libc],
+  'gnu_symbol_visibility': 'hidden',
+}
+
+# The parts with no state, which the command and the tests link too.
+routines = static_library('routines',
+  'base/text.c', 'observe/ledger.c', 'route/tuning.c',
+  'routine/arguments.c', 'routine/call.c', 'routine/cost.c', 'routine/describe.c', 'routine/host.c',
+  'routine/operand.c', 'routine/rotations.c', 'routine/split.c',
+  'stream/order.c', 'stream/plan.c', 'stream/tiles.c',
+  catalog_source,
+  custom_target(output: 'routine_table.c', command: generate, depend_files: generator_inputs),
+  kwargs: core_options)
+
+entry_sources = []
+foreach family : ['standard', 'standard64', 'wheel', 'wheel64']
+  entry_sources += custom_target(output: 'entries_@0@.c'.format(family), command: generate,
+    depend_files: generator_inputs)
+endforeach
+# An entry point that starts a cache line costs the same in every build.
+entries = static_library('entries', entry_sources, c_args: '-falign-functions=32', kwargs: core_options)
+
+core_sources = files(
+  'base/counters.c', 'base/error.c', 'base/fork.c', 'base/settings.c',
+  'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
+  'execute/execute.c', 'execute/level1.c', 'execute/lower.c', 'execute/resident.c', 'execute/strided.c',
+  'mat/mat.c', 'mat/overlap.c', 'mat/residency.c', 'mat/scalar.c', 'mat/storage.c', 'mat/view.c',
+  'native/context.c', 'native/level1.c', 'native/level2.c', 'native/level3.c', 'native/request.c',
+  'native/rotations.c', 'native/submit.c',
+  'observe/bound.c', 'observe/observe.c', 'observe/verify.c',
+  'private.c',
+  'route/history.c', 'route/router.c', 'route/selection.c',
+  'standard/call.c', 'standard/dispatch.c', 'standard/handlers.c', 'standard/scalar_entries.c',
+  'standard/xerbla.c',
+  'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
+  'transfer/belt.c', 'transfer/conveyor.c', 'transfer/crew.c',
+)

@@ -1,0 +1,78 @@
+#include "native/context.h"
+
+#include "base/counters.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+
+bmx_status context_lane(bmx_ctx *ctx, device *d, lane **found) {
+    int at = 0;
+    while (at < ctx->lane_count && ctx->lanes[at]->device != d)
+        at++;
+    if (at == ctx->lane_count) {
+        TRY(lane_take(d, &ctx->lanes[at]));
+        ctx->lane_count++;
+    }
+    *found = ctx->lanes[at];
+    return BMX_OK;
+}
+
+static bmx_status open_context(const char *backends, bmx_ctx **opened) {
+    if (!opened)
+        return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
+    bmx_ctx *ctx = *opened = malloc(sizeof *ctx);
+    if (!ctx)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a context");
+    device *first;
+    ctx->ran_on = "none";
+    ctx->lane_count = 0;
+    bmx_status status = selection_parse(backends ? backends : the_settings()->backend,
+                                        &plain_family, &ctx->selection);
+    if (status == BMX_OK)
+        status = selection_open_any(&ctx->selection, &first);
+    if (status != BMX_OK) {
+        selection_free(&ctx->selection);
+        free(ctx);
+        *opened = NULL;
+    }
+    return backends ? status : blame("BLASMUX_BACKEND", status);
+}
+
+bmx_status bmx_open(const char *backends, bmx_ctx **ctx) {
+    return blame(__func__, open_context(backends, ctx));
+}
+
+static bmx_status finish_lanes(bmx_ctx *ctx) {
+    bmx_status status = BMX_OK;
+    for (int at = 0; at < ctx->lane_count; at++) {
+        lane *l = ctx->lanes[at];
+        if (l->finished == l->issued)
+            continue;
+        const bmx_status finished = blame(l->device->label, lane_finish(l));
+        status = finished == BMX_OK ? status : finished;
+        count(BMX_WAITS, 1);
+        /* A loss is reported once: nothing of that work will ever finish. */
+        if (finished == BMX_ERR_DEVICE_LOST)
+            l->finished = l->issued;
+    }
+    return status;
+}
+
+bmx_status bmx_wait(bmx_ctx *ctx) {
+    return blame(__func__, ctx ? finish_lanes(ctx) : fail(BMX_ERR_ARGUMENT, "ctx is NULL"));
+}
+
+bmx_status bmx_close(bmx_ctx *ctx) {
+    if (!ctx)
+        return BMX_OK;
+    const bmx_status status = finish_lanes(ctx);
+    for (int at = 0; at < ctx->lane_count; at++)
+        lane_give(ctx->lanes[at]);
+    selection_free(&ctx->selection);
+    free(ctx);
+    return blame(__func__, status);
+}
+
+const char *bmx_ran_on(const bmx_ctx *ctx) {
+    return ctx ? ctx->ran_on : "none";
+}

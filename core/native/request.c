@@ -1,0 +1,173 @@
+#include "native/request.h"
+
+#include "mat/scalar.h"
+
+#include <complex.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void request_start(request *r, const char *function, bmx_ctx *ctx, bmx_routine routine) {
+    *r = (request){.function = function, .ctx = ctx, .call.routine = routine};
+    r->call.operation = routine_table[routine].operation;
+    r->call.alpha = r->call.beta = ONE;
+    require(r, ctx != NULL, "ctx is NULL");
+}
+
+void require(request *r, bool holds, const char *format, ...) {
+    if (holds || r->status != BMX_OK)
+        return;
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    r->status = fail(BMX_ERR_ARGUMENT, "%s", text);
+}
+
+void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because) {
+    const bmx_operand *given = &r->call.operand[slot];
+    if (cols == 1 && given->cols == 1)
+        require(r, given->rows == rows, "%s has %lld elements, but must have %lld %s", r->names[slot],
+                (long long)given->rows, (long long)rows, because);
+    require(r, given->rows == rows && given->cols == cols,
+            "%s is %lld x %lld, but must be %lld x %lld %s", r->names[slot], (long long)given->rows,
+            (long long)given->cols, (long long)rows, (long long)cols, because);
+}
+
+const char *type_name(bmx_type type) {
+    static const char *const names[] = {"no type",  "BMX_F32", "BMX_F64", "BMX_CF32",
+                                        "BMX_CF64", "BMX_I32", "BMX_I64"};
+    return names[type <= BMX_I64 ? type : 0];
+}
+
+static void check_structure(request *r, const char *name, const bmx_operand *view, int allowed) {
+    static const char *const structures[] = {"general", "symmetric", "Hermitian", "triangular"};
+    const char *wanted = allowed & AS_TRIANGULAR ? "triangular: see bmx_triangular"
+                         : !(allowed & AS_GENERAL) ? "symmetric or Hermitian: see bmx_symmetric"
+                         : allowed & AS_MIRRORED   ? "general, symmetric or Hermitian"
+                                                   : "general";
+    require(r, allowed & 1 << view->structure, "%s is %s, but must be %s", name,
+            structures[view->structure], wanted);
+    require(r, view->packing == BMX_DENSE || allowed & (is_band(view) ? OR_BAND : OR_PACKED),
+            "%s is %s, which this routine does not take", name, is_band(view) ? "a band" : "packed");
+}
+
+void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int allowed) {
+    bmx_operand *view = &r->call.operand[slot];
+    r->names[slot] = name;
+    if (r->status != BMX_OK || (r->status = resolve(mat, name, &r->storages[slot], view)) != BMX_OK)
+        return;
+    check_structure(r, name, view, allowed);
+    if ((allowed & AS_VECTOR) == AS_VECTOR) {
+        require(r, view->rows == 1 || view->cols == 1, "%s is %lld x %lld, which is no vector", name,
+                (long long)view->rows, (long long)view->cols);
+        if (view->cols != 1)
+            *view = transposed(*view);
+    }
+    if (allowed & OF_OWN_TYPE)
+        return;
+    require(r, is_floating(view->type), "%s is %s, which is no floating type", name,
+            type_name(view->type));
+    if (!r->call.type)
+        r->call.type = view->type;
+    require(r, view->type == r->call.type, "%s is %s, but the operands before it are %s", name,
+            type_name(view->type), type_name(r->call.type));
+}
+
+static void take_element(request *r, int slot, const char *name, const bmx_scalar *scalar) {
+    const bmx_mat source = scalar_source(scalar);
+    const bmx_type type = r->call.type;
+    take_mat(r, slot, name, &source, AS_GENERAL | OF_OWN_TYPE);
+    require_shape(r, slot, 1, 1, "for bmx_at");
+    require(r, source.type == type || source.type == real_type(type),
+            "%s is %s, but the operands are %s", name, type_name(source.type), type_name(type));
+}
+
+void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar, bool must_be_real) {
+    bmx_factor *factor = slot == BMX_ALPHA ? &r->call.alpha : &r->call.beta;
+    const bool divides = r->call.operation == BMX_OP_SCAL || r->call.operation == BMX_OP_AXPY;
+    if (scalar->type) {
+        take_element(r, slot, name, scalar);
+        require(r, !must_be_real || !is_complex(scalar->type), "%s is %s, but must be real", name,
+                type_name(scalar->type));
+        *factor = (bmx_factor){.is_real = !is_complex(scalar->type),
+                               .negate = scalar->negate,
+                               .invert = scalar->invert};
+        return;
+    }
+    require(r, scalar->im == 0 || (!must_be_real && is_complex(r->call.type)),
+            "%s is (%g, %g), but must be real", name, scalar->re, scalar->im);
+    double complex value = __builtin_complex(scalar->re, scalar->im);
+    if (scalar->invert && !divides)
+        value = scalar->im == 0 ? 1 / scalar->re : 1 / value;
+    if (scalar->negate)
+        value = -value;
+    if (!is_double(r->call.type))
+        value = (float complex)value;
+    *factor = (bmx_factor){creal(value), cimag(value), scalar->im == 0, false, scalar->invert && divides};
+}
+
+static bool is_same_view(const bmx_operand *a, const bmx_operand *b) {
+    return a->offset == b->offset && (a->rows <= 1 || a->row_stride == b->row_stride) &&
+           (a->cols <= 1 || a->col_stride == b->col_stride);
+}
+
+void check_apart(request *r, int output, int other) {
+    const bmx_operand *a = &r->call.operand[output], *b = &r->call.operand[other];
+    const bmx_operation op = r->call.operation;
+    bool overlap = false;
+    if (r->status != BMX_OK || r->storages[other] != r->storages[output] ||
+        ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY) && is_same_view(a, b)))
+        return;
+    r->status = find_overlap(r->storages[output], a, b, &overlap);
+    require(r, !overlap, "%s, which is written, overlaps %s", r->names[output], r->names[other]);
+}
+
+void check_outputs(request *r) {
+    for (int output = BMX_B; output <= BMX_C && r->status == BMX_OK; output++) {
+        if (!writes_operand(&r->call, output))
+            continue;
+        require(r, !r->storages[output]->is_read_only, "%s wraps a const array", r->names[output]);
+        for (int other = BMX_A; other < output; other++)
+            check_apart(r, output, other);
+    }
+}
+
+static bmx_routine nearest_routine(const bmx_call *given) {
+    bmx_call call = *given;
+    const bool conjugates = call.operand[BMX_A].conjugate || call.operand[BMX_B].conjugate;
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        call.operand[slot].conjugate = false;
+    if (conjugates && (call.routine == BMX_DOT || call.routine == BMX_GER))
+        return call.routine == BMX_DOT ? BMX_DOTC : BMX_GERC;
+    const bmx_routine found = matching_routine(&call, form_of(&call));
+    return found == BMX_STRIDED ? call.routine : found;
+}
+
+static bmx_trans trans_of(const bmx_operand *a) {
+    return !runs_by_rows(a) ? BMX_NO_TRANS : a->conjugate ? BMX_CONJ_TRANS : BMX_TRANS;
+}
+
+void label_call(bmx_call *call) {
+    bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    const bmx_operand *shaped = is_reduction(call) || form_of(call) == FORM_MATVEC ? a : c;
+    const bmx_operand *triangle = a->structure ? a : c;
+    const bool is_right = call->side == BMX_RIGHT;
+    call->routine = nearest_routine(call);
+    call->m = is_right ? shaped->cols : shaped->rows;
+    call->n = form_of(call) == FORM_VECTOR ? shaped->rows * shaped->cols
+              : is_right                   ? shaped->rows
+                                           : shaped->cols;
+    call->k = is_band(a) ? a->kl + a->ku : a->cols;
+    call->kl = a->kl;
+    call->ku = a->ku;
+    call->side = is_right ? BMX_RIGHT : BMX_LEFT;
+    call->uplo = (triangle->uplo == BMX_UPPER) != is_right ? BMX_UPPER : BMX_LOWER;
+    call->diag = a->diag;
+    call->transa = a->structure || form_of(call) == FORM_MATVEC ? BMX_NO_TRANS : trans_of(a);
+    call->transb = trans_of(&call->operand[BMX_B]);
+    for (bmx_operand *x = a; x <= c; x++)
+        x->ld = x->cols == 1 ? x->row_stride
+                : x->rows == 1 ? x->col_stride
+                               : most(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
+}

@@ -1,0 +1,53 @@
+/* A native call while its arguments are gathered and checked. The first failure sticks: later
+ * steps do nothing, and `submit` returns it. */
+#ifndef NATIVE_REQUEST_H
+#define NATIVE_REQUEST_H
+
+#include "mat/storage.h"
+#include "native/context.h"
+#include "routine/call.h"
+
+#include <blasmux/blas.h>
+
+typedef struct {
+    const char *function;
+    bmx_ctx *ctx;
+    bmx_status status;
+    bmx_call call; /* its views are of the host's copies */
+    storage *storages[BMX_OPERANDS];
+    const char *names[BMX_OPERANDS];
+} request;
+
+/* `routine` gives the operation and level; the operands' structures refine it. */
+void request_start(request *r, const char *function, bmx_ctx *ctx, bmx_routine routine);
+
+/* What an operand may be. Dense and general unless these say otherwise. */
+enum {
+    AS_GENERAL = 1 << BMX_GENERAL,
+    AS_MIRRORED = 1 << BMX_SYMMETRIC | 1 << BMX_HERMITIAN,
+    AS_TRIANGULAR = 1 << BMX_TRIANGULAR,
+    OR_BAND = 1 << 4,
+    OR_PACKED = 1 << 5,
+    OF_OWN_TYPE = 1 << 6, /* else it has the call's type, which the first operand sets */
+    AS_VECTOR = AS_GENERAL | 1 << 7 /* it is taken as a column */
+};
+
+void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int allowed);
+/* After the Mats. */
+void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar, bool must_be_real);
+
+void require(request *r, bool holds, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* `because` names the operands that decide the shape. */
+void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because);
+
+const char *type_name(bmx_type type);
+
+/* Refuses a const output, and one that overlaps another operand. */
+void check_outputs(request *r);
+void check_apart(request *r, int output, int other);
+/* Fills in the routine, flags and sizes that BLAS would call this, for traces and the router. */
+void label_call(bmx_call *call);
+
+bmx_status submit(request *r);
+
+#endif

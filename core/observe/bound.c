@@ -1,0 +1,153 @@
+#include "observe/bound.h"
+
+#include "routine/call.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static long double square_of(double complex z) {
+    return (long double)creal(z) * creal(z) + (long double)cimag(z) * cimag(z);
+}
+
+static long double finite_size(double complex z) {
+    const long double size = sqrtl(square_of(z));
+    return isfinite(size) ? size : 0;
+}
+
+static long double factor_size(bmx_factor factor) {
+    const long double size = finite_size(factor.re + factor.im * I);
+    return factor.invert ? 1 / size : size;
+}
+
+typedef struct {
+    bool has_zero, has_non_finite;
+} oddities;
+
+/* Of the matrix that the operand stands for, leaving out what is not finite. */
+static long double *row_norms(bmx_operand a, oddities *seen) {
+    long double *norms = calloc((size_t)a.rows + 1, sizeof *norms);
+    const bool by_rows = runs_by_rows(&a);
+    const bmx_operand stored = by_rows ? transposed(a) : a;
+    seen->has_zero |= a.structure == BMX_TRIANGULAR || is_band(&a);
+    for (int64_t col = 0; norms && col < stored.cols; col++)
+        for (int64_t row = first_row(&stored, col); row < end_row(&stored, col); row++) {
+            double complex value = row == col && a.diag == BMX_UNIT ? 1 : element_at(&stored, row, col);
+            if (row == col && a.structure == BMX_HERMITIAN)
+                value = creal(value);
+            const long double square = square_of(value);
+            seen->has_zero |= square == 0;
+            seen->has_non_finite |= !isfinite(square);
+            if (isfinite(square))
+                norms[by_rows ? col : row] += square;
+            if (isfinite(square) && is_mirrored(&a) && row != col)
+                norms[by_rows ? row : col] += square;
+        }
+    for (int64_t row = 0; norms && row < a.rows; row++)
+        norms[row] = sqrtl(norms[row]);
+    return norms;
+}
+
+bool make_bounds(const bmx_call *call, bounds *b) {
+    const bmx_operand *operand = call->operand;
+    oddities seen = {false, false};
+    *b = (bounds){.call = call};
+    if (!is_product(call) || factor_is(call, BMX_ALPHA, 0) || operand[BMX_A].cols == 0)
+        return true;
+    const bmx_operand second = has_operand(call, BMX_B) ? operand[BMX_B]
+                               : is_triangular(call)    ? operand[BMX_C]
+                                                        : operand[BMX_A];
+    b->left[0] = row_norms(operand[BMX_A], &seen);
+    b->right[0] = row_norms(is_rank_update(call) ? second : transposed(second), &seen);
+    if (call->operation == BMX_OP_RANK_2K) {
+        b->left[1] = b->right[0];
+        b->right[1] = b->left[0];
+    }
+    b->may_skip_a_zero = seen.has_zero && (seen.has_non_finite ||
+                                           !isfinite(call->alpha.re + call->alpha.im));
+    return b->left[0] && b->right[0];
+}
+
+void free_bounds(bounds *b) {
+    free(b->left[0]);
+    free(b->right[0]);
+}
+
+/* A sum of `terms` products. `size` bounds the sum of their magnitudes, `unscaled` the same before
+ * alpha, and `spread` what an underflow on the way may be multiplied by. */
+typedef struct {
+    long double terms, size, unscaled, spread;
+} sum;
+
+static long double size_at(const bmx_call *call, int slot, int64_t i, int64_t j) {
+    if (!reads_operand(call, slot))
+        return 0;
+    const double complex value = element_at(&call->operand[slot], i, j);
+    const bool is_real = i == j && call->operand[slot].structure == BMX_HERMITIAN;
+    return finite_size(is_real ? creal(value) : value);
+}
+
+static sum product_sum(const bounds *b, int64_t i, int64_t j) {
+    const bmx_call *call = b->call;
+    const long double alpha = factor_size(call->alpha);
+    sum s = {.spread = alpha};
+    for (int term = 0; term < 2 && b->left[term]; term++) {
+        s.terms += (long double)call->operand[BMX_A].cols;
+        s.unscaled += b->left[term][i] * b->right[term][j];
+        s.spread += b->left[term][i] + b->right[term][j];
+    }
+    s.size = alpha * s.unscaled;
+    if (!is_triangular(call))
+        s.size += factor_size(call->beta) * size_at(call, BMX_C, i, j);
+    return s;
+}
+
+static sum reduction_sum(const bmx_call *call) {
+    const bmx_operand *x = &call->operand[BMX_A];
+    const long double n = (long double)x->rows * (long double)x->cols;
+    long double squares[2] = {0, 0}, sizes = 0;
+    for (int64_t j = 0; j < x->cols; j++)
+        for (int64_t i = 0; i < x->rows; i++) {
+            const long double first = size_at(call, BMX_A, i, j), second = size_at(call, BMX_B, i, j);
+            squares[0] += first * first;
+            squares[1] += second * second;
+            sizes += first;
+        }
+    if (call->operation == BMX_OP_DOT)
+        return (sum){n, sqrtl(squares[0]) * sqrtl(squares[1]), 0, 0};
+    return (sum){n, call->operation == BMX_OP_NRM2 ? sqrtl(squares[0]) : sizes, 0, 0};
+}
+
+static sum element_sum(const bmx_call *call, int64_t i, int64_t j) {
+    const long double alpha = factor_size(call->alpha), c = size_at(call, BMX_C, i, j);
+    if (call->operation == BMX_OP_SCAL)
+        return (sum){1, alpha * c, 0, 0};
+    if (call->operation == BMX_OP_AXPY)
+        return (sum){1, alpha == 0 ? c : alpha * size_at(call, BMX_A, i, j) + c, 0, 0};
+    long double largest = fmaxl(alpha, factor_size(call->beta));
+    if (call->operation == BMX_OP_ROTM) {
+        const double flag = creal(element_at(&call->operand[BMX_A], 0, 0));
+        largest = 1;
+        for (int at = 1; at <= 4; at++)
+            if (flag == -1 || flag == (at == 2 || at == 3 ? 0 : 1))
+                largest = fmaxl(largest, size_at(call, BMX_A, at, 0));
+    }
+    return (sum){2, largest * (size_at(call, BMX_B, i, j) + c), 0, 0};
+}
+
+bound bound_at(const bounds *b, int64_t i, int64_t j) {
+    const bmx_call *call = b->call;
+    if (call->operation <= BMX_OP_SWAP || call->operation == BMX_OP_IAMAX)
+        return (bound){0, false};
+    const sum s = is_product(call)     ? product_sum(b, i, j)
+                  : is_reduction(call) ? reduction_sum(call)
+                                       : element_sum(call, i, j);
+    const bool is_wide = is_double(call->operand[BMX_C].type);
+    const long double epsilon = is_wide ? DBL_EPSILON : FLT_EPSILON;
+    const long double tiniest = is_wide ? DBL_TRUE_MIN : FLT_TRUE_MIN;
+    const long double largest = is_wide ? DBL_MAX : FLT_MAX;
+    const long double roundings = (is_complex(call->type) ? 2 : 1) * (s.terms + 2);
+    const long double alpha = factor_size(call->alpha), on_the_way = alpha * (s.spread - alpha);
+    return (bound){roundings * (epsilon * s.size + tiniest * (1 + s.spread)),
+                   2 * fmaxl(s.size, fmaxl(s.unscaled, on_the_way)) > largest};
+}

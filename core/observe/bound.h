@@ -1,0 +1,25 @@
+/* How far each element of a result may lie from the exact one. docs/results.md has the formula. */
+#ifndef OBSERVE_BOUND_H
+#define OBSERVE_BOUND_H
+
+#include "routine/host.h"
+
+/* The call is on the host, and its outputs hold what they held before it. */
+typedef struct {
+    const bmx_call *call;
+    long double *left[2], *right[2]; /* norms of the rows and columns that meet in a product */
+    bool may_skip_a_zero;            /* an Inf or NaN may meet a zero that some libraries skip */
+} bounds;
+
+typedef struct {
+    long double error;
+    bool may_overflow;
+} bound;
+
+/* False if memory ran out. Free them either way. */
+bool make_bounds(const bmx_call *call, bounds *b);
+void free_bounds(bounds *b);
+
+bound bound_at(const bounds *b, int64_t i, int64_t j);
+
+#endif

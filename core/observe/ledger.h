@@ -1,0 +1,42 @@
+/* Totals of fixed size. `blasmux run` shares one, as a mapped file, with all the processes that
+ * it starts; BLASMUX_PROFILE keeps a private one. */
+#ifndef OBSERVE_LEDGER_H
+#define OBSERVE_LEDGER_H
+
+#include <blasmux/backend.h>
+
+#include <stdatomic.h>
+
+enum { LEDGER_DEVICES = 16, LABEL_SIZE = 32 };
+
+typedef struct {
+    _Atomic double calls, seconds, flops, bytes;
+} totals;
+
+typedef struct {
+    _Atomic uint64_t key; /* 0 while free */
+    char backend[LABEL_SIZE];
+    int device;
+    totals by_variant[BMX_VARIANTS];
+} device_totals;
+
+typedef struct {
+    bool wants_profile;
+    atomic_bool was_loaded, was_called;
+    _Atomic int64_t compared, skipped, differing;
+    device_totals devices[LEDGER_DEVICES];
+} ledger;
+
+typedef struct {
+    const char *routine, *backend;
+    int device;
+    double calls, seconds, flops, bytes;
+} profile_row;
+
+/* Adds the row's figures. */
+void ledger_add(ledger *book, int variant, const profile_row *row);
+
+/* Costliest first. The rows last until the next call. */
+int ledger_rows(const ledger *book, const profile_row **rows);
+
+#endif

@@ -1,0 +1,34 @@
+/* Tracing and profiling. */
+#ifndef OBSERVE_OBSERVE_H
+#define OBSERVE_OBSERVE_H
+
+#include "base/counters.h"
+#include "observe/ledger.h"
+#include "route/router.h"
+
+#include <stdio.h>
+
+/* Whether each call must be seen: traced, profiled or verified. */
+bool is_observing(void);
+
+/* The ledger of `blasmux run`, or else this process's own. */
+ledger *the_ledger(void);
+
+typedef struct {
+    double start;
+    traffic before;
+} observation;
+
+observation observe_start(void);
+
+/* The call has BLAS's flags and sizes as well as its views. `where.device` is NULL if there was
+ * nothing to do. */
+void observe_end(const observation *started, const bmx_call *call, choice where);
+
+/* For rotg and rotmg, which run in the library itself. */
+void observe_scalar(bmx_routine routine, bmx_type type);
+
+/* The flags and sizes, each in `format`: a separator, the name, then the value with its quotes. */
+void put_arguments(FILE *file, const bmx_call *call, const char *format, const char *quote);
+
+#endif

@@ -1,0 +1,238 @@
+#include "observe/verify.h"
+
+#include "base/settings.h"
+#include "observe/bound.h"
+#include "observe/observe.h"
+#include "stream/offload.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+bool verify_wanted(void) {
+    static _Atomic int64_t calls;
+    const settings *given = the_settings();
+    if (!given->verify)
+        return false;
+    const bool is_sampled = calls++ % given->verify_every == 0;
+    the_ledger()->skipped += !is_sampled;
+    return is_sampled;
+}
+
+/* "cpu" means the library that would serve this family of symbols, so each has its own. */
+static device *checker_for(const bmx_family *family) {
+    static _Thread_local struct {
+        const bmx_family *family;
+        device *found;
+    } last;
+    static atomic_bool is_reported;
+    if (last.family == family)
+        return last.found;
+    selection named;
+    last.family = family;
+    last.found = NULL;
+    if ((selection_parse(the_settings()->verify, family, &named) != BMX_OK ||
+         selection_open_any(&named, &last.found) != BMX_OK) &&
+        !atomic_exchange(&is_reported, true))
+        notice("BLASMUX_VERIFY: %s", bmx_error());
+    selection_free(&named);
+    return last.found;
+}
+
+static void free_outputs(const bmx_call *call) {
+    for (int slot = BMX_B; slot <= BMX_C; slot++)
+        if (writes_operand(call, slot))
+            free(call->operand[slot].buffer);
+}
+
+static bool clone_outputs(const bmx_call *call, bmx_call *clone) {
+    bool has_memory = true;
+    *clone = *call;
+    for (int slot = BMX_B; slot <= BMX_C; slot++)
+        if (writes_operand(call, slot)) {
+            clone->operand[slot] = clone_operand(&call->operand[slot]);
+            has_memory &= clone->operand[slot].buffer != NULL;
+        }
+    if (!has_memory)
+        free_outputs(clone);
+    return has_memory;
+}
+
+static bool shares_memory(const bmx_operand *a, const bmx_operand *b) {
+    return a->type && b->type && host_address(a, 0, 0) == host_address(b, 0, 0);
+}
+
+/* An output that is also an input, or is one element over and over, has no bound of ours. */
+static bool is_irregular(const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *b = &call->operand[BMX_B], *c = &call->operand[BMX_C];
+    return shares_memory(a, c) || shares_memory(b, c) || (c->rows > 1 && c->row_stride == 0) ||
+           (writes_operand(call, BMX_B) && b->rows > 1 && b->row_stride == 0);
+}
+
+void verify_start(verification *v, const bmx_call *call, const device *runs_on,
+                  const bmx_family *family) {
+    v->checker = runs_on ? checker_for(family) : NULL;
+    if (!v->checker || v->checker == runs_on || device_supports(v->checker, call) != BMX_OK ||
+        is_irregular(call) || !clone_outputs(call, &v->before))
+        v->checker = NULL;
+}
+
+static bool run_on_checker(const verification *v, const bmx_call *call) {
+    lane *l;
+    if (lane_take(v->checker, &l) != BMX_OK)
+        return false;
+    const bmx_status status = offload(l, call, NULL, NULL);
+    lane_give(l);
+    return status == BMX_OK;
+}
+
+typedef struct {
+    bool is_found, is_residual;
+    int slot;
+    int64_t i, j;
+    double complex given, expected;
+    long double allowed;
+} difference;
+
+static bool is_finite(double complex z) {
+    return isfinite(creal(z)) && isfinite(cimag(z));
+}
+
+/* Each of two right results may be a whole bound from the exact one. */
+static void compare(const bounds *limits, difference d, difference *first) {
+    const bound limit = bound_at(limits, d.i, d.j);
+    const long double apart = hypotl((long double)creal(d.given) - creal(d.expected),
+                                     (long double)cimag(d.given) - cimag(d.expected));
+    d.allowed = 2 * limit.error;
+    if (is_finite(d.given) && is_finite(d.expected))
+        d.is_found = apart > d.allowed;
+    else if (is_finite(d.given) || is_finite(d.expected))
+        d.is_found = !limit.may_overflow && !limits->may_skip_a_zero;
+    if (d.is_found && !first->is_found)
+        *first = d;
+}
+
+static bool compare_outputs(const verification *v, const bmx_call *call, const bmx_call *repeated,
+                            difference *first) {
+    bounds limits;
+    const bool has_memory = make_bounds(&v->before, &limits);
+    for (int slot = BMX_B; has_memory && slot <= BMX_C; slot++) {
+        const bmx_operand *given = &call->operand[slot], *expected = &repeated->operand[slot];
+        for (int64_t j = 0; writes_operand(call, slot) && j < given->cols; j++)
+            for (int64_t i = first_row(given, j); i < end_row(given, j); i++) {
+                const double complex ours = element_at(given, i, j), theirs = element_at(expected, i, j);
+                if (ours != theirs)
+                    compare(&limits, (difference){false, false, slot, i, j, ours, theirs, 0}, first);
+            }
+    }
+    free_bounds(&limits);
+    return has_memory;
+}
+
+static bool is_column_finite(const bmx_operand *a, int64_t j) {
+    int64_t i = 0;
+    while (i < a->rows && is_finite(element_at(a, i, j)))
+        i++;
+    return i == a->rows;
+}
+
+static void compare_column(const verification *v, const bounds *limits, const bmx_operand *product,
+                           int64_t j, difference *first) {
+    const bmx_factor alpha = v->before.alpha;
+    for (int64_t i = 0; i < product->rows; i++) {
+        const double complex b = element_at(&v->before.operand[BMX_C], i, j);
+        const double complex expected = alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
+        compare(limits, (difference){false, true, BMX_C, i, j, element_at(product, i, j), expected, 0},
+                first);
+    }
+}
+
+/* Libraries that multiply by reciprocals overflow on these, and the reference skips 0 / 0. */
+static bool has_tiny_pivot(const bmx_operand *a) {
+    int64_t i = 0;
+    while (a->diag != BMX_UNIT && i < a->rows &&
+           cabs(element_at(a, i, i)) >= (is_double(a->type) ? DBL_MIN : FLT_MIN))
+        i++;
+    return a->diag != BMX_UNIT && i < a->rows;
+}
+
+/* A solution is judged by A x against alpha b, since x itself may rightly differ by much. Where x
+ * is not finite, the checker's must not be either, unless a pivot is tiny or x is huge. */
+static bool compare_solutions(const verification *v, const bmx_call *call, const bmx_call *repeated,
+                              difference *first) {
+    bmx_call multiply = *call, product;
+    multiply.operation = BMX_OP_TRI_MULTIPLY;
+    multiply.alpha = ONE;
+    if (!clone_outputs(&multiply, &product))
+        return false;
+    bounds ours, theirs;
+    bmx_call checkers = multiply;
+    checkers.operand[BMX_C] = repeated->operand[BMX_C];
+    bool is_done = make_bounds(&multiply, &ours);
+    is_done = make_bounds(&checkers, &theirs) && is_done && run_on_checker(v, &product);
+    const bmx_operand *x = &call->operand[BMX_C], *other = &repeated->operand[BMX_C];
+    for (int64_t j = 0; is_done && j < x->cols; j++) {
+        if (is_column_finite(x, j))
+            compare_column(v, &ours, &product.operand[BMX_C], j, first);
+        else if (is_column_finite(other, j) && !has_tiny_pivot(&call->operand[BMX_A]))
+            for (int64_t i = 0; i < x->rows; i++)
+                if (!is_finite(element_at(x, i, j)))
+                    compare(&theirs, (difference){false, false, BMX_C, i, j, element_at(x, i, j),
+                                                  element_at(other, i, j), 0}, first);
+    }
+    free_bounds(&ours);
+    free_bounds(&theirs);
+    free_outputs(&product);
+    return is_done;
+}
+
+static void put_value(FILE *file, double complex value, bmx_type type) {
+    fprintf(file, is_complex(type) ? "(%.17g, %.17g)" : "%.17g", creal(value), cimag(value));
+}
+
+static void report(const verification *v, const bmx_call *call, const device *ran_on,
+                   const difference *d) {
+    const bool is_mirrored_call = call->side == BMX_RIGHT;
+    const bmx_type type = call->operand[d->slot].type;
+    char text[MESSAGE_SIZE] = "";
+    FILE *line = fmemopen(text, sizeof text, "w");
+    if (!line)
+        return;
+    put_arguments(line, call, " %s=", "");
+    fprintf(line, ": element (%lld, %lld) of %s is ", (long long)(is_mirrored_call ? d->j : d->i),
+            (long long)(is_mirrored_call ? d->i : d->j),
+            d->is_residual     ? "A times the solution"
+            : d->slot == BMX_B ? "x"
+                               : "the result");
+    put_value(line, d->given, type);
+    fprintf(line, " on %s but ", ran_on->label);
+    put_value(line, d->expected, type);
+    fprintf(line, " %s %s; they may differ by %.3Lg", d->is_residual ? "in alpha b, says" : "on",
+            v->checker->label, d->allowed);
+    fclose(line);
+    notice("verify: %s%s", routine_name(call->routine, call->type), text);
+}
+
+static bool judge(const verification *v, const bmx_call *call, difference *first) {
+    const bool solves = call->operation == BMX_OP_TRI_SOLVE && !factor_is(call, BMX_ALPHA, 0);
+    bmx_call repeated;
+    if (!clone_outputs(&v->before, &repeated))
+        return false;
+    const bool is_judged = run_on_checker(v, &repeated) &&
+                           (solves ? compare_solutions : compare_outputs)(v, call, &repeated, first);
+    free_outputs(&repeated);
+    return is_judged;
+}
+
+void verify_end(verification *v, const bmx_call *call, const device *ran_on) {
+    ledger *book = the_ledger();
+    difference first = {.is_found = false};
+    const bool is_judged = v->checker && ran_on && ran_on != v->checker && judge(v, call, &first);
+    if (first.is_found)
+        report(v, call, ran_on, &first);
+    book->compared += is_judged;
+    book->skipped += !is_judged;
+    book->differing += first.is_found;
+    if (v->checker)
+        free_outputs(&v->before);
+}

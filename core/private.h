@@ -1,0 +1,31 @@
+/* What the library exports for the blasmux command of the same build, and for nobody else. */
+#ifndef PRIVATE_H
+#define PRIVATE_H
+
+#include <blasmux/backend.h>
+#include <blasmux/context.h>
+
+/* A device as its plugin sees it. */
+typedef struct {
+    const bmx_backend *backend;
+    const char *backend_name, *label;
+    int index;
+    const bmx_device_info *info;
+    bmx_device *handle; /* these two are NULL unless it was opened */
+    bmx_queue *queue;
+} raw_device;
+
+/* Finds the one device that a name such as "opencl:gpu" gives, without opening it. */
+BMX_API bmx_status bmx_private_find(const char *name, raw_device *found);
+
+/* The device and queue of a context with one backend. */
+BMX_API bmx_status bmx_private_device(bmx_ctx *ctx, raw_device *found);
+
+/* Gives each backend that a list stands for, spelled in full, or NULL past the last. The text
+ * lasts until the next call. */
+BMX_API bmx_status bmx_private_member(const char *list, int position, const char **name);
+
+/* Points the standard interfaces at other backends. */
+BMX_API bmx_status bmx_private_select(const char *list);
+
+#endif

@@ -1,0 +1,63 @@
+#include "route/history.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A cache: an entry is one word, so threads need no lock and a collision only forgets. */
+enum { ENTRY_BITS = 13, MOST_SAMPLES = 15, WARMING_SAMPLES = 3 };
+
+typedef struct {
+    float slowdown;
+    unsigned tag : 28, samples : 4;
+} entry;
+
+static _Atomic uint64_t entries[1 << ENTRY_BITS];
+
+/* Two classes to a doubling. */
+static uint64_t size_class(int64_t size) {
+    const int doublings = binary_log(most(1, size));
+    return 2 * (uint64_t)doublings + (doublings > 0 && (size >> (doublings - 1) & 1));
+}
+
+static uint64_t key_of(const device *d, const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    const uint64_t parts[] = {(uintptr_t)d,        (uint64_t)BMX_VARIANT(call->routine, call->type),
+                              size_class(a->rows), size_class(a->cols),
+                              size_class(c->rows), size_class(c->cols)};
+    uint64_t key = 0;
+    for (int at = 0; at < COUNT_OF(parts); at++)
+        key = ((key ^ key >> 29) + parts[at]) * UINT64_C(0x9E3779B97F4A7C15);
+    return key;
+}
+
+static entry entry_for(uint64_t key) {
+    const uint64_t word =
+        atomic_load_explicit(&entries[key >> (64 - ENTRY_BITS)], memory_order_relaxed);
+    const entry fresh = {.slowdown = 1, .tag = key >> 20 & 0xFFFFFFF};
+    entry found;
+    memcpy(&found, &word, sizeof found);
+    return found.samples && found.tag == fresh.tag ? found : fresh;
+}
+
+experience recall(const device *d, const bmx_call *call) {
+    const entry found = entry_for(key_of(d, call));
+    return (experience){found.slowdown, found.samples};
+}
+
+void remember(const device *d, const bmx_call *call, double slowdown) {
+    const uint64_t key = key_of(d, call);
+    entry known = entry_for(key);
+    /* The first calls pay for allocations and cold caches, and any call may be interrupted. */
+    if (known.samples >= WARMING_SAMPLES)
+        slowdown = 0.8 * known.slowdown + 0.2 * fmin(slowdown, 1.5 * known.slowdown);
+    else if (known.samples > 0)
+        slowdown = fmin(slowdown, known.slowdown);
+    known.slowdown = (float)slowdown;
+    if (known.samples < MOST_SAMPLES)
+        known.samples++;
+    uint64_t word;
+    memcpy(&word, &known, sizeof word);
+    atomic_store_explicit(&entries[key >> (64 - ENTRY_BITS)], word, memory_order_relaxed);
+}

@@ -1,0 +1,149 @@
+#include "route/router.h"
+
+#include "route/history.h"
+#include "routine/call.h"
+
+#include <math.h>
+
+/* A device is started once it has missed savings of this many times its start-up cost, so a
+ * program that ends just then has lost at most a third. */
+static const double patience = 3;
+/* A device that has not been measured at a size is tried if it seems at most this much slower. */
+static const double curiosity = 2.5;
+static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
+enum { TRIAL_CALLS = 3 };
+
+static double arithmetic_seconds(const bmx_speed *speed, const bmx_call *call) {
+    return fmax(flops_of(call) / speed->flops[is_double(call->type)],
+                (bytes_read(call) + bytes_written(call)) / speed->memory);
+}
+
+static double round_trip_seconds(const bmx_speed *speed, const bmx_call *call) {
+    const double work = arithmetic_seconds(speed, call);
+    if (speed->link == 0)
+        return speed->latency + work;
+    const double up = bytes_read(call) / speed->link, down = bytes_written(call) / speed->link;
+    /* The three overlap, but not fully. */
+    return speed->latency + 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
+}
+
+static double resident_seconds(const bmx_speed *speed, const bmx_call *call, double missing) {
+    const bool is_host = speed->link == 0;
+    const double link = is_host ? catalog[1].hoped_for.link : speed->link;
+    return arithmetic_seconds(speed, call) + (is_host ? 0 : launch_seconds) +
+           (missing > 0 ? wait_seconds + missing / link : 0);
+}
+
+typedef struct {
+    candidate *candidate;
+    double seconds, start_seconds;
+    int samples;
+} offer;
+
+static offer offer_of(candidate *c, const bmx_call *call, const residence *mats) {
+    const device *d = c->device;
+    const bmx_speed *speed = d ? &d->info.speed : &c->entry->hoped_for;
+    const experience known = d && !mats ? recall(d, call) : (experience){1, 0};
+    offer o = {.candidate = c, .samples = known.samples};
+    o.seconds = mats ? resident_seconds(speed, call, mats->missing_bytes(mats->context, d))
+                     : round_trip_seconds(speed, call) * known.slowdown;
+    if (!d || !d->is_open)
+        o.start_seconds += speed->start;
+    if (!d || !d->has_run[BMX_VARIANT(call->routine, call->type)])
+        o.start_seconds += speed->first_use;
+    return o;
+}
+
+static bool is_usable(const selection *s, candidate *c, const bmx_call *call) {
+    /* The host is cheap to find, and of other people's plugins we know nothing until we look. */
+    if (!c->device && c->status == BMX_OK && (is_host_candidate(c) || !c->entry))
+        candidate_find(s, c);
+    const device *d = c->device;
+    return c->status == BMX_OK && (!d || (!d->lost_because && device_supports(d, call) == BMX_OK));
+}
+
+static int gather_offers(selection *s, const bmx_call *call, const residence *mats, offer *offers) {
+    int count = 0;
+    bool has_host = false;
+    for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
+        has_host |= is_host_candidate(c) && is_usable(s, c, call);
+    for (candidate *c = s->candidates; c < s->candidates + s->count; c++) {
+        if (!is_usable(s, c, call))
+            continue;
+        /* The CPU's own library beats the same CPU behind another driver. */
+        const device *d = c->device;
+        if (!(has_host && d && d->info.is_cpu && !d->info.is_host))
+            offers[count++] = offer_of(c, call, mats);
+    }
+    return count;
+}
+
+static double total_seconds(const offer *o) {
+    return o->seconds + o->start_seconds;
+}
+
+static bool has_waited_enough(const offer *waiting, const offer *best) {
+    _Atomic double *missed = &waiting->candidate->missed_seconds;
+    /* Racing threads may lose an addition, which only delays the start. */
+    *missed = *missed + (best->seconds - waiting->seconds);
+    return *missed >= patience * waiting->start_seconds;
+}
+
+static const offer *pick(const offer *offers, int count, const char **reason) {
+    const offer *best = offers;
+    for (const offer *o = offers; o < offers + count; o++)
+        best = total_seconds(o) < total_seconds(best) ? o : best;
+    *reason = count == 1                ? "the only one that works"
+              : best->start_seconds > 0 ? "fastest, even with its start-up"
+                                        : "fastest";
+    for (const offer *o = offers; o < offers + count; o++) {
+        if (o->start_seconds > 0 && o->seconds < best->seconds) {
+            *reason = "a faster device is not yet worth starting";
+            if (has_waited_enough(o, best)) {
+                *reason = "earlier calls have paid for its start-up";
+                return o;
+            }
+        } else if (o->start_seconds == 0 && o->samples < TRIAL_CALLS &&
+                   best->samples >= TRIAL_CALLS && o->seconds < curiosity * best->seconds) {
+            *reason = "a trial, to measure it at this size";
+            return o;
+        }
+    }
+    return best;
+}
+
+static void note_started(device *d, const bmx_call *call) {
+    atomic_bool *has_run = &d->has_run[BMX_VARIANT(call->routine, call->type)];
+    if (!*has_run)
+        *has_run = true;
+}
+
+static bmx_status take_the_only(selection *s, const bmx_call *call, choice *chosen) {
+    TRY(selection_open_any(s, &chosen->device));
+    chosen->reason = "named";
+    note_started(chosen->device, call);
+    return device_supports(chosen->device, call);
+}
+
+bmx_status route(selection *s, const bmx_call *call, const residence *mats, choice *chosen) {
+    offer offers[MOST_CANDIDATES];
+    for (int count; s->count > 1 && (count = gather_offers(s, call, mats, offers)) > 0;) {
+        const offer *best = pick(offers, count, &chosen->reason);
+        candidate *c = best->candidate;
+        /* Once found, a device is judged again by its own figures. */
+        if (!c->device) {
+            candidate_find(s, c);
+        } else if (candidate_open(s, c) == BMX_OK) {
+            chosen->device = c->device;
+            note_started(c->device, call);
+            if (best->start_seconds > 0)
+                c->missed_seconds = 0;
+            return BMX_OK;
+        }
+    }
+    return take_the_only(s, call, chosen);
+}
+
+void route_learn(const device *d, const bmx_call *call, double seconds) {
+    remember(d, call, seconds / round_trip_seconds(&d->info.speed, call));
+}

@@ -1,0 +1,142 @@
+#include "route/selection.h"
+
+#include "base/fork.h"
+#include "base/text.h"
+#include "device/plugins.h"
+#include "route/tuning.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+const bmx_family plain_family = {"", "", 4};
+
+static bmx_status add_candidate(selection *s, const char *name, const char *qualifier,
+                                const catalog_entry *entry, bool is_named) {
+    if (s->count == MOST_CANDIDATES)
+        return fail(BMX_ERR_ARGUMENT, "the list has more than %d backends", MOST_CANDIDATES);
+    candidate *c = memset(&s->candidates[s->count++], 0, sizeof *c);
+    snprintf(c->backend, sizeof c->backend, "%s", name);
+    c->entry = entry;
+    c->is_named = is_named;
+    c->qualifier = qualifier ? strdup(qualifier) : NULL;
+    return qualifier && !c->qualifier ? fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left") : BMX_OK;
+}
+
+static bmx_status add_all(selection *s) {
+    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
+        TRY(add_candidate(s, entry->name, NULL, entry, false));
+    return BMX_OK;
+}
+
+static bmx_status refuse_name(const char *given) {
+    char valid[256] = "auto";
+    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
+        snprintf(valid + strlen(valid), sizeof valid - strlen(valid), ", %s (or %s)", entry->name,
+                 entry->alias);
+    return fail(BMX_ERR_ARGUMENT, "no backend is called \"%.100s\"; the names are %s", given, valid);
+}
+
+static bmx_status add_item(selection *s, char *item) {
+    const char *given = trim(strsep(&item, ":"));
+    const char *qualifier = item && *trim(item) ? item : NULL;
+    char name[NAME_SIZE] = "";
+    size_t length = 0;
+    for (const char *letter = given; *letter && length + 1 < sizeof name; letter++)
+        if (!isspace((unsigned char)*letter))
+            name[length++] = (char)tolower_l((unsigned char)*letter, plain_locale());
+    if (length == 0 && !qualifier)
+        return BMX_OK;
+    if (strcmp(name, "auto") == 0 && !qualifier)
+        return add_all(s);
+    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
+        if (strcmp(name, entry->name) == 0 || strcmp(name, entry->alias) == 0)
+            return add_candidate(s, entry->name, qualifier, entry, true);
+    return plugin_exists(name) ? add_candidate(s, name, qualifier, NULL, true) : refuse_name(given);
+}
+
+bmx_status selection_parse(const char *text, const bmx_family *family, selection *s) {
+    s->family = family;
+    s->count = 0;
+    char *copy = strdup(text ? text : ""), *rest = copy;
+    bmx_status status = copy ? BMX_OK : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+    while (status == BMX_OK && rest)
+        status = add_item(s, strsep(&rest, ","));
+    free(copy);
+    return status == BMX_OK && s->count == 0 ? add_all(s) : status;
+}
+
+void selection_free(selection *s) {
+    for (; s->count > 0; s->count--)
+        free(s->candidates[s->count - 1].qualifier);
+}
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void hold_selections(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_selections(bool is_child) {
+    (void)is_child;
+    pthread_mutex_unlock(&lock);
+}
+
+static void note_problem(candidate *c, bmx_status status) {
+    const bool lacks_software = status == BMX_ERR_UNAVAILABLE && c->entry && !c->device &&
+                                !(is_host_candidate(c) && c->qualifier);
+    snprintf(c->problem, sizeof c->problem, "%s%s%.200s does not work: %s%s%s", c->backend,
+             c->qualifier ? ":" : "", c->qualifier ? c->qualifier : "", bmx_error(),
+             lacks_software ? ". It needs " : "", lacks_software ? c->entry->needs : "");
+    c->status = status == BMX_ERR_ARGUMENT ? status : BMX_ERR_UNAVAILABLE;
+}
+
+static void look_for(const selection *s, candidate *c) {
+    device *found;
+    const bmx_status status = device_find(c->backend, c->qualifier, s->family, &found);
+    if (status != BMX_OK) {
+        note_problem(c, status);
+        return;
+    }
+    if (!atomic_exchange(&found->is_tuned, true))
+        tuning_load(found->backend_name, &found->info, &found->info.speed);
+    c->device = found;
+}
+
+bmx_status candidate_find(const selection *s, candidate *c) {
+    if (!c->device && c->status == BMX_OK) {
+        on_fork(FORK_SELECTIONS, hold_selections, release_selections);
+        pthread_mutex_lock(&lock);
+        if (!c->device && c->status == BMX_OK)
+            look_for(s, c);
+        pthread_mutex_unlock(&lock);
+    }
+    const bmx_status status = c->status;
+    return status == BMX_OK ? BMX_OK : fail(status, "%s", c->problem);
+}
+
+bmx_status candidate_open(const selection *s, candidate *c) {
+    TRY(candidate_find(s, c));
+    const bmx_status status = device_open(c->device);
+    if (status == BMX_OK)
+        return BMX_OK;
+    pthread_mutex_lock(&lock);
+    if (c->status == BMX_OK)
+        note_problem(c, status);
+    pthread_mutex_unlock(&lock);
+    return candidate_find(s, c);
+}
+
+bmx_status selection_open_any(selection *s, device **opened) {
+    for (int wants_host = 1; wants_host >= 0; wants_host--)
+        for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
+            if (is_host_candidate(c) == wants_host && candidate_open(s, c) == BMX_OK) {
+                *opened = c->device;
+                return BMX_OK;
+            }
+    set_error(BMX_ERR_UNAVAILABLE, "%s", s->candidates[0].problem);
+    for (int at = 1; at < s->count; at++)
+        set_error(BMX_ERR_UNAVAILABLE, "%s; %s", bmx_error(), s->candidates[at].problem);
+    return s->count == 1 && s->candidates[0].status == BMX_ERR_ARGUMENT ? BMX_ERR_ARGUMENT
+                                                                        : BMX_ERR_UNAVAILABLE;
+}

@@ -1,0 +1,55 @@
+/* What a call in view form costs. */
+#include "routine/call.h"
+
+static double real_flops(const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    const double m = (double)c->rows, n = (double)c->cols, k = (double)a->cols;
+    switch (call->operation) {
+    case BMX_OP_COPY:
+    case BMX_OP_SWAP:
+        return 0;
+    case BMX_OP_SCAL:
+        return m * n;
+    case BMX_OP_ROT:
+    case BMX_OP_ROTM:
+        return 6 * m * n;
+    case BMX_OP_DOT:
+    case BMX_OP_NRM2:
+        return 2 * stored_elements(a);
+    case BMX_OP_ASUM:
+    case BMX_OP_IAMAX:
+        return stored_elements(a);
+    case BMX_OP_MULTIPLY:
+        return 2 * n * (is_mirrored(a) ? 2 * stored_elements(a) - m : stored_elements(a));
+    case BMX_OP_RANK_K:
+        return m * (m + 1) * k;
+    case BMX_OP_RANK_2K:
+        return 2 * m * (m + 1) * k;
+    case BMX_OP_TRI_MULTIPLY:
+    case BMX_OP_TRI_SOLVE:
+        return n * (2 * stored_elements(a) - m);
+    default:
+        return 2 * stored_elements(c);
+    }
+}
+
+double flops_of(const bmx_call *call) {
+    return real_flops(call) * (is_complex(call->type) ? 4 : 1);
+}
+
+static double bytes_where(const bmx_call *call, bool (*counts)(const bmx_call *, int)) {
+    double bytes = 0;
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        if (counts(call, slot))
+            bytes +=
+                stored_elements(&call->operand[slot]) * (double)size_of(call->operand[slot].type);
+    return bytes;
+}
+
+double bytes_read(const bmx_call *call) {
+    return bytes_where(call, reads_operand);
+}
+
+double bytes_written(const bmx_call *call) {
+    return bytes_where(call, writes_operand);
+}

@@ -1,0 +1,19 @@
+/* Operands in host memory. */
+#ifndef ROUTINE_HOST_H
+#define ROUTINE_HOST_H
+
+#include "routine/operand.h"
+
+#include <complex.h>
+
+/* Copies, bit for bit, the elements that `from` stores. Conjugate flags are not applied. */
+void copy_stored(const bmx_operand *to, const bmx_operand *from);
+
+/* A compact copy from malloc, to be freed by its `buffer`, which is NULL if memory ran out. */
+bmx_operand clone_operand(const bmx_operand *a);
+
+/* A stored element, with the conjugate flag applied. An index is converted. */
+double complex element_at(const bmx_operand *a, int64_t i, int64_t j);
+void set_element(const bmx_operand *a, int64_t i, int64_t j, double complex value);
+
+#endif

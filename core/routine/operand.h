@@ -1,0 +1,81 @@
+/* Views of an operand. */
+#ifndef ROUTINE_OPERAND_H
+#define ROUTINE_OPERAND_H
+
+#include "base/numbers.h"
+
+#include <blasmux/backend.h>
+
+/* A general matrix by columns. */
+bmx_operand dense_operand(void *buffer, bmx_type type, int64_t rows, int64_t cols, int64_t ld);
+
+/* These two lay a band or a packed triangle over `a`, which gives the type, shape and place. */
+bmx_operand banded(bmx_operand a, int64_t kl, int64_t ku, int64_t ld);
+bmx_operand packed(bmx_operand a, bmx_uplo uplo);
+
+/* Cuts `a` down to one triangle. */
+bmx_operand structured(bmx_operand a, bmx_structure structure, bmx_uplo uplo, bmx_diag diag);
+
+bmx_operand transposed(bmx_operand a);
+bmx_operand conjugated(bmx_operand a);
+/* The transpose, conjugated too if `structure` is Hermitian. */
+bmx_operand reflected(bmx_operand a, bmx_structure structure);
+bmx_operand rows_reversed(bmx_operand a);
+
+/* A block keeps the structure only if it lies on the diagonal. */
+bmx_operand block_of(bmx_operand a, int64_t row, int64_t col, int64_t rows, int64_t cols);
+/* The same for any block of a symmetric or Hermitian matrix, stored or not, beside the diagonal. */
+bmx_operand block_or_mirror(bmx_operand a, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+/* The layout for a copy of `a` at the start of a buffer: the same way round, but with no gaps.
+ * *elements is how many the buffer must hold. */
+bmx_operand compacted(bmx_operand a, int64_t *elements);
+
+/* How many elements are stored, to within a fraction of a row. */
+double stored_elements(const bmx_operand *a);
+
+/* The lowest and highest index of any stored element, or a little beyond. */
+void index_range(const bmx_operand *a, int64_t *lowest, int64_t *highest);
+
+static inline int64_t index_of(const bmx_operand *a, int64_t i, int64_t j) {
+    return a->offset + i * a->row_stride + j * a->col_stride + a->row_bend * i * (i - 1) / 2 +
+           a->col_bend * j * (j - 1) / 2;
+}
+
+static inline char *host_address(const bmx_operand *a, int64_t i, int64_t j) {
+    return (char *)a->buffer + index_of(a, i, j) * size_of(a->type);
+}
+
+/* Column j stores rows first_row to end_row - 1. */
+static inline int64_t first_row(const bmx_operand *a, int64_t j) {
+    return most(0, j - a->ku);
+}
+
+static inline int64_t end_row(const bmx_operand *a, int64_t j) {
+    return least(a->rows, j + a->kl + 1);
+}
+
+static inline bool is_empty(const bmx_operand *a) {
+    return a->rows <= 0 || a->cols <= 0 || a->kl <= -a->cols || a->ku <= -a->rows;
+}
+
+static inline bool is_full(const bmx_operand *a) {
+    return a->kl >= a->rows - 1 && a->ku >= a->cols - 1;
+}
+
+static inline bool is_band(const bmx_operand *a) {
+    return a->packing == BMX_BAND_BY_COLS || a->packing == BMX_BAND_BY_ROWS;
+}
+
+static inline bool is_mirrored(const bmx_operand *a) {
+    return a->structure == BMX_SYMMETRIC || a->structure == BMX_HERMITIAN;
+}
+
+/* Whether memory runs along its rows rather than down its columns. */
+static inline bool runs_by_rows(const bmx_operand *a) {
+    if (a->packing != BMX_DENSE)
+        return a->packing == BMX_BAND_BY_ROWS || a->packing == BMX_PACKED_BY_ROWS;
+    return a->cols > 1 && (a->rows == 1 || magnitude(a->col_stride) < magnitude(a->row_stride));
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* The routine table, which generator/table.py defines, and what derives from a row. */
+#ifndef ROUTINE_ROUTINE_H
+#define ROUTINE_ROUTINE_H
+
+#include <blasmux/backend.h>
+
+typedef enum { FORM_SCALAR, FORM_VECTOR, FORM_MATVEC, FORM_OUTER, FORM_MATRIX } routine_form;
+
+typedef enum {
+    ARG_END,
+    ARG_SIDE,
+    ARG_UPLO,
+    ARG_TRANSA,
+    ARG_TRANSB,
+    ARG_DIAG,
+    ARG_M,
+    ARG_N,
+    ARG_K,
+    ARG_KL,
+    ARG_KU,
+    ARG_ALPHA,
+    ARG_BETA,
+    ARG_A,
+    ARG_B,
+    ARG_C,
+    ARG_LDA,
+    ARG_LDB,
+    ARG_LDC
+} argument;
+
+typedef enum { KIND_NONE, KIND_VECTOR, KIND_MATRIX, KIND_RESULT } operand_kind;
+typedef enum { STORED_DENSE, STORED_BAND, STORED_PACKED } storage_scheme;
+typedef enum { RESULT_SAME, RESULT_REAL, RESULT_DOUBLE, RESULT_INDEX } result_kind;
+
+/* SIDE is m on the left and n on the right. OUT and IN are m and n, exchanged by a transpose. */
+typedef enum {
+    SIZE_ONE,
+    SIZE_FIVE,
+    SIZE_M,
+    SIZE_N,
+    SIZE_K,
+    SIZE_SIDE,
+    SIZE_OUT,
+    SIZE_IN
+} size_name;
+
+typedef struct {
+    operand_kind kind;
+    size_name rows, cols; /* after any transpose */
+    argument trans;
+    bmx_structure structure;
+    storage_scheme scheme;
+    result_kind result;
+    bool conjugate;
+    const char *ld_name;
+} operand_row;
+
+typedef struct {
+    const char *key;
+    const char *names[4]; /* by type; NULL where BLAS has none */
+    bmx_operation operation;
+    routine_form form;
+    argument args[16]; /* in Fortran's order */
+    bool real_alpha, real_beta;
+    operand_row operand[3];
+} routine_row;
+
+extern const routine_row routine_table[BMX_ROUTINES];
+
+/* Such as "dgemm". Where BLAS lacks the routine in that type, the row's key. */
+const char *routine_name(bmx_routine routine, bmx_type type);
+
+bool takes_argument(const routine_row *row, argument wanted);
+const char *argument_name(const routine_row *row, argument which);
+/* Of a flag, size, leading dimension or increment. */
+int64_t argument_value(const bmx_call *call, argument which);
+int64_t size_value(const bmx_call *call, size_name name);
+bmx_type result_type(const operand_row *result, bmx_type type);
+
+/* The smallest valid leading dimension of a matrix operand. */
+int64_t least_ld(const bmx_call *call, int slot);
+
+/* The position in Fortran's list, from 1, of the first invalid argument; 0 if there is none. */
+int first_invalid(const bmx_call *call);
+
+/* Fills in the operation and the operands' views from valid BLAS arguments. */
+void describe(bmx_call *call);
+
+/* The row whose operation and operands match the views; BMX_STRIDED if none does. */
+bmx_routine matching_routine(const bmx_call *call, routine_form form);
+
+/* Multiplications and additions, a complex one counting 6 and 2. */
+double flops_of(const bmx_call *call);
+/* Of the elements that a call reads, and of those that it writes. */
+double bytes_read(const bmx_call *call);
+double bytes_written(const bmx_call *call);
+
+#endif

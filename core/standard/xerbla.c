@@ -1,0 +1,83 @@
+#include "standard/xerbla.h"
+
+#include "routine/routine.h"
+#include "standard/dispatch.h"
+
+#include <stdio.h>
+
+enum { FORTRAN_NAME_LENGTH = 6, LONGEST_NAME = 32 };
+
+/* While a handler runs for an error of ours: what it is, for the default handlers to tell. */
+static _Thread_local struct {
+    const bmx_call *call;
+    int position;
+    const char *cblas_name;
+} pending;
+
+static void call_xerbla(void) {
+    char name[LONGEST_NAME];
+    const int length = snprintf(name, sizeof name, "%-*s", FORTRAN_NAME_LENGTH,
+                                routine_name(pending.call->routine, pending.call->type));
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)(*letter >= 'a' ? *letter - 'a' + 'A' : *letter);
+    xerbla_(name, &(int){pending.position}, (size_t)length);
+}
+
+void report_invalid(const bmx_call *call, int position, caller interface) {
+    char name[LONGEST_NAME];
+    snprintf(name, sizeof name, "cblas_%s", routine_name(call->routine, call->type));
+    pending.call = call;
+    pending.position = position;
+    pending.cblas_name = interface == CALLER_CBLAS ? name : NULL;
+    if (interface == CALLER_CBLAS) {
+        /* Netlib's handlers renumber row-major arguments if it is set. Ours are right already. */
+        RowMajorStrg = 0;
+        cblas_xerbla(position + 1, name, "");
+    } else {
+        call_xerbla();
+    }
+    pending.call = NULL;
+}
+
+static void tell_pending(void) {
+    const bmx_call *call = pending.call;
+    const routine_row *row = &routine_table[call->routine];
+    const argument which = pending.position ? row->args[pending.position - 1] : ARG_END;
+    char value[LONGEST_NAME] = "";
+    if (pending.cblas_name || which > ARG_DIAG)
+        snprintf(value, sizeof value, " = %lld",
+                 (long long)(which ? argument_value(call, which) : call->layout));
+    notice("on entry to %s, parameter number %d (%s%s) had an illegal value",
+           pending.cblas_name ? pending.cblas_name : routine_name(call->routine, call->type),
+           pending.position + (pending.cblas_name != NULL),
+           which ? argument_name(row, which) : "layout", value);
+}
+
+void bmx_private_xerbla(const char *routine, const int *position, size_t length) {
+    if (pending.call) {
+        tell_pending();
+        return;
+    }
+    /* C callers often pass no length. */
+    int shown = 0;
+    while ((size_t)shown < length && shown < LONGEST_NAME && routine[shown] > ' ')
+        shown++;
+    notice("on entry to %.*s, parameter number %d had an illegal value", shown, routine, *position);
+}
+
+void bmx_private_cblas_xerbla(int position, const char *routine, const char *format,
+                              va_list arguments) {
+    /* As in the reference library, a program that replaces only xerbla_ hears of CBLAS's errors. */
+    if (pending.call && pending.position > 0) {
+        call_xerbla();
+    } else if (pending.call) {
+        tell_pending();
+    } else {
+        notice("on entry to %s, parameter number %d had an illegal value", routine, position);
+        vfprintf(stderr, format, arguments);
+    }
+}
+
+void entry_xerbla_array_(const char *routine, const int *length, const int *position) {
+    xerbla_(routine, position, (size_t)*length);
+}

@@ -1,0 +1,91 @@
+#include "stream/offload.h"
+
+#include "stream/plan.h"
+#include "transfer/conveyor.h"
+
+#define SMALLEST_BUDGET (64 * KIB)
+
+/* The least number of tiles that the budget must hold: slots, and workspaces for staging. */
+enum { FEWEST_TILES = 16 };
+
+int64_t largest_tile(const offloading *o) {
+    const int64_t largest = least(o->budget / FEWEST_TILES, o->lane->device->info.largest_allocation);
+    return INT64_C(1) << binary_log(least(largest, LARGEST_GROUP_BYTES / 2));
+}
+
+bmx_status recover(offloading *o, bmx_status status) {
+    device *d = o->lane->device;
+    if (status == BMX_ERR_OUT_OF_MEMORY && o->budget / 2 >= SMALLEST_BUDGET) {
+        /* The vendor's own workspaces come from outside the pool. */
+        pool_empty(d);
+        o->budget /= 2;
+        return BMX_OK;
+    }
+    o->host = o->rescue ? o->rescue(o->context, d) : NULL;
+    return o->host ? BMX_OK : status;
+}
+
+static bool fits_one_tile(const offloading *o, const bmx_call *call) {
+    if (is_product(call))
+        return plan_size(call, choose_tiling(call, largest_tile(o))) ==
+               (call->operation == BMX_OP_RANK_2K ? 2 : 1);
+    int64_t elements;
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        compacted(call->operand[slot], &elements);
+        if (elements * size_of(call->type) > largest_tile(o))
+            return false;
+    }
+    return true;
+}
+
+static bmx_status offload_settled(offloading *o, const bmx_call *call) {
+    bmx_call steps[2];
+    const int count = settle(call, steps);
+    for (int at = 0; at < count; at++)
+        TRY(offload_part(o, &steps[at]));
+    return BMX_OK;
+}
+
+static bmx_status offload_halves(offloading *o, const bmx_call *call) {
+    bmx_call parts[MOST_PARTS];
+    const int count = split(call, parts);
+    for (int at = 0; at < count; at++) {
+        /* A block beside a band adds nothing. */
+        if (is_empty(&parts[at].operand[BMX_A]))
+            parts[at].alpha = ZERO;
+        TRY(offload_settled(o, &parts[at]));
+    }
+    return BMX_OK;
+}
+
+static bmx_status attempt(offloading *o, const bmx_call *call, bool *can_retry) {
+    TRY(device_open(o->lane->device));
+    if (can_work_in_place(o, call))
+        return offload_in_place(o, call);
+    if (fits_one_tile(o, call))
+        return offload_whole(o, call);
+    if (is_product(call) && plan_size(call, choose_tiling(call, largest_tile(o))) <= MOST_STEPS)
+        return offload_tiles(o, call, can_retry);
+    *can_retry = false;
+    return is_product(call) ? offload_halves(o, call) : offload_pieces(o, call);
+}
+
+bmx_status offload_part(offloading *o, const bmx_call *call) {
+    while (!o->host) {
+        bool can_retry = true;
+        const bmx_status status = attempt(o, call, &can_retry);
+        if (status == BMX_OK || !can_retry)
+            return status;
+        TRY(recover(o, status));
+    }
+    return execute(o->host, call);
+}
+
+bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context) {
+    device *d = l->device;
+    if (d->info.is_host)
+        return offload_settled(&(offloading){.host = l}, call);
+    /* Resident Mats give way only if they leave less than a quarter. */
+    offloading o = {l, most(pool_room(d), device_capacity(d) / 4), rescue, context, NULL};
+    return offload_settled(&o, call);
+}

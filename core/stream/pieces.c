@@ -1,0 +1,73 @@
+/* Element-wise calls and reductions that are too large for one tile, a piece at a time. */
+#include "routine/host.h"
+#include "stream/offload.h"
+
+#include <math.h>
+
+/* The pieces' results so far. */
+typedef struct {
+    double complex value;
+    double largest; /* for iamax, whose value is the index */
+} total;
+
+static double size_at(const bmx_operand *x, int64_t i) {
+    const double complex value = element_at(x, i, 0);
+    const double size = fabs(creal(value)) + fabs(cimag(value));
+    return is_double(x->type) ? size : (float)size;
+}
+
+static bmx_call piece_of(const bmx_call *call, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    bmx_call piece = *call;
+    for (int slot = BMX_A; slot <= (is_reduction(call) ? BMX_B : BMX_C); slot++)
+        if (has_operand(call, slot) && !(slot == BMX_A && call->operation == BMX_OP_ROTM))
+            piece.operand[slot] = block_of(call->operand[slot], row, col, rows, cols);
+    return piece;
+}
+
+static bmx_status reduce_piece(offloading *o, bmx_call piece, int64_t row, total *sum) {
+    bmx_operand *x = &piece.operand[BMX_A], *result = &piece.operand[BMX_C];
+    double complex room;
+    /* A NaN wins only in the first place of the whole vector. */
+    while (piece.operation == BMX_OP_IAMAX && row > 0 && x->rows > 1 && isnan(size_at(x, 0))) {
+        *x = block_of(*x, 1, 0, x->rows - 1, 1);
+        row++;
+    }
+    result->buffer = &room;
+    result->offset = 0;
+    TRY(offload_part(o, &piece));
+    const double complex value = element_at(result, 0, 0);
+    if (piece.operation == BMX_OP_NRM2) {
+        const double so_far = creal(sum->value);
+        sum->value = isnan(so_far + creal(value)) ? NAN : hypot(so_far, creal(value));
+    } else if (piece.operation != BMX_OP_IAMAX) {
+        sum->value += value;
+    } else if (row == 0 || size_at(x, (int64_t)creal(value)) > sum->largest) {
+        sum->largest = size_at(x, (int64_t)creal(value));
+        sum->value = (double)row + value;
+    }
+    return BMX_OK;
+}
+
+bmx_status offload_pieces(offloading *o, const bmx_call *given) {
+    bmx_call call = *given;
+    const bmx_operand *shape = &call.operand[is_reduction(given) ? BMX_A : BMX_C];
+    if (runs_by_rows(shape))
+        transpose_call(&call);
+    /* Half a tile leaves room for padding. Squares keep a Hermitian diagonal on their own. */
+    const int64_t elements = largest_tile(o) / size_of(call.type) / 2;
+    const int64_t height = least(shape->rows, shape->structure ? (int64_t)sqrt((double)elements) : elements);
+    const int64_t width = shape->structure ? height : elements / height;
+    total sum = {0, 0};
+    for (int64_t col = 0; col < shape->cols; col += width)
+        for (int64_t row = 0; row < shape->rows; row += height) {
+            const bmx_call piece = piece_of(&call, row, col, least(height, shape->rows - row),
+                                            least(width, shape->cols - col));
+            if (is_reduction(&call))
+                TRY(reduce_piece(o, piece, row, &sum));
+            else if (!is_empty(&piece.operand[BMX_C]))
+                TRY(offload_part(o, &piece));
+        }
+    if (is_reduction(&call))
+        set_element(&call.operand[BMX_C], 0, 0, sum.value);
+    return BMX_OK;
+}

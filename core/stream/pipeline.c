@@ -1,0 +1,199 @@
+/* Carries out a plan: uploads, arithmetic and downloads run at once, each on its own lane, and
+ * the calling thread starts whatever is ready. */
+#include "base/counters.h"
+#include "stream/offload.h"
+#include "stream/plan.h"
+#include "transfer/conveyor.h"
+
+#include <stdlib.h>
+
+enum { STEPS_IN_FLIGHT = 8, WORKSPACE_TILES = 3 };
+
+typedef struct {
+    const bmx_call *call;
+    plan plan;
+    lane *up, *compute, *down;
+    block **slots;
+    conveyor *conveyor;
+    bmx_event *step_ends[STEPS_IN_FLIGHT];
+    int64_t earlier_uploads, earlier_downloads; /* moves that the belts carried before ours */
+    int loads_started, steps_started, steps_ended, stores_started, stores_ended;
+} pipeline;
+
+static bmx_operand in_slot(const pipeline *p, tile which, int slot) {
+    if (slot == NO_SLOT)
+        return (bmx_operand){0};
+    int64_t elements;
+    bmx_operand copy = compacted(tile_view(p->call, p->plan.tiling, which), &elements);
+    copy.buffer = p->slots[slot]->buffer;
+    return copy;
+}
+
+static bmx_status feed(pipeline *p, belt *b, const transfer *list, int count, int *started,
+                       bool *progressed) {
+    for (;;) {
+        TRY(belt_turn(b, progressed));
+        const transfer *next = &list[*started];
+        if (b->has_current || *started == count || next->after_steps > p->steps_ended ||
+            next->after_stores > p->stores_ended)
+            return BMX_OK;
+        /* While a tile of C is an input too, a failure must not leave it half written. */
+        belt_put(b, &(move){tile_view(p->call, p->plan.tiling, next->tile),
+                            in_slot(p, next->tile, next->slot),
+                            .is_guarded = !b->is_up && reads_operand(p->call, BMX_C),
+                            .may_bypass = true});
+        ++*started;
+    }
+}
+
+static bmx_status start_step(pipeline *p, const step *s) {
+    const device *d = p->compute->device;
+    bmx_event **end = &p->step_ends[p->steps_started % STEPS_IN_FLIGHT];
+    tile tiles[3];
+    bmx_operand operands[3];
+    term_tiles(p->call, s->term, tiles);
+    for (int role = 0; role < 3; role++)
+        operands[role] = in_slot(p, tiles[role], s->slots[role]);
+    const bmx_call part = term_call(p->call, s->term, operands);
+    TRY(execute(p->compute, &part));
+    if (!*end)
+        TRY(d->backend->new_event(d->handle, false, end));
+    return d->backend->mark(p->compute->queue, *end);
+}
+
+static bmx_status compute(pipeline *p, bool *progressed) {
+    const bmx_backend *backend = p->compute->device->backend;
+    for (bool reached = true; reached && p->steps_ended < p->steps_started;) {
+        TRY(backend->reached(p->step_ends[p->steps_ended % STEPS_IN_FLIGHT], &reached));
+        p->steps_ended += reached;
+        *progressed |= reached;
+    }
+    const int64_t loads_ended = p->conveyor->up.moves_delivered - p->earlier_uploads;
+    for (; p->steps_started < least(p->plan.step_count, p->steps_ended + STEPS_IN_FLIGHT);
+         p->steps_started++) {
+        const step *next = &p->plan.steps[p->steps_started];
+        if (next->after_loads > loads_ended || next->after_stores > p->stores_ended)
+            break;
+        TRY(start_step(p, next));
+        *progressed = true;
+    }
+    return BMX_OK;
+}
+
+static bmx_status prepare_belts(pipeline *p) {
+    belt *up = &p->conveyor->up;
+    const int64_t guarded =
+        reads_operand(p->call, BMX_C) ? largest_tile_bytes(p->call, p->plan.tiling) : 0;
+    p->earlier_downloads = p->conveyor->down.moves_delivered;
+    TRY(belt_prepare(up, p->up, (int64_t)bytes_read(p->call), 0));
+    p->earlier_uploads = up->moves_delivered;
+    for (int64_t number = up->retired; number < up->cut; number++)
+        p->earlier_uploads += up->chunks[number % CHUNKS].ends_move;
+    return belt_prepare(&p->conveyor->down, p->down, (int64_t)bytes_written(p->call), guarded);
+}
+
+static bmx_status drive(pipeline *p) {
+    const plan *schedule = &p->plan;
+    belt *up = &p->conveyor->up, *down = &p->conveyor->down;
+    TRY(prepare_belts(p));
+    for (double idle_since = 0; p->stores_ended < schedule->store_count;) {
+        bool progressed = false;
+        TRY(feed(p, up, schedule->loads, schedule->load_count, &p->loads_started, &progressed));
+        TRY(compute(p, &progressed));
+        TRY(feed(p, down, schedule->stores, schedule->store_count, &p->stores_started, &progressed));
+        p->stores_ended = (int)(down->moves_delivered - p->earlier_downloads);
+        if (progressed)
+            idle_since = 0;
+        else
+            crew_help(&idle_since, !p->compute->device->info.is_cpu);
+    }
+    return BMX_OK;
+}
+
+static bmx_status acquire_and_drive(pipeline *p) {
+    device *d = p->compute->device;
+    TRY(lane_take(d, &p->up));
+    TRY(lane_take(d, &p->down));
+    p->slots = (block **)calloc((size_t)p->plan.slot_count, sizeof *p->slots);
+    if (!p->slots)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a schedule");
+    for (int slot = 0; slot < p->plan.slot_count; slot++)
+        TRY(pool_take(p->compute, p->plan.slot_bytes[slot], &p->slots[slot]));
+    /* The slots' last owners have then finished, as far as all three lanes are concerned. */
+    TRY(lane_finish(p->compute));
+    p->conveyor = conveyor_take(d);
+    const bmx_status status = device_status(d, drive(p));
+    if (status != BMX_OK) {
+        belt_clear(&p->conveyor->down);
+        p->stores_ended = (int)(p->conveyor->down.moves_delivered - p->earlier_downloads);
+    }
+    conveyor_give(p->conveyor, status);
+    count(BMX_WAITS, 1);
+    return status;
+}
+
+static void release(pipeline *p) {
+    device *d = p->compute->device;
+    if (!d->lost_because && p->stores_ended < p->plan.store_count)
+        d->backend->finish(p->compute->queue);
+    for (int at = 0; at < STEPS_IN_FLIGHT && !d->lost_because; at++)
+        if (p->step_ends[at])
+            d->backend->free_event(p->step_ends[at]);
+    for (int slot = 0; p->slots && slot < p->plan.slot_count; slot++)
+        pool_give(d, p->slots[slot]);
+    free((void *)p->slots);
+    if (p->down)
+        lane_give(p->down);
+    if (p->up)
+        lane_give(p->up);
+}
+
+/* Redoes, on the caller's arrays and in order, every step of the tiles that were not stored. */
+static bmx_status redo_unstored(offloading *o, const pipeline *p) {
+    int rows, cols;
+    tile_grid(p->call, p->plan.tiling, BMX_C, &rows, &cols);
+    /* The plan's loads are of no more use, and there are more of them than tiles of C. */
+    transfer *stored = p->plan.loads;
+    for (int at = 0; at < rows * cols; at++)
+        stored[at].slot = NO_SLOT;
+    for (const transfer *t = p->plan.stores; t < p->plan.stores + p->stores_ended; t++)
+        stored[t->tile.row * cols + t->tile.col] = *t;
+    for (const step *s = p->plan.steps; s < p->plan.steps + p->plan.step_count; s++) {
+        tile tiles[3];
+        bmx_operand operands[3];
+        if (stored[s->term.i * cols + s->term.j].slot != NO_SLOT)
+            continue;
+        term_tiles(p->call, s->term, tiles);
+        for (int role = 0; role < 3; role++)
+            operands[role] = tile_view(p->call, p->plan.tiling, tiles[role]);
+        const bmx_call part = term_call(p->call, s->term, operands);
+        TRY(offload_part(o, &part));
+    }
+    return BMX_OK;
+}
+
+static double upload_share(const device *d, const bmx_call *call) {
+    const bmx_speed *speed = &d->info.speed;
+    return bytes_read(call) / speed->link / (flops_of(call) / speed->flops[is_double(call->type)]);
+}
+
+bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry) {
+    const tiling t = choose_tiling(call, largest_tile(o));
+    /* Tiles beside a band's diagonal can be larger than the first. */
+    const int64_t slot_bytes =
+        pool_rounded(is_band(&call->operand[BMX_A]) ? largest_tile(o) : largest_tile_bytes(call, t));
+    const int slots = (int)least(o->budget / slot_bytes - WORKSPACE_TILES, MOST_STEPS);
+    pipeline p = {.call = call, .compute = o->lane};
+    if (!make_plan(call, t, slots, upload_share(o->lane->device, call), &p.plan))
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a schedule");
+    bmx_status status = acquire_and_drive(&p);
+    release(&p);
+    if (status != BMX_OK && p.stores_ended > 0) {
+        *can_retry = false;
+        status = recover(o, status);
+        if (status == BMX_OK)
+            status = redo_unstored(o, &p);
+    }
+    free_plan(&p.plan);
+    return status;
+}

@@ -1,0 +1,38 @@
+/* A call whose operands each fit one tile: up, compute and down, on one lane. */
+#include "stream/offload.h"
+#include "transfer/conveyor.h"
+
+static bmx_status there_and_back(lane *l, const bmx_call *call, block *rooms[3]) {
+    bmx_call resident = *call;
+    move inputs[3], outputs[2];
+    int input_count = 0, output_count = 0;
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        const bmx_operand *host = &call->operand[slot];
+        bmx_operand *copy = &resident.operand[slot];
+        int64_t elements;
+        if (!host->type)
+            continue;
+        *copy = compacted(*host, &elements);
+        TRY(pool_take(l, elements * size_of(host->type), &rooms[slot]));
+        copy->buffer = rooms[slot]->buffer;
+        if (reads_operand(call, slot) && !is_empty(host))
+            inputs[input_count++] = (move){*host, *copy, .may_bypass = true};
+        if (writes_operand(call, slot))
+            outputs[output_count++] = (move){*host, *copy, .is_guarded = reads_operand(call, slot),
+                                             .is_held = slot != BMX_C, .may_bypass = true};
+    }
+    TRY(upload(l, inputs, input_count));
+    TRY(execute(l, &resident));
+    return download(l, outputs, output_count);
+}
+
+bmx_status offload_whole(offloading *o, const bmx_call *call) {
+    block *rooms[3] = {NULL, NULL, NULL};
+    const bmx_status status = there_and_back(o->lane, call, rooms);
+    if (status != BMX_OK && !o->lane->device->lost_because)
+        o->lane->device->backend->finish(o->lane->queue);
+    /* The lane is empty again, so the next owner need not wait for it. */
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        pool_give(o->lane->device, rooms[slot]);
+    return status;
+}

@@ -1,0 +1,49 @@
+project('blasmux', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.62',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-fno-math-errno', language: 'c')
+libc = [cc.find_library('m'), dependency('threads'), dependency('dl')]
+private_dir = get_option('libdir') / 'blasmux'
+
+subdir('generator')
+subdir('include')
+subdir('backends')
+subdir('core')
+
+# At the top of the build tree, with links that mirror an install, so that it runs in place.
+libblasmux = shared_library('blasmux', core_sources,
+  include_directories: core_includes,
+  dependencies: [headers, libc],
+  link_whole: [routines, entries],
+  link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'core/symbols.map'],
+  link_depends: 'core/symbols.map',
+  c_args: '-DBMX_VERSION="@0@"'.format(meson.project_version()),
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+)
+blasmux = declare_dependency(link_with: libblasmux, dependencies: headers)
+meson.override_dependency('blasmux', blasmux)
+
+subdir('core/dropin')
+run_command('mkdir', '-p', meson.current_build_dir() / 'blasmux', check: true)
+foreach name, target : {'backends': '../backends', 'libblas.so.3': '../core/dropin/libblas.so.3'}
+  run_command('ln', '-sfn', target, meson.current_build_dir() / 'blasmux' / name, check: true)
+endforeach
+
+import('pkgconfig').generate(libblasmux,
+  description: 'One BLAS for the CPU, cuBLAS and CLBlast',
+  subdirs: ['.', 'blasmux/standard'],
+)
+
+subdir('tools')
+subdir('examples')
+subdir('tests')
+
+summary({'cpu': true, 'cuda': has_cuda, 'opencl': has_opencl}, section: 'Backends', bool_yn: true)

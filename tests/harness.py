@@ -1,0 +1,55 @@
+"""What the test scripts share. They speak TAP, as cmocka does."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+BUILD = Path(os.getenv("BLASMUX_BUILD", "build")).resolve()
+COMMAND = BUILD / "tools" / "blasmux"
+
+
+def run(*words, stdin="", **variables):
+    """Runs a program with only the given BLASMUX_ variables."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("BLASMUX_")}
+    return subprocess.run(
+        [str(word) for word in words],
+        env=kept | {name: str(value) for name, value in variables.items()},
+        input=stdin,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+
+
+def read_lines(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+class Checks:
+    def __init__(self):
+        self.count = self.failures = 0
+
+    def need(self, holds, reason):
+        if not holds:
+            print(f"1..0 # SKIP {reason}")
+            sys.exit(0)
+
+    def need_backend(self, backend):
+        if not COMMAND.exists():
+            return
+        chosen = json.loads(run(COMMAND, "info", "--json", BLASMUX_BACKEND=backend).stdout)
+        self.need(chosen["selected"][0]["works"], chosen["selected"][0].get("problem"))
+
+    def check(self, name, holds, evidence=""):
+        self.count += 1
+        self.failures += not holds
+        print(f"{'ok' if holds else 'not ok'} {self.count} - {name}", flush=True)
+        if not holds:
+            print("".join(f"# {line}\n" for line in str(evidence).splitlines()[-60:]), flush=True)
+
+    def finish(self):
+        print(f"1..{self.count}")
+        return 1 if self.failures else 0

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Runs Netlib's 24 BLAS and CBLAS test programs, unmodified, over the drop-in.
+
+They exit 0 after failures, so this counts their passes against the reference library's. On a
+device it also reads the trace, to see that every routine really ran there.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from harness import Checks
+
+SYSTEM_FOLDER = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "blas"
+PASSES_OF_ALL = 582
+PLACE = re.compile(rb'^\{"routine":"(\w+)","backend":"(\w+)"', re.M)
+
+
+def programs(levels):
+    for level in levels:
+        for letter in "sdcz":
+            has_input = level != "1"
+            yield f"xblat{level}{letter}", has_input and f"{letter}blat{level}.in"
+            yield f"x{letter}cblat{level}", has_input and f"{letter}in{level}"
+
+
+def run(folder, program, input_name, variables, traced=False):
+    """Gives all that the program wrote, and the (routine, backend) pairs of its trace."""
+    with tempfile.TemporaryDirectory() as scratch:
+        trace = Path(scratch, "trace")
+        done = subprocess.run(
+            [folder / program],
+            input=(folder / input_name).read_text() if input_name else "",
+            env=os.environ | variables | {"BLASMUX_TRACE": str(trace) if traced else ""},
+            cwd=scratch,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        text = done.stdout + done.stderr + "".join(p.read_text() for p in Path(scratch).glob("*.out"))
+        if done.returncode != 0:
+            text += f"\nFAILED with status {done.returncode}\n"
+        places = set(PLACE.findall(trace.read_bytes())) if trace.exists() else set()
+    return text, {(routine.decode(), backend.decode()) for routine, backend in places}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dropin", type=Path, help="the folder of blasmux's libblas.so.3")
+    parser.add_argument("backend")
+    parser.add_argument("--levels", default="123")
+    parser.add_argument("--programs", type=Path, default=os.getenv("NETLIB_TESTS", SYSTEM_FOLDER))
+    parser.add_argument("--jobs", type=int, default=1)
+    options = parser.parse_args()
+    folder, name = options.programs.resolve(), options.backend.partition(":")[0]
+    checks = Checks()
+    checks.need((folder / "xblat1s").exists(), "Netlib's test programs are not installed")
+    checks.need_backend(options.backend)
+    ours = {
+        "LD_LIBRARY_PATH": f"{options.dropin.resolve()}:{os.getenv('LD_LIBRARY_PATH', '')}",
+        "BLASMUX_BACKEND": options.backend,
+        "BLASMUX_STRICT": "1",
+    }
+
+    def compare(case):
+        reference, _ = run(folder, *case, {"LD_LIBRARY_PATH": str(folder)})
+        # Tracing would turn off the short cut, which the runs on cpu are there to test.
+        return reference, *run(folder, *case, ours, traced=name != "cpu")
+
+    cases, total, seen = list(programs(options.levels)), 0, set()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for (program, _), (reference, text, places) in zip(cases, pool.map(compare, cases)):
+            passes, wanted = text.count("PASS"), reference.count("PASS")
+            is_clean = not re.search("FAIL|FATAL|SUSPECT|ABANDONED", text)
+            checks.check(f"{program}: {passes} passes of {wanted}", passes == wanted > 0 and is_clean, text)
+            total += passes
+            seen |= places
+    if options.levels == "123":
+        checks.check(f"{total} passes in all", total == PASSES_OF_ALL)
+    if name != "cpu":
+        called = {routine for routine, _ in seen if not re.fullmatch(".rotm?g", routine)}
+        elsewhere = {r for r, backend in seen if r in called and backend not in (name, "none")}
+        elsewhere |= {routine for routine in called if (routine, name) not in seen}
+        checks.check(f"all {len(called)} routines ran on {name}", called and not elsewhere, elsewhere)
+    return checks.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
