@@ -1,0 +1,23 @@
+tool_options = {
+  'include_directories': [include_directories('.'), core_includes],
+  'dependencies': [blasmux, libc],
+}
+
+suite = static_library('suite',
+  'suite/arrays.c', 'suite/cases.c', 'suite/data.c', 'suite/draw.c', 'suite/mats.c', 'suite/oracle.c',
+  'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/ways.c',
+  link_with: [routines, host_callers],
+  kwargs: tool_options)
+
+library_from_command = run_command('realpath', '-ms',
+  '--relative-to=' + get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
+
+command = executable('blasmux',
+  'diff.c', 'info.c', 'main.c', 'run.c', 'tune.c',
+  'bench/bench.c', 'bench/contest.c', 'bench/contestant.c', 'bench/options.c', 'bench/overhead.c',
+  'bench/plot.c', 'bench/report.c',
+  link_with: suite,
+  install: true,
+  install_rpath: '$ORIGIN' / library_from_command,
+  kwargs: tool_options)

@@ -27,6 +27,8 @@ FUNCTION void rotate_modified(const kernel_arguments *p, GLOBAL const real *a, G
 KERNEL void map_elements(KERNEL_PARAMETERS) {
     const factor alpha = read_factor(alpha_buffer, &p.alpha);
     const factor beta = read_factor(beta_buffer, &p.beta);
+    if (p.operation == OP_UPDATE && is_zero(alpha) && beta.value.re == 1 && beta.value.im == 0)
+        return;
     FOR_EACH_ELEMENT(p, i, j) {
         if (!is_stored(&p.c, i, j))
             continue;

@@ -1,0 +1,74 @@
+#include "bench/bench.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int run_sweep(const bench_request *asked, measurement *results) {
+    const int contestants = 1 + asked->peer_count;
+    problem p;
+    for (int at = 0; at < asked->size_count; at++)
+        bench_problem(asked, asked->sizes[at], &p);
+    for (int at = 0; at < asked->size_count; at++, results += contestants) {
+        bench_problem(asked, asked->sizes[at], &p);
+        show_progress("size %lld: making the data", (long long)asked->sizes[at]);
+        if (!fill_problem(&p, false))
+            refuse("no memory for the size %lld", (long long)asked->sizes[at]);
+        hold_contest(asked, &p, results);
+        free_problem(&p);
+        for (int contestant = 0; contestant < contestants; contestant++)
+            results[contestant].size = asked->sizes[at];
+    }
+    return contestants * asked->size_count;
+}
+
+static int bench(int argc, char **argv) {
+    static measurement results[MOST_SIZES * (1 + MOST_PEERS)];
+    const bench_request asked = parse_bench_options(argc, argv);
+    /* Appending tries the path before the long work, and leaves an earlier report whole. */
+    FILE *file = asked.output ? fopen(asked.output, "a") : stdout;
+    if (!file)
+        refuse("cannot write %s: %s", asked.output, strerror(errno));
+    /* A fallback to the CPU must not pass for a device's time. */
+    setenv("BLASMUX_STRICT", "1", 1);
+    const int count = (asked.is_overhead ? measure_overhead : run_sweep)(&asked, results);
+    if (asked.output && !(file = freopen(asked.output, "w", file)))
+        refuse("cannot write %s: %s", asked.output, strerror(errno));
+    write_report(file, &asked, results, count);
+    if (asked.output && fclose(file) != 0)
+        refuse("cannot write %s: %s", asked.output, strerror(errno));
+    int status = EXIT_SUCCESS;
+    for (const measurement *r = results; r < results + count; r++)
+        if (!r->is_right) {
+            fprintf(stderr, "blasmux bench: %s's %s at size %lld is wrong: its error is %.3g of the bound\n",
+                    r->contestant, r->routine, (long long)r->size, r->error);
+            status = EXIT_FAILURE;
+        }
+    return status;
+}
+
+const subcommand bench_command = {
+    "bench", "time a routine beside the vendor's, or another BLAS",
+    "usage: blasmux bench ROUTINE [OPTION...]\n"
+    "       blasmux bench overhead\n\n"
+    "Times a routine through blasmux and its peers in turn, and checks every result. Exits with 1 if\n"
+    "one is wrong. `overhead` times the smallest calls beside the CPU library.\n\n"
+    "  --backend LIST   as BLASMUX_BACKEND\n"
+    "  --mode MODE      roundtrip: host arrays, transfers included (default)\n"
+    "                   resident: Mats that are on the device already\n"
+    "                   zerocopy: host arrays in pinned or shared memory\n"
+    "  --peer PEER      vendor: the backend's own library, called directly (default); the path of any\n"
+    "                   BLAS library; blasmux on other backends; or none. May be repeated\n"
+    "  --size LIST      such as 1000, 256,512, 64:4096 (doubling) or 100:1000:100\n"
+    "  -m, -n, -k N     fix that size; --size gives the others\n"
+    "  --order row|column, --side left|right, --uplo upper|lower, --diag unit|non-unit,\n"
+    "  --transa, --transb none|transpose|conjugate, --kl, --ku N, --alpha, --beta 1.5-2i,\n"
+    "  --lda, --ldb, --ldc, --incx, --incy N\n"
+    "                   BLAS's arguments; a first letter is enough for a flag\n"
+    "  --offset N       start each array N elements into its buffer\n"
+    "  --repeat N       samples per contestant (default 5 to 41)\n"
+    "  --tolerance X    the error allowed, as a share of its bound (default 1)\n"
+    "  --format FORMAT  table, csv, json or svg; --json is short for the third\n"
+    "  -o, --output FILE\n\n"
+    "example: blasmux bench dgemm --backend cuda --size 512:8192 --peer vendor --peer cpu\n",
+    bench};

@@ -1,0 +1,245 @@
+#include "base/text.h"
+#include "bench/bench.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *const mode_names[] = {"resident", "roundtrip", "zerocopy", NULL};
+
+/* After the letters of the plain options come BLAS's own arguments. */
+enum { ARGUMENT = 256, INCX = ARGUMENT + ARG_LDC + 1, INCY };
+
+static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
+                                        {"mode", required_argument, NULL, 'M'},
+                                        {"peer", required_argument, NULL, 'p'},
+                                        {"size", required_argument, NULL, 's'},
+                                        {"m", required_argument, NULL, 'm'},
+                                        {"n", required_argument, NULL, 'n'},
+                                        {"k", required_argument, NULL, 'k'},
+                                        {"kl", required_argument, NULL, ARGUMENT + ARG_KL},
+                                        {"ku", required_argument, NULL, ARGUMENT + ARG_KU},
+                                        {"order", required_argument, NULL, 'O'},
+                                        {"side", required_argument, NULL, ARGUMENT + ARG_SIDE},
+                                        {"uplo", required_argument, NULL, ARGUMENT + ARG_UPLO},
+                                        {"diag", required_argument, NULL, ARGUMENT + ARG_DIAG},
+                                        {"transa", required_argument, NULL, ARGUMENT + ARG_TRANSA},
+                                        {"transb", required_argument, NULL, ARGUMENT + ARG_TRANSB},
+                                        {"alpha", required_argument, NULL, ARGUMENT + ARG_ALPHA},
+                                        {"beta", required_argument, NULL, ARGUMENT + ARG_BETA},
+                                        {"lda", required_argument, NULL, ARGUMENT + ARG_LDA},
+                                        {"ldb", required_argument, NULL, ARGUMENT + ARG_LDB},
+                                        {"ldc", required_argument, NULL, ARGUMENT + ARG_LDC},
+                                        {"incx", required_argument, NULL, INCX},
+                                        {"incy", required_argument, NULL, INCY},
+                                        {"offset", required_argument, NULL, 'F'},
+                                        {"repeat", required_argument, NULL, 'r'},
+                                        {"tolerance", required_argument, NULL, 't'},
+                                        {"format", required_argument, NULL, 'f'},
+                                        {"json", no_argument, NULL, 'j'},
+                                        {"output", required_argument, NULL, 'o'},
+                                        {NULL, 0, NULL, 0}};
+
+enum { OPTIONS = COUNT_OF(options) - 1 };
+
+static void add_size(bench_request *asked, int64_t size) {
+    if (asked->size_count == MOST_SIZES)
+        refuse("--size gives more than %d sizes", MOST_SIZES);
+    asked->sizes[asked->size_count++] = size;
+}
+
+/* A list of sizes, of FIRST:LAST, which doubles, and of FIRST:LAST:STEP. */
+static void parse_sizes(bench_request *asked, char *list) {
+    while (list) {
+        char *range = strsep(&list, ",");
+        const int64_t first = integer_option("--size", strsep(&range, ":"), 1, INT32_MAX);
+        const int64_t last = range ? integer_option("--size", strsep(&range, ":"), first, INT32_MAX) : first;
+        const int64_t step = range ? integer_option("--size's step", range, 1, INT32_MAX) : 0;
+        for (int64_t size = first; size <= last; size += step ? step : size)
+            add_size(asked, size);
+    }
+}
+
+static double parse_number(const char *option, const char *text, const char **rest) {
+    char *end;
+    const double value = strtod(text, &end);
+    if (end == text || !isfinite(value) || (!rest && *end))
+        refuse("%s is \"%s\", which is not a finite number", option, text);
+    if (rest)
+        *rest = end;
+    return value;
+}
+
+/* Such as 2 or 1-0.5i. */
+static bmx_factor parse_factor(const char *option, const char *text, bmx_type type, bool is_real) {
+    const char *rest;
+    bmx_factor factor = {.re = parse_number(option, text, &rest)};
+    if (*rest == '+' || *rest == '-')
+        factor.im = parse_number(option, rest, &rest);
+    if (strcmp(rest, factor.im != 0 ? "i" : "") != 0)
+        refuse("%s is \"%s\"; write it as 1.5 or 1.5-2i", option, text);
+    if (factor.im != 0 && (is_real || !is_complex(type)))
+        refuse("%s is \"%s\", but this routine's is real", option, text);
+    return is_double(type) ? factor : (bmx_factor){.re = (float)factor.re, .im = (float)factor.im};
+}
+
+static argument argument_called(const routine_row *row, const char *name) {
+    for (const argument *arg = row->args; *arg != ARG_END; arg++)
+        if (strcmp(argument_name(row, *arg), name) == 0)
+            return *arg;
+    refuse("%s takes no --%s", row->key, name);
+}
+
+static void set_argument(bmx_call *args, const char *name, const char *text) {
+    static const char *const sides[] = {"left", "right", NULL}, *const uplos[] = {"upper", "lower", NULL};
+    static const char *const diags[] = {"non-unit", "unit", NULL};
+    static const char *const transes[] = {"none", "transpose", "conjugate", NULL};
+    const routine_row *row = &routine_table[args->routine];
+    const argument which = argument_called(row, name);
+    int64_t *const sizes[] = {&args->m, &args->n, &args->k, &args->kl, &args->ku};
+    char option[16];
+    snprintf(option, sizeof option, "--%s", name);
+    if (which == ARG_SIDE)
+        args->side = BMX_LEFT + word_option(option, text, sides);
+    else if (which == ARG_UPLO)
+        args->uplo = BMX_UPPER + word_option(option, text, uplos);
+    else if (which == ARG_DIAG)
+        args->diag = BMX_NON_UNIT + word_option(option, text, diags);
+    else if (which <= ARG_TRANSB)
+        *(which == ARG_TRANSA ? &args->transa : &args->transb) =
+            (bmx_trans)(BMX_NO_TRANS + word_option(option, text, transes));
+    else if (which <= ARG_KU)
+        *sizes[which - ARG_M] = integer_option(option, text, which >= ARG_K && row->form != FORM_MATRIX ? 0 : 1, INT32_MAX);
+    else if (which == ARG_ALPHA)
+        args->alpha = parse_factor(option, text, args->type, row->real_alpha);
+    else if (which == ARG_BETA)
+        args->beta = parse_factor(option, text, args->type, row->real_beta);
+    else
+        args->operand[which - ARG_LDA].ld = integer_option(option, text, 1, INT32_MAX);
+}
+
+static bmx_call default_arguments(const char *name) {
+    bool chosen[BMX_VARIANTS] = {false};
+    mark_routines(name, chosen);
+    int variant = (int)((bool *)memchr(chosen, true, sizeof chosen) - chosen);
+    /* A name without a type means double precision. */
+    variant += variant % 2 == 0 && chosen[variant + 1];
+    const routine_row *row = &routine_table[variant / 4];
+    if (row->form == FORM_SCALAR)
+        refuse("%s works on a few numbers on the host; there is nothing to compare", name);
+    const bool rotates = row->operation == BMX_OP_ROT;
+    bmx_call args = {.routine = (bmx_routine)(variant / 4), .type = variant % 4 + 1, .n = -1};
+    args.layout = row->form == FORM_VECTOR ? 0 : BMX_COL_MAJOR;
+    args.side = takes_argument(row, ARG_SIDE) ? BMX_LEFT : 0;
+    args.uplo = takes_argument(row, ARG_UPLO) ? BMX_UPPER : 0;
+    args.diag = takes_argument(row, ARG_DIAG) ? BMX_NON_UNIT : 0;
+    args.transa = takes_argument(row, ARG_TRANSA) ? BMX_NO_TRANS : 0;
+    args.transb = takes_argument(row, ARG_TRANSB) ? BMX_NO_TRANS : 0;
+    args.m = takes_argument(row, ARG_M) ? -1 : 0;
+    args.k = !takes_argument(row, ARG_K) ? 0 : row->form == FORM_MATRIX ? -1 : 16;
+    args.kl = args.ku = takes_argument(row, ARG_KL) ? 16 : 0;
+    args.alpha.re = rotates || row->operation == BMX_OP_SCAL ? 0.75 : 1;
+    args.beta.re = rotates ? 0.625 : 0;
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        args.operand[slot].ld = row->operand[slot].kind == KIND_VECTOR;
+    return args;
+}
+
+static void set_option(bench_request *asked, const struct option *option, char *text) {
+    static const char *const orders[] = {"row", "column", NULL};
+    static const char *const formats[] = {"table", "csv", "json", "svg", NULL};
+    switch (option->val) {
+    case 'b':
+        asked->backend = text;
+        break;
+    case 'M':
+        asked->mode = (mode)word_option("--mode", text, mode_names);
+        break;
+    case 's':
+        parse_sizes(asked, text);
+        break;
+    case 'O':
+        if (!asked->args.layout)
+            refuse("a level 1 routine takes no --order");
+        asked->args.layout = BMX_ROW_MAJOR + word_option("--order", text, orders);
+        break;
+    case 'F':
+        asked->offset = integer_option("--offset", text, 0, 1 << 20);
+        break;
+    case 'r':
+        asked->repeats = (int)integer_option("--repeat", text, 1, 100000);
+        break;
+    case 't':
+        if ((asked->tolerance = parse_number("--tolerance", text, NULL)) < 0)
+            refuse("--tolerance is %s, which is negative", text);
+        break;
+    case 'f':
+    case 'j':
+        asked->format = option->val == 'j' ? AS_JSON : (output_format)word_option("--format", text, formats);
+        break;
+    case 'o':
+        asked->output = text;
+        break;
+    default:
+        set_argument(&asked->args, option->name, text);
+    }
+}
+
+bench_request parse_bench_options(int argc, char **argv) {
+    bench_request asked = {.backend = getenv("BLASMUX_BACKEND"), .mode = ROUND_TRIP, .tolerance = 1};
+    char *texts[OPTIONS] = {NULL};
+    for (int found; (found = next_option(argc, argv, "m:n:k:o:", options)) != -1;) {
+        if (found == 'p' && asked.peer_count == MOST_PEERS)
+            refuse("more than %d peers", MOST_PEERS);
+        if (found == 'p')
+            asked.peers[asked.peer_count++] = optarg;
+        for (int at = 0; found != 'p' && at < OPTIONS; at++)
+            if (options[at].val == found)
+                texts[at] = optarg ? optarg : "";
+    }
+    if (optind != argc - 1)
+        refuse("name one routine, as in: blasmux bench dgemm --size 1024");
+    asked.is_overhead = strcmp(argv[optind], "overhead") == 0;
+    asked.args = default_arguments(asked.is_overhead ? "ddot" : argv[optind]);
+    for (int at = 0; at < OPTIONS; at++)
+        if (texts[at])
+            set_option(&asked, &options[at], texts[at]);
+    if (asked.size_count == 0)
+        add_size(&asked, routine_table[asked.args.routine].form == FORM_VECTOR ? 1 << 22 : 1024);
+    if (asked.peer_count == 0)
+        asked.peers[asked.peer_count++] = "vendor";
+    else if (asked.peer_count == 1 && strcmp(asked.peers[0], "none") == 0)
+        asked.peer_count = 0;
+    return asked;
+}
+
+void bench_problem(const bench_request *asked, int64_t size, problem *p) {
+    const routine_row *row = &routine_table[asked->args.routine];
+    *p = (problem){.args = asked->args, .random = 1};
+    int64_t *const sizes[] = {&p->args.m, &p->args.n, &p->args.k};
+    for (int at = 0; at < COUNT_OF(sizes); at++)
+        *sizes[at] = *sizes[at] < 0 ? size : *sizes[at];
+    shape_problem(p);
+    const int invalid = first_invalid(&p->args);
+    const argument which = invalid ? row->args[invalid - 1] : ARG_END;
+    if (which >= ARG_LDA)
+        refuse("--%s is %lld, but must be at least %lld", argument_name(row, which),
+               (long long)argument_value(&p->args, which), (long long)least_ld(&p->args, (int)which - ARG_LDA));
+    if (which)
+        refuse("%s does not take that --%s", routine_name(p->args.routine, p->args.type), argument_name(row, which));
+    double bytes = 0;
+    for (array *a = p->arrays; a < p->arrays + 3; a++) {
+        const bool has_runs = a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY;
+        a->lead = asked->offset;
+        if (has_runs && asked->mode == RESIDENT && a->lead % a->ld + run_length(a) > a->ld)
+            refuse("--offset %lld takes a Mat's block past its leading dimension %lld: give a larger one",
+                   (long long)a->lead, (long long)a->ld);
+        /* An output is kept as it was, and as each contestant left it. */
+        bytes += array_span(a) * (double)size_of(a->type) * (a->is_output ? 3 + asked->peer_count : 1);
+    }
+    const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (bytes > memory)
+        refuse("the size m=%lld n=%lld k=%lld needs %.3g GiB, and this machine has %.3g", (long long)p->args.m,
+               (long long)p->args.n, (long long)p->args.k, bytes / (1 << 30), memory / (1 << 30));
+}

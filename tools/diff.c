@@ -1,0 +1,323 @@
+/* blasmux diff: the shared suite. */
+#include "base/text.h"
+#include "command.h"
+#include "suite/oracle.h"
+#include "suite/ways.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BACKENDS = 16, USUAL_CASES = 96, FAILURES_SHOWN = 3 };
+
+typedef struct {
+    bool chosen[BMX_VARIANTS];
+    uint64_t seed;
+    int first_case, cases;
+    int64_t size;
+    bool is_raw, is_json;
+} request;
+
+typedef struct {
+    int runs, failures;
+    double worst;
+} score;
+
+typedef struct {
+    char *name, *problem; /* why it was skipped, or NULL */
+    bool is_named;
+    score ours[BMX_VARIANTS], vendors[BMX_VARIANTS];
+} column;
+
+typedef struct {
+    const request *asked;
+    column *column;
+    bmx_ctx *ctx;
+    FILE *findings; /* text, or JSON objects with commas between */
+} session;
+
+static void put_repeat_command(FILE *file, const session *s, const problem *p, int number, way how) {
+    const char *cap = getenv("BLASMUX_DEVICE_MEMORY");
+    if (cap) {
+        fputs("BLASMUX_DEVICE_MEMORY=", file);
+        put_shell_word(file, cap);
+        fputc(' ', file);
+    }
+    fputs("blasmux diff ", file);
+    put_shell_word(file, s->column->name);
+    fprintf(file, " --routine %s --seed %llu --case %d%s", routine_name(p->args.routine, p->args.type),
+            (unsigned long long)s->asked->seed, number, how == BY_VENDOR ? " --raw" : "");
+    if (s->asked->size)
+        fprintf(file, " --size %lld", (long long)s->asked->size);
+}
+
+static void note_finding(const session *s, const problem *p, int number, way how, const char *text) {
+    char arguments[256] = "", command[4608] = "";
+    const char *routine = routine_name(p->args.routine, p->args.type);
+    FILE *line = fmemopen(command, sizeof command, "w");
+    if (line) {
+        put_repeat_command(line, s, p, number, how);
+        fclose(line);
+    }
+    describe_problem(p, arguments, sizeof arguments);
+    if (!s->asked->is_json) {
+        fprintf(s->findings, "%s %s on %s through %s: %s\n  %s\n  %s\n",
+                how == BY_VENDOR ? "vendor:" : "FAILED", routine, s->column->name, way_names[how],
+                arguments, text, command);
+        return;
+    }
+    const char *const fields[][2] = {{"routine", routine},     {"backend", s->column->name},
+                                     {"through", way_names[how]}, {"arguments", arguments},
+                                     {"difference", text},     {"repeat", command}};
+    fprintf(s->findings, "%s{\"vendor\":%s", ftell(s->findings) ? "," : "", how == BY_VENDOR ? "true" : "false");
+    for (int at = 0; at < COUNT_OF(fields); at++) {
+        fprintf(s->findings, ",\"%s\":", fields[at][0]);
+        put_json_string(s->findings, fields[at][1]);
+    }
+    fputc('}', s->findings);
+}
+
+/* Ways often give the same bits, and then one verdict serves them all. */
+typedef struct {
+    char *outputs[3];
+    verdict verdict;
+} judged;
+
+static verdict judge_once(const problem *p, way how, judged *last) {
+    const judging rules = {.empty_index_is_zero = how <= BY_CBLAS_64 || how == BY_VENDOR};
+    bool is_same = p->routine->operation != BMX_OP_IAMAX;
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        const array *a = &p->arrays[slot];
+        if (!a->kind)
+            continue;
+        is_same = is_same && last->outputs[slot] && !memcmp(last->outputs[slot], a->now, array_bytes(a));
+        if (!last->outputs[slot] && !(last->outputs[slot] = malloc(array_bytes(a))))
+            refuse("no memory for a case of that size");
+        memcpy(last->outputs[slot], a->now, array_bytes(a));
+    }
+    if (!is_same)
+        last->verdict = judge_with_guards(p, rules);
+    return last->verdict;
+}
+
+static void run_case(const session *s, int variant, int number) {
+    problem p;
+    judged last = {.outputs = {NULL}};
+    draw_problem(&p, variant / 4, variant % 4 + 1, s->asked->seed, number, s->asked->size);
+    if (!fill_problem(&p, true))
+        refuse("no memory for a case of that size");
+    for (way how = 0; how < (s->asked->is_raw ? WAYS : BY_VENDOR); how++) {
+        score *total = &(how == BY_VENDOR ? s->column->vendors : s->column->ours)[variant];
+        const bmx_status status = run_problem(&p, how, s->ctx);
+        if (status == BMX_ERR_UNSUPPORTED)
+            continue;
+        const verdict v = status == BMX_OK ? judge_once(&p, how, &last) : (verdict){.worst = INFINITY};
+        total->runs++;
+        total->worst = fmax(total->worst, v.worst);
+        if (v.worst > 1 && total->failures++ < (how == BY_VENDOR ? 1 : FAILURES_SHOWN))
+            note_finding(s, &p, number, how, status == BMX_OK ? v.text : bmx_error());
+    }
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        free(last.outputs[slot]);
+    free_problem(&p);
+}
+
+static void run_backend(const request *asked, column *c, FILE *findings) {
+    session s = {asked, c, NULL, findings};
+    raw_device device;
+    if (bmx_private_find(c->name, &device) != BMX_OK || bmx_open(c->name, &s.ctx) != BMX_OK ||
+        bmx_private_select(c->name) != BMX_OK) {
+        c->problem = strdup(bmx_error());
+        return;
+    }
+    for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+        const bmx_routine routine = variant / 4;
+        const bool needs_double = is_double(variant % 4 + 1) || routine == BMX_DSDOT || routine == BMX_SDSDOT;
+        if (!asked->chosen[variant] || (needs_double && !device.info->has_double))
+            continue;
+        for (int at = 0; at < asked->cases; at++) {
+            if (at % 16 == 0)
+                show_progress("%s: %s, case %d of %d", c->name, routine_name(routine, variant % 4 + 1),
+                              at + 1, asked->cases);
+            run_case(&s, variant, asked->first_case + at);
+        }
+    }
+    show_progress("%s", "");
+    bmx_close(s.ctx);
+}
+
+static void print_cell(const score *s, int width, const char *failed) {
+    char text[48] = "skipped";
+    if (s->runs)
+        snprintf(text, sizeof text, "%s%.2g", s->failures ? failed : "", s->worst);
+    printf("  %*s", width, text);
+}
+
+static int width_of(const column *c) {
+    return (int)most(16, (int64_t)strlen(c->name) + 4);
+}
+
+static void print_table(const request *asked, const column *columns, int count) {
+    printf("Worst error as a share of its bound\n%-8s", "routine");
+    for (const column *c = columns; c < columns + count; c++) {
+        printf("  %*s", width_of(c), c->name);
+        if (asked->is_raw)
+            printf("  %*s raw", width_of(c) - 4, c->name);
+    }
+    for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+        if (asked->chosen[variant])
+            printf("\n%-8s", routine_name(variant / 4, variant % 4 + 1));
+        for (const column *c = columns; asked->chosen[variant] && c < columns + count; c++) {
+            print_cell(&c->ours[variant], width_of(c), "FAILED ");
+            if (asked->is_raw)
+                print_cell(&c->vendors[variant], width_of(c), "differs ");
+        }
+    }
+    puts("\n");
+}
+
+static void print_json_scores(const char *key, const score *scores) {
+    const char *separator = "";
+    printf(",\"%s\":{", key);
+    for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+        const score *s = &scores[variant];
+        if (!s->runs)
+            continue;
+        printf("%s\"%s\":{\"runs\":%d,\"failures\":%d,\"worst\":", separator,
+               routine_name(variant / 4, variant % 4 + 1), s->runs, s->failures);
+        put_json_number(stdout, s->worst);
+        putchar('}');
+        separator = ",";
+    }
+    putchar('}');
+}
+
+static void print_json(const request *asked, const column *columns, int count, const char *findings) {
+    printf("{\"seed\":%llu,\"backends\":[", (unsigned long long)asked->seed);
+    for (const column *c = columns; c < columns + count; c++) {
+        printf("%s{\"name\":", c == columns ? "" : ",");
+        put_json_string(stdout, c->name);
+        if (c->problem) {
+            printf(",\"skipped\":");
+            put_json_string(stdout, c->problem);
+        }
+        print_json_scores("routines", c->ours);
+        if (asked->is_raw)
+            print_json_scores("vendor", c->vendors);
+        putchar('}');
+    }
+    printf("],\"differences\":[%s]", findings);
+}
+
+static int report(const request *asked, const column *columns, int count, const char *findings) {
+    int runs = 0, failures = 0;
+    bool lacks_named = false;
+    if (asked->is_json) {
+        print_json(asked, columns, count, findings);
+    } else {
+        print_table(asked, columns, count);
+        fputs(findings, stdout);
+    }
+    for (const column *c = columns; c < columns + count; c++) {
+        for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+            runs += c->ours[variant].runs;
+            failures += c->ours[variant].failures;
+        }
+        lacks_named |= c->problem && c->is_named;
+        if (c->problem && !asked->is_json)
+            printf("%s: %s\n", c->is_named ? "cannot run" : "skipped", c->problem);
+    }
+    printf(asked->is_json ? ",\"passed\":%d,\"failed\":%d}\n" : "%d passed, %d failed\n", runs - failures, failures);
+    return failures || lacks_named || runs == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static void keep_types(const char *letters, bool chosen[BMX_VARIANTS]) {
+    if (!*letters || letters[strspn(letters, "sdczSDCZ, ")])
+        refuse("--type is \"%s\", but must be some of the letters s, d, c and z", letters);
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        chosen[variant] &= strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]);
+}
+
+static request parse_options(int argc, char **argv) {
+    static const struct option options[] = {
+        {"routine", required_argument, NULL, 'r'}, {"type", required_argument, NULL, 't'},
+        {"seed", required_argument, NULL, 's'},    {"cases", required_argument, NULL, 'n'},
+        {"case", required_argument, NULL, 'c'},    {"size", required_argument, NULL, 'z'},
+        {"raw", no_argument, NULL, 'w'},           {"json", no_argument, NULL, 'j'},
+        {NULL, 0, NULL, 0}};
+    request asked = {.seed = 1, .cases = USUAL_CASES};
+    const char *types = "sdcz";
+    bool has_filter = false;
+    for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
+        for (char *rest = optarg; option == 'r' && rest; has_filter = true)
+            mark_routines(trim(strsep(&rest, ",")), asked.chosen);
+        if (option == 't')
+            types = optarg;
+        else if (option == 's')
+            asked.seed = (uint64_t)integer_option("--seed", optarg, 0, INT64_MAX);
+        else if (option == 'n')
+            asked.cases = (int)integer_option("--cases", optarg, 1, 1000000);
+        else if (option == 'z')
+            asked.size = integer_option("--size", optarg, 1, 4096);
+        else if (option == 'c')
+            asked.first_case = (int)integer_option("--case", optarg, 0, 1000000);
+        asked.cases = option == 'c' ? 1 : asked.cases;
+        asked.is_raw |= option == 'w';
+        asked.is_json |= option == 'j';
+    }
+    for (int routine = 0; !has_filter && routine < BMX_ROUTINES; routine++)
+        mark_routines(routine_table[routine].key, asked.chosen);
+    keep_types(types, asked.chosen);
+    if (!memchr(asked.chosen, true, sizeof asked.chosen))
+        refuse("BLAS has none of those routines in those types");
+    return asked;
+}
+
+static int add_columns(const char *list, column *columns, int count) {
+    const char *name;
+    for (int at = 0;; at++) {
+        if (bmx_private_member(list, at, &name) != BMX_OK)
+            refuse("%s", bmx_error());
+        if (!name)
+            return count;
+        if (count == MOST_BACKENDS)
+            refuse("more than %d backends", MOST_BACKENDS);
+        columns[count++] = (column){.name = strdup(name), .is_named = !strcasestr(list, "auto")};
+    }
+}
+
+static int diff(int argc, char **argv) {
+    static column columns[MOST_BACKENDS];
+    const request asked = parse_options(argc, argv);
+    int count = optind == argc ? add_columns("auto", columns, 0) : 0;
+    for (int at = optind; at < argc; at++)
+        count = add_columns(argv[at], columns, count);
+    /* A fallback to the CPU must not count as a device's pass. */
+    setenv("BLASMUX_STRICT", "1", 1);
+    char *findings = NULL;
+    size_t size;
+    FILE *file = open_memstream(&findings, &size);
+    for (int at = 0; file && at < count; at++)
+        run_backend(&asked, &columns[at], file);
+    if (!file || fclose(file) != 0)
+        refuse("no memory for the report");
+    const int status = report(&asked, columns, count, findings);
+    free(findings);
+    return status;
+}
+
+const subcommand diff_command = {
+    "diff", "check every routine on each backend against an oracle",
+    "usage: blasmux diff [BACKEND...] [OPTION...]\n\n"
+    "Runs blasmux's test suite on the backends, or on all that work. Each case goes through CBLAS,\n"
+    "Fortran and Mats, and is judged by plain loops in higher precision. Exits with 1 on a failure,\n"
+    "or if a named backend cannot run.\n\n"
+    "  --routine LIST  only these, such as dgemm,trsm\n"
+    "  --type LETTERS  only these of s, d, c and z\n"
+    "  --seed N        other random cases (default 1)\n"
+    "  --cases N       cases per routine and type (default 96)\n"
+    "  --case N        only case N\n"
+    "  --size N        make every side about N long (up to 4096)\n"
+    "  --raw           also show where the vendors' own routines differ\n"
+    "  --json          report as JSON\n\n"
+    "example: blasmux diff cpu opencl --routine gemm,nrm2 --raw\n",
+    diff};

@@ -1,0 +1,147 @@
+/* Drawing a case's arguments. Flags go through every combination in turn; the rest is random. */
+#include "cpu/callers.h"
+#include "suite/cases.h"
+
+#include <stdio.h>
+
+
+/* SplitMix64 */
+uint64_t next_random(uint64_t *state) {
+    uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ bits >> 31;
+}
+
+static int below(problem *p, int64_t limit) {
+    return (int)(next_random(&p->random) % (uint64_t)limit);
+}
+
+#define ONE_OF(p, list) (list)[below(p, COUNT_OF(list))]
+
+static int take_digit(int *number, int base) {
+    const int digit = *number % base;
+    *number /= base;
+    return digit;
+}
+
+static bmx_trans take_trans(const problem *p, int *number) {
+    const routine_case *routine = routine_cases[p->args.routine];
+    const bool is_update = routine->operation == BMX_OP_RANK_K || routine->operation == BMX_OP_RANK_2K;
+    if (!is_update || !is_complex(p->args.type))
+        return (bmx_trans)(BMX_NO_TRANS + take_digit(number, 3));
+    if (take_digit(number, 2) == 0)
+        return BMX_NO_TRANS;
+    return routine->structure == BMX_HERMITIAN ? BMX_CONJ_TRANS : BMX_TRANS;
+}
+
+static void draw_flags(problem *p, const routine_row *row, int number) {
+    bmx_call *args = &p->args;
+    if (row->form > FORM_VECTOR)
+        args->layout = BMX_COL_MAJOR - take_digit(&number, 2);
+    if (takes_argument(row, ARG_TRANSA))
+        args->transa = take_trans(p, &number);
+    if (takes_argument(row, ARG_TRANSB))
+        args->transb = take_trans(p, &number);
+    if (takes_argument(row, ARG_UPLO))
+        args->uplo = BMX_UPPER + take_digit(&number, 2);
+    if (takes_argument(row, ARG_SIDE))
+        args->side = BMX_LEFT + take_digit(&number, 2);
+    if (takes_argument(row, ARG_DIAG))
+        args->diag = BMX_NON_UNIT + take_digit(&number, 2);
+}
+
+/* The edges are those of our kernels' leaves and groups, of tiles, and of the short cut. */
+static int64_t draw_size(problem *p, routine_form form, int64_t about) {
+    static const int small[] = {0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 13, 16, 17, 23};
+    static const int edges[] = {32, 64, 128, 256, 512, 4096, 8192, 65536};
+    const int edge_count = form == FORM_VECTOR ? 8 : form == FORM_MATRIX ? 4 : 5;
+    if (about)
+        return about + below(p, about / 8 + 2);
+    return below(p, 3) ? ONE_OF(p, small) : edges[below(p, edge_count)] + below(p, 3) - 1;
+}
+
+static void draw_sizes(problem *p, const routine_row *row, int64_t about) {
+    static const int widths[] = {0, 1, 2, 5, 40};
+    bmx_call *args = &p->args;
+    args->m = takes_argument(row, ARG_M) ? draw_size(p, row->form, about) : 0;
+    args->n = draw_size(p, row->form, about);
+    if (takes_argument(row, ARG_K))
+        args->k = row->form == FORM_MATRIX ? draw_size(p, row->form, about) : ONE_OF(p, widths);
+    if (takes_argument(row, ARG_KL)) {
+        args->kl = ONE_OF(p, widths);
+        args->ku = ONE_OF(p, widths);
+    }
+}
+
+/* Each is exact in single precision. */
+static bmx_factor draw_factor(problem *p, bool is_real) {
+    static const double real_parts[] = {0, 1, 1, -1, 0.75, -1.375, 2.5, 0.4375};
+    const double re = ONE_OF(p, real_parts);
+    const bool is_plain = is_real || !is_complex(p->args.type) || below(p, re == 0 ? 4 : 2) != 1;
+    return (bmx_factor){.re = re, .im = is_plain ? 0 : -0.625};
+}
+
+static void draw_increments(problem *p, const routine_row *row) {
+    static const int increments[] = {1, 1, 1, 1, 2, 3, -1, -2};
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        if (row->operand[slot].kind == KIND_VECTOR)
+            p->args.operand[slot].ld =
+                row->form == FORM_VECTOR && p->args.n < 30 && !below(p, 6) ? 0 : ONE_OF(p, increments);
+}
+
+/* A matrix starts inside a larger one, so that a Mat can wrap it with all its guards. */
+static void draw_places(problem *p) {
+    static const int paddings[] = {0, 0, 1, 3, 8};
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        array *a = &p->arrays[slot];
+        const int padding = ONE_OF(p, paddings);
+        a->lead = 16 + below(p, 4);
+        if (a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY) {
+            p->args.operand[slot].ld = a->ld += padding;
+            a->lead = a->ld * divide_up(8, a->ld) + below(p, padding + 1);
+        }
+    }
+}
+
+void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed, int number,
+                  int64_t size) {
+    const routine_row *row = &routine_table[routine];
+    *p = (problem){.args = {.routine = routine, .type = type}, .random = seed};
+    for (const char *letter = routine_name(routine, type); *letter; letter++)
+        p->random = next_random(&p->random) + (unsigned char)*letter;
+    p->random = next_random(&p->random) + (uint64_t)number;
+    draw_flags(p, row, number);
+    draw_sizes(p, row, size);
+    if (takes_argument(row, ARG_ALPHA))
+        p->args.alpha = draw_factor(p, row->real_alpha);
+    if (takes_argument(row, ARG_BETA))
+        p->args.beta = draw_factor(p, row->real_beta);
+    draw_increments(p, row);
+    p->data = below(p, 2) ? ORDINARY_DATA : (data_kind)below(p, DATA_KINDS);
+    shape_problem(p);
+    draw_places(p);
+}
+
+void describe_problem(const problem *p, char *text, size_t size) {
+    static const char *const data_names[] = {"ordinary",  "tied", "huge", "tiny",
+                                             "subnormal", "NaN",  "Inf"};
+    const routine_row *row = &routine_table[p->args.routine];
+    FILE *file = fmemopen(text, size, "w");
+    if (!file)
+        return;
+    if (p->args.layout)
+        fprintf(file, "layout=%s ", p->args.layout == BMX_ROW_MAJOR ? "row" : "col");
+    for (const argument *arg = row->args; *arg != ARG_END; arg++) {
+        const bmx_factor *f = *arg == ARG_ALPHA ? &p->args.alpha : &p->args.beta;
+        const int64_t value = argument_value(&p->args, *arg);
+        if (*arg <= ARG_DIAG)
+            fprintf(file, "%s=%s ", argument_name(row, *arg), letter_of((int)value));
+        else if (*arg == ARG_ALPHA || *arg == ARG_BETA)
+            fprintf(file, f->im == 0 ? "%s=%g " : "%s=%g%+gi ", argument_name(row, *arg), f->re, f->im);
+        else if (*arg <= ARG_KU || *arg >= ARG_LDA)
+            fprintf(file, "%s=%lld ", argument_name(row, *arg), (long long)value);
+    }
+    fprintf(file, "data=%s", data_names[p->data]);
+    fclose(file);
+}
