@@ -6,9 +6,9 @@
 
 typedef struct {
     const char *name, *alias;
-    const char *needs;                /* what to install */
-    const char *const *qualifiers;    /* worth trying, beside device numbers; ends with NULL */
-    bmx_speed hoped_for;              /* decides when it is worth loading */
+    const char *needs;             /* what to install */
+    const char *const *qualifiers; /* worth trying, beside device numbers; ends with NULL */
+    bmx_speed hoped_for;           /* decides when it is worth loading */
 } catalog_entry;
 
 /* The first is the host's. */

@@ -1,0 +1,4 @@
+examples = []
+foreach name : ['chain', 'first']
+  examples += executable(name, name + '.c', dependencies: [blasmux, libc])
+endforeach

@@ -41,7 +41,9 @@ def host_case(variant: Variant, integer: str, fortran: bool) -> str:
     signature = (signatures.fortran if fortran else signatures.cblas)(variant, integer)
     arguments = [host_argument(variant, p, integer) for p in signature.parameters]
     if fortran:
-        lengths = [Parameter("", "", "", "size_t") for p in signature.parameters if p.role == "flag"]
+        lengths = [
+            Parameter("", "", "", "size_t") for p in signature.parameters if p.role == "flag"
+        ]
         signature = signatures.Signature(signature.returns, signature.parameters + lengths)
         arguments += ["1"] * len(lengths)
     call = f"{signature.cast('function')}({', '.join(arguments)})"

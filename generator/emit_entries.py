@@ -109,7 +109,11 @@ def body(variant: Variant, family: Family, name: str, caller: str) -> str:
             f"    if ({condition} && {fits}) {{ {give}{jump}; {'' if give else 'return; '}}}\n"
         )
     slow = name + "_long_way"
-    return long_way(variant, family, slow, caller) + text + f"    {give}{slow}({signature.names});\n}}\n"
+    return (
+        long_way(variant, family, slow, caller)
+        + text
+        + f"    {give}{slow}({signature.names});\n}}\n"
+    )
 
 
 def fortran_entry(variant: Variant, family: Family, name: str) -> str:
@@ -173,12 +177,19 @@ def entries(family_name: str) -> str:
         fortran, cblas = f"entry_{variant.name}_", f"entry_{variant.cblas_name}"
         text += [
             fortran_entry(variant, family, fortran),
-            export(signatures.fortran(variant, family.integer), fortran, family.fortran, variant.name),
+            export(
+                signatures.fortran(variant, family.integer), fortran, family.fortran, variant.name
+            ),
             cblas_entry(variant, family, cblas),
-            export(signatures.cblas(variant, family.integer), cblas, family.cblas, variant.cblas_name),
+            export(
+                signatures.cblas(variant, family.integer), cblas, family.cblas, variant.cblas_name
+            ),
         ]
         if variant.routine.result and family_name == "standard":
-            sub, names = signatures.fortran_sub(variant, "int"), signatures.fortran(variant, "int").names
+            sub, names = (
+                signatures.fortran_sub(variant, "int"),
+                signatures.fortran(variant, "int").names,
+            )
             local = f"entry_{variant.name}sub_"
             text.append(f"static {sub.declare(local)} {{ *result = {fortran}({names}); }}\n")
             text.append(export(sub, local, ("{}sub_",), variant.name))

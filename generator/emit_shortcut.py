@@ -49,8 +49,13 @@ def is_small(variant: Variant) -> list[str]:
         work = [size(s) for s in (output.rows, output.cols, first.cols) if s != "one"]
     widths = [s for s in ("k", "kl", "ku") if s in routine.arguments and is_band]
     # Bounding each size first keeps the product from overflowing.
-    bounded = " | ".join([f"((uint64_t){s} - 1)" for s in sizes] + [f"(uint64_t){w}" for w in widths])
-    return [f"({bounded}) < (1 << 20)", f"{' * '.join(f'(uint64_t)({w})' for w in work)} <= {limit}"]
+    bounded = " | ".join(
+        [f"((uint64_t){s} - 1)" for s in sizes] + [f"(uint64_t){w}" for w in widths]
+    )
+    return [
+        f"({bounded}) < (1 << 20)",
+        f"{' * '.join(f'(uint64_t)({w})' for w in work)} <= {limit}",
+    ]
 
 
 def shortcut_condition(variant: Variant, signature: Signature) -> str:
@@ -66,7 +71,9 @@ def shortcut_condition(variant: Variant, signature: Signature) -> str:
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):
             # CPU libraries differ on what a zero alpha or a non-finite factor does to a NaN.
             parts = f"((const {variant.type.real} *){p.name})"
-            magnitude = f"fabs({parts}[0]) + fabs({parts}[1])" if p.by_address else f"fabs({p.name})"
+            magnitude = (
+                f"fabs({parts}[0]) + fabs({parts}[1])" if p.by_address else f"fabs({p.name})"
+            )
             tests.append(f"{magnitude} <= DBL_MAX")
             if p.field == "alpha":
                 tests.append(f"{magnitude} > 0")

@@ -4,19 +4,24 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 BUILD = Path(os.getenv("BLASMUX_BUILD", "build")).resolve()
-COMMAND = BUILD / "tools" / "blasmux"
+COMMAND = BUILD / "tools/blasmux"
+CLIENT = BUILD / "tests/client"
+SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+NETLIB = Path(os.getenv("NETLIB_TESTS", SYSTEM_LIBRARIES / "blas"))
 
 
-def run(*words, stdin="", **variables):
+def run(*words, stdin="", cwd=None, **variables):
     """Runs a program with only the given BLASMUX_ variables."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("BLASMUX_")}
     return subprocess.run(
         [str(word) for word in words],
         env=kept | {name: str(value) for name, value in variables.items()},
         input=stdin,
+        cwd=cwd,
         capture_output=True,
         text=True,
         errors="replace",
@@ -38,8 +43,6 @@ class Checks:
             sys.exit(0)
 
     def need_backend(self, backend):
-        if not COMMAND.exists():
-            return
         chosen = json.loads(run(COMMAND, "info", "--json", BLASMUX_BACKEND=backend).stdout)
         self.need(chosen["selected"][0]["works"], chosen["selected"][0].get("problem"))
 

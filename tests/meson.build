@@ -1,0 +1,70 @@
+cmocka = dependency('cmocka', required: get_option('tests'))
+if not cmocka.found()
+  subdir_done()
+endif
+
+faulty = shared_module('faulty', 'faulty/plugin.c', 'faulty/spoil.c',
+  name_prefix: '', link_with: host_kernels, kwargs: plugin_options)
+run_command('mkdir', '-p', meson.project_build_root() / 'backends', check: true)
+run_command('ln', '-sfn', '../tests/faulty.so', meson.project_build_root() / 'backends', check: true)
+
+test_options = tool_options + {'dependencies': [blasmux, libc, cmocka]}
+support = static_library('support', 'support.c', kwargs: test_options)
+programs = {}
+foreach name : ['differences', 'faults', 'model', 'out_of_core', 'plan', 'refusals', 'residency']
+  programs += {name: executable('test_' + name, 'test_@0@.c'.format(name),
+    link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
+endforeach
+
+python = import('python').find_installation()
+common = {'protocol': 'tap', 'timeout': 1200, 'depends': [plugins, faulty, dropin, command]}
+variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
+libraries = ['cpu', 'cpu:blis', 'cpu:reference']
+devices = ['faulty', 'opencl', 'cuda']
+
+test('plan', programs['plan'], suite: 'cpu', kwargs: common)
+test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
+test('faults', programs['faults'], suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
+test('failed allocations', programs['faults'], suite: 'faulty',
+  env: {'BLASMUX_BACKEND': 'faulty', 'BLASMUX_STRICT': '1'}, kwargs: common)
+
+foreach backend : libraries + devices
+  label = ' on ' + backend.replace(':', ' ')
+  on_backend = variables + {'BLASMUX_BACKEND': backend, 'BLASMUX_STRICT': '1'}
+  # The slowest go first.
+  here = common + {'suite': backend.split(':')[0], 'priority': backend == 'opencl' ? 1 : 0}
+  test('suite' + label, python, args: [files('suite.py'), backend], env: variables, kwargs: here)
+  test('differences' + label, programs['differences'], env: on_backend, kwargs: here)
+  test('model' + label, programs['model'], env: on_backend, kwargs: here)
+  if backend != 'faulty' and get_option('b_sanitize') == 'none'
+    foreach level : backend == 'opencl' ? ['3', '12'] : ['123']
+      test('netlib ' + level + label, python, env: variables, kwargs: here,
+        args: [files('netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level])
+    endforeach
+  endif
+  if backend in libraries
+    test('differences traced' + label, programs['differences'],
+      env: on_backend + {'BLASMUX_TRACE': '/dev/null'}, kwargs: here)
+  else
+    test('residency' + label, programs['residency'], env: on_backend, kwargs: here)
+    test('out of core' + label, programs['out_of_core'], env: on_backend, kwargs: here)
+    test('suite in tiles' + label, python, args: [files('suite.py'), backend, '--seed=2', '--cases=48'],
+      env: variables + {'BLASMUX_DEVICE_MEMORY': '1M'}, kwargs: here)
+  endif
+endforeach
+
+# A program and a library that know nothing of blasmux, for the tests of the command.
+system_blas = cc.find_library('blas', required: false)
+openblas = cc.find_library('openblas', required: false)
+if system_blas.found() and openblas.found() and get_option('b_sanitize') == 'none'
+  fixtures = [
+    executable('client', 'fixtures/client.c', dependencies: system_blas),
+    shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
+      link_args: ['-Wl,--no-as-needed', '-lopenblas']),
+  ]
+  foreach name : ['command', 'linking', 'settings', 'verify']
+    test(name, python, suite: 'command', env: variables,
+      args: ['-m', 'pytest', '-s', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+      kwargs: common + {'depends': [common['depends'], fixtures, examples]})
+  endforeach
+endif

@@ -10,14 +10,12 @@ import os
 import re
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Checks
+from harness import NETLIB, Checks
 
-SYSTEM_FOLDER = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH") / "blas"
 PASSES_OF_ALL = 582
 PLACE = re.compile(rb'^\{"routine":"(\w+)","backend":"(\w+)"', re.M)
 
@@ -43,7 +41,9 @@ def run(folder, program, input_name, variables, traced=False):
             text=True,
             check=False,
         )
-        text = done.stdout + done.stderr + "".join(p.read_text() for p in Path(scratch).glob("*.out"))
+        text = (
+            done.stdout + done.stderr + "".join(p.read_text() for p in Path(scratch).glob("*.out"))
+        )
         if done.returncode != 0:
             text += f"\nFAILED with status {done.returncode}\n"
         places = set(PLACE.findall(trace.read_bytes())) if trace.exists() else set()
@@ -55,10 +55,10 @@ def main():
     parser.add_argument("dropin", type=Path, help="the folder of blasmux's libblas.so.3")
     parser.add_argument("backend")
     parser.add_argument("--levels", default="123")
-    parser.add_argument("--programs", type=Path, default=os.getenv("NETLIB_TESTS", SYSTEM_FOLDER))
+    parser.add_argument("--verify", default="", help="also check every call on this backend")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    folder, name = options.programs.resolve(), options.backend.partition(":")[0]
+    folder, name = NETLIB.resolve(), options.backend.partition(":")[0]
     checks = Checks()
     checks.need((folder / "xblat1s").exists(), "Netlib's test programs are not installed")
     checks.need_backend(options.backend)
@@ -66,6 +66,7 @@ def main():
         "LD_LIBRARY_PATH": f"{options.dropin.resolve()}:{os.getenv('LD_LIBRARY_PATH', '')}",
         "BLASMUX_BACKEND": options.backend,
         "BLASMUX_STRICT": "1",
+        "BLASMUX_VERIFY": options.verify,
     }
 
     def compare(case):
@@ -78,7 +79,14 @@ def main():
         for (program, _), (reference, text, places) in zip(cases, pool.map(compare, cases)):
             passes, wanted = text.count("PASS"), reference.count("PASS")
             is_clean = not re.search("FAIL|FATAL|SUSPECT|ABANDONED", text)
-            checks.check(f"{program}: {passes} passes of {wanted}", passes == wanted > 0 and is_clean, text)
+            checks.check(
+                f"{program}: {passes} passes of {wanted}", passes == wanted > 0 and is_clean, text
+            )
+            if options.verify:
+                summary = re.search(
+                    r"verify: [1-9]\d* calls compared, \d+ skipped, 0 differed", text
+                )
+                checks.check(f"{program}: {summary and summary[0]}", bool(summary), text)
             total += passes
             seen |= places
     if options.levels == "123":
@@ -87,7 +95,9 @@ def main():
         called = {routine for routine, _ in seen if not re.fullmatch(".rotm?g", routine)}
         elsewhere = {r for r, backend in seen if r in called and backend not in (name, "none")}
         elsewhere |= {routine for routine in called if (routine, name) not in seen}
-        checks.check(f"all {len(called)} routines ran on {name}", called and not elsewhere, elsewhere)
+        checks.check(
+            f"all {len(called)} routines ran on {name}", called and not elsewhere, elsewhere
+        )
     return checks.finish()
 
 

@@ -35,7 +35,8 @@ typedef struct {
     FILE *findings; /* text, or JSON objects with commas between */
 } session;
 
-static void put_repeat_command(FILE *file, const session *s, const problem *p, int number, way how) {
+static void put_repeat_command(FILE *file, const session *s, const problem *p, int number,
+                               way how) {
     const char *cap = getenv("BLASMUX_DEVICE_MEMORY");
     if (cap) {
         fputs("BLASMUX_DEVICE_MEMORY=", file);
@@ -44,13 +45,15 @@ static void put_repeat_command(FILE *file, const session *s, const problem *p, i
     }
     fputs("blasmux diff ", file);
     put_shell_word(file, s->column->name);
-    fprintf(file, " --routine %s --seed %llu --case %d%s", routine_name(p->args.routine, p->args.type),
-            (unsigned long long)s->asked->seed, number, how == BY_VENDOR ? " --raw" : "");
+    fprintf(file, " --routine %s --seed %llu --case %d%s",
+            routine_name(p->args.routine, p->args.type), (unsigned long long)s->asked->seed, number,
+            how == BY_VENDOR ? " --raw" : "");
     if (s->asked->size)
         fprintf(file, " --size %lld", (long long)s->asked->size);
 }
 
-static void note_finding(const session *s, const problem *p, int number, way how, const char *text) {
+static void note_finding(const session *s, const problem *p, int number, way how,
+                         const char *text) {
     char arguments[256] = "", command[4608] = "";
     const char *routine = routine_name(p->args.routine, p->args.type);
     FILE *line = fmemopen(command, sizeof command, "w");
@@ -65,10 +68,11 @@ static void note_finding(const session *s, const problem *p, int number, way how
                 arguments, text, command);
         return;
     }
-    const char *const fields[][2] = {{"routine", routine},     {"backend", s->column->name},
+    const char *const fields[][2] = {{"routine", routine},        {"backend", s->column->name},
                                      {"through", way_names[how]}, {"arguments", arguments},
-                                     {"difference", text},     {"repeat", command}};
-    fprintf(s->findings, "%s{\"vendor\":%s", ftell(s->findings) ? "," : "", how == BY_VENDOR ? "true" : "false");
+                                     {"difference", text},        {"repeat", command}};
+    fprintf(s->findings, "%s{\"vendor\":%s", ftell(s->findings) ? "," : "",
+            how == BY_VENDOR ? "true" : "false");
     for (int at = 0; at < COUNT_OF(fields); at++) {
         fprintf(s->findings, ",\"%s\":", fields[at][0]);
         put_json_string(s->findings, fields[at][1]);
@@ -89,7 +93,8 @@ static verdict judge_once(const problem *p, way how, judged *last) {
         const array *a = &p->arrays[slot];
         if (!a->kind)
             continue;
-        is_same = is_same && last->outputs[slot] && !memcmp(last->outputs[slot], a->now, array_bytes(a));
+        is_same =
+            is_same && last->outputs[slot] && !memcmp(last->outputs[slot], a->now, array_bytes(a));
         if (!last->outputs[slot] && !(last->outputs[slot] = malloc(array_bytes(a))))
             refuse("no memory for a case of that size");
         memcpy(last->outputs[slot], a->now, array_bytes(a));
@@ -110,7 +115,8 @@ static void run_case(const session *s, int variant, int number) {
         const bmx_status status = run_problem(&p, how, s->ctx);
         if (status == BMX_ERR_UNSUPPORTED)
             continue;
-        const verdict v = status == BMX_OK ? judge_once(&p, how, &last) : (verdict){.worst = INFINITY};
+        const verdict v =
+            status == BMX_OK ? judge_once(&p, how, &last) : (verdict){.worst = INFINITY};
         total->runs++;
         total->worst = fmax(total->worst, v.worst);
         if (v.worst > 1 && total->failures++ < (how == BY_VENDOR ? 1 : FAILURES_SHOWN))
@@ -131,13 +137,14 @@ static void run_backend(const request *asked, column *c, FILE *findings) {
     }
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         const bmx_routine routine = variant / 4;
-        const bool needs_double = is_double(variant % 4 + 1) || routine == BMX_DSDOT || routine == BMX_SDSDOT;
+        const bool needs_double =
+            is_double(variant % 4 + 1) || routine == BMX_DSDOT || routine == BMX_SDSDOT;
         if (!asked->chosen[variant] || (needs_double && !device.info->has_double))
             continue;
         for (int at = 0; at < asked->cases; at++) {
             if (at % 16 == 0)
-                show_progress("%s: %s, case %d of %d", c->name, routine_name(routine, variant % 4 + 1),
-                              at + 1, asked->cases);
+                show_progress("%s: %s, case %d of %d", c->name,
+                              routine_name(routine, variant % 4 + 1), at + 1, asked->cases);
             run_case(&s, variant, asked->first_case + at);
         }
     }
@@ -191,7 +198,8 @@ static void print_json_scores(const char *key, const score *scores) {
     putchar('}');
 }
 
-static void print_json(const request *asked, const column *columns, int count, const char *findings) {
+static void print_json(const request *asked, const column *columns, int count,
+                       const char *findings) {
     printf("{\"seed\":%llu,\"backends\":[", (unsigned long long)asked->seed);
     for (const column *c = columns; c < columns + count; c++) {
         printf("%s{\"name\":", c == columns ? "" : ",");
@@ -226,7 +234,8 @@ static int report(const request *asked, const column *columns, int count, const 
         if (c->problem && !asked->is_json)
             printf("%s: %s\n", c->is_named ? "cannot run" : "skipped", c->problem);
     }
-    printf(asked->is_json ? ",\"passed\":%d,\"failed\":%d}\n" : "%d passed, %d failed\n", runs - failures, failures);
+    printf(asked->is_json ? ",\"passed\":%d,\"failed\":%d}\n" : "%d passed, %d failed\n",
+           runs - failures, failures);
     return failures || lacks_named || runs == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -234,16 +243,20 @@ static void keep_types(const char *letters, bool chosen[BMX_VARIANTS]) {
     if (!*letters || letters[strspn(letters, "sdczSDCZ, ")])
         refuse("--type is \"%s\", but must be some of the letters s, d, c and z", letters);
     for (int variant = 0; variant < BMX_VARIANTS; variant++)
-        chosen[variant] &= strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]);
+        chosen[variant] &=
+            strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]);
 }
 
 static request parse_options(int argc, char **argv) {
-    static const struct option options[] = {
-        {"routine", required_argument, NULL, 'r'}, {"type", required_argument, NULL, 't'},
-        {"seed", required_argument, NULL, 's'},    {"cases", required_argument, NULL, 'n'},
-        {"case", required_argument, NULL, 'c'},    {"size", required_argument, NULL, 'z'},
-        {"raw", no_argument, NULL, 'w'},           {"json", no_argument, NULL, 'j'},
-        {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"routine", required_argument, NULL, 'r'},
+                                            {"type", required_argument, NULL, 't'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"cases", required_argument, NULL, 'n'},
+                                            {"case", required_argument, NULL, 'c'},
+                                            {"size", required_argument, NULL, 'z'},
+                                            {"raw", no_argument, NULL, 'w'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {NULL, 0, NULL, 0}};
     request asked = {.seed = 1, .cases = USUAL_CASES};
     const char *types = "sdcz";
     bool has_filter = false;
@@ -308,8 +321,10 @@ static int diff(int argc, char **argv) {
 const subcommand diff_command = {
     "diff", "check every routine on each backend against an oracle",
     "usage: blasmux diff [BACKEND...] [OPTION...]\n\n"
-    "Runs blasmux's test suite on the backends, or on all that work. Each case goes through CBLAS,\n"
-    "Fortran and Mats, and is judged by plain loops in higher precision. Exits with 1 on a failure,\n"
+    "Runs blasmux's test suite on the backends, or on all that work. Each case goes through "
+    "CBLAS,\n"
+    "Fortran and Mats, and is judged by plain loops in higher precision. Exits with 1 on a "
+    "failure,\n"
     "or if a named backend cannot run.\n\n"
     "  --routine LIST  only these, such as dgemm,trsm\n"
     "  --type LETTERS  only these of s, d, c and z\n"

@@ -11,7 +11,8 @@ static const char *tuning_of(const raw_device *d) {
     static const char *const states[] = {[TUNING_ABSENT] = "none",
                                          [TUNING_LOADED] = "loaded",
                                          [TUNING_DAMAGED] = "ignored: the file is damaged",
-                                         [TUNING_FOREIGN] = "ignored: the file is for another device or format"};
+                                         [TUNING_FOREIGN] =
+                                             "ignored: the file is for another device or format"};
     bmx_speed unused;
     return states[tuning_load(d->backend_name, d->info, &unused)];
 }
@@ -27,15 +28,17 @@ static void print_device(const char *name, const raw_device *d, bool is_json) {
     char path[PATH_MAX] = "";
     tuning_path(d->backend_name, info, path);
     if (!is_json) {
-        printf("  %-14s %s, %.1f GiB%s%s\n  %-14s %s\n", name, info->name, (double)info->memory / (1 << 30),
+        printf("  %-14s %s, %.1f GiB%s%s\n  %-14s %s\n", name, info->name,
+               (double)info->memory / (1 << 30),
                info->shares_host_memory ? " shared with the host" : "",
-               info->has_double ? "" : ", no double precision: it cannot run d and z calls", "", info->library);
+               info->has_double ? "" : ", no double precision: it cannot run d and z calls", "",
+               info->library);
         if (*tuning != 'n')
             printf("  %-14s tuning %s (%s)\n", "", tuning, path);
         return;
     }
-    printf("{\"index\":%d,\"memory\":%lld,\"double_precision\":%s,\"shares_host_memory\":%s", d->index,
-           (long long)info->memory, info->has_double ? "true" : "false",
+    printf("{\"index\":%d,\"memory\":%lld,\"double_precision\":%s,\"shares_host_memory\":%s",
+           d->index, (long long)info->memory, info->has_double ? "true" : "false",
            info->shares_host_memory ? "true" : "false");
     put_field("select", name);
     put_field("name", info->name);
@@ -134,10 +137,11 @@ static int info(int argc, char **argv) {
     return any_works ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-const subcommand info_command = {
-    "info", "list the backends and devices, and say why one does not work",
-    "usage: blasmux info [--json]\n\n"
-    "Lists the backends, their devices and libraries, and what BLASMUX_BACKEND selects. Exits with 1\n"
-    "if nothing that it selects works.\n\n"
-    "example: BLASMUX_BACKEND=opencl:gpu blasmux info\n",
-    info};
+const subcommand info_command = {"info",
+                                 "list the backends and devices, and say why one does not work",
+                                 "usage: blasmux info [--json]\n\n"
+                                 "Lists the backends, their devices and libraries, and what "
+                                 "BLASMUX_BACKEND selects. Exits with 1\n"
+                                 "if nothing that it selects works.\n\n"
+                                 "example: BLASMUX_BACKEND=opencl:gpu blasmux info\n",
+                                 info};

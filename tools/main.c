@@ -83,7 +83,8 @@ void mark_routines(const char *name, bool chosen[BMX_VARIANTS]) {
             append(valid, sizeof valid, "", row->key);
     }
     if (!is_known)
-        refuse("no routine is called \"%s\"; use a BLAS name such as dgemm, or one of %s", name, valid);
+        refuse("no routine is called \"%s\"; use a BLAS name such as dgemm, or one of %s", name,
+               valid);
 }
 
 void show_progress(const char *format, ...) {
@@ -101,7 +102,8 @@ void put_json_number(FILE *file, double value) {
 }
 
 void put_shell_word(FILE *file, const char *text) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:,./_-+";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:,./_-+";
     const bool needs_quotes = !*text || text[strspn(text, plain)];
     fputs(needs_quotes ? "'" : "", file);
     for (; *text; text++)

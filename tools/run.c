@@ -24,7 +24,9 @@ static void extend_variable(const char *name, const char *value, bool goes_first
     const bool has_old = old && *old;
     char *joined;
     if (asprintf(&joined, "%s%s%s", has_old && !goes_first ? old : value, has_old ? ":" : "",
-                 !has_old ? "" : goes_first ? old : value) < 0)
+                 !has_old     ? ""
+                 : goes_first ? old
+                              : value) < 0)
         refuse("no memory left");
     setenv(name, joined, 1);
     free(joined);
@@ -83,7 +85,8 @@ static int run_to_end(char **words) {
     if (waitpid(child, &status, 0) != child)
         refuse("lost track of %s: %s", words[0], strerror(errno));
     if (WIFSIGNALED(status))
-        fprintf(stderr, "blasmux run: %s ended by a signal: %s\n", words[0], strsignal(WTERMSIG(status)));
+        fprintf(stderr, "blasmux run: %s ended by a signal: %s\n", words[0],
+                strsignal(WTERMSIG(status)));
     return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -104,8 +107,10 @@ static bool report_verification(const ledger *book) {
     fprintf(stderr, "blasmux: verify: %lld calls compared, %lld skipped, %lld differed\n",
             (long long)book->compared, (long long)book->skipped, (long long)book->differing);
     if (book->compared == 0 && book->skipped > 0)
-        fputs("blasmux: verify: nothing was compared. A call is not checked against the library that "
-              "ran it: name different ones with --backend and --verify\n", stderr);
+        fputs(
+            "blasmux: verify: nothing was compared. A call is not checked against the library that "
+            "ran it: name different ones with --backend and --verify\n",
+            stderr);
     return book->compared > 0 && book->differing == 0;
 }
 
@@ -126,10 +131,11 @@ static void set_backends(const char *variable, const char *list) {
 }
 
 static int run(int argc, char **argv) {
-    static const struct option options[] = {
-        {"backend", required_argument, NULL, 'b'},      {"verify", optional_argument, NULL, 'v'},
-        {"verify-every", required_argument, NULL, 'e'}, {"profile", no_argument, NULL, 'p'},
-        {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
+                                            {"verify", optional_argument, NULL, 'v'},
+                                            {"verify-every", required_argument, NULL, 'e'},
+                                            {"profile", no_argument, NULL, 'p'},
+                                            {NULL, 0, NULL, 0}};
     bool wants_profile = false, samples = false;
     for (int option; (option = next_option(argc, argv, "+", options)) != -1;) {
         if (option == 'b')
@@ -161,10 +167,12 @@ static int run(int argc, char **argv) {
 const subcommand run_command = {
     "run", "run an unmodified program over blasmux",
     "usage: blasmux run [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
-    "Runs a dynamically linked program with its BLAS calls going through blasmux, and passes on its\n"
+    "Runs a dynamically linked program with its BLAS calls going through blasmux, and passes on "
+    "its\n"
     "exit status.\n\n"
     "  --backend LIST      as BLASMUX_BACKEND: cpu, cuda, opencl:gpu, auto...\n"
-    "  --verify[=BACKEND]  repeat each call there (default cpu) and report differences; exits with 1\n"
+    "  --verify[=BACKEND]  repeat each call there (default cpu) and report differences; exits with "
+    "1\n"
     "                      on a difference, or if nothing was compared\n"
     "  --verify-every K    verify only every K-th call\n"
     "  --profile           print calls, time, GFLOP/s and bytes moved per routine and backend\n\n"

@@ -36,12 +36,14 @@ static bmx_mat filled(bmx_type type, int64_t rows, int64_t cols) {
 }
 
 /* The least time of a gemm, or an axpy if the Mats are columns. *first is the first call's. */
-static double time_resident(bmx_ctx *ctx, bmx_type type, int64_t rows, int64_t cols, double *first) {
+static double time_resident(bmx_ctx *ctx, bmx_type type, int64_t rows, int64_t cols,
+                            double *first) {
     const bmx_mat a = filled(type, rows, cols), c = filled(type, rows, cols);
     double best = INFINITY;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         const double start = seconds_now();
-        must(cols == 1 ? bmx_axpy(ctx, bmx_real(0.5), a, c) : bmx_gemm(ctx, bmx_real(1), a, a, bmx_real(0), c));
+        must(cols == 1 ? bmx_axpy(ctx, bmx_real(0.5), a, c)
+                       : bmx_gemm(ctx, bmx_real(1), a, a, bmx_real(0), c));
         must(bmx_wait(ctx));
         best = fmin(best, seconds_now() - start);
         *first = repeat == 0 ? best : *first;
@@ -91,7 +93,8 @@ static bmx_speed measure(const char *name, const bmx_device_info *info) {
     speed.first_use = info->is_host ? 0 : info->has_double ? later_first : first;
     speed.start = info->is_host ? 0 : opening + fmax(0, first - speed.first_use);
     show_progress("%s: memory", name);
-    speed.memory = 3.0 * sizeof(float) * VECTOR_LENGTH / time_resident(ctx, BMX_F32, VECTOR_LENGTH, 1, &first);
+    speed.memory =
+        3.0 * sizeof(float) * VECTOR_LENGTH / time_resident(ctx, BMX_F32, VECTOR_LENGTH, 1, &first);
     must(bmx_close(ctx));
     if (!info->is_host) {
         show_progress("%s: transfers", name);
@@ -142,10 +145,10 @@ static int tune(int argc, char **argv) {
     return (optind < argc ? all_worked : any_worked) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-const subcommand tune_command = {
-    "tune", "measure this machine, so that `auto` chooses better",
-    "usage: blasmux tune [BACKEND...]\n\n"
-    "Measures the backends, or all that work, and stores the figures under XDG_CACHE_HOME/blasmux.\n"
-    "blasmux works without them.\n\n"
-    "example: blasmux tune cpu cuda\n",
-    tune};
+const subcommand tune_command = {"tune", "measure this machine, so that `auto` chooses better",
+                                 "usage: blasmux tune [BACKEND...]\n\n"
+                                 "Measures the backends, or all that work, and stores the figures "
+                                 "under XDG_CACHE_HOME/blasmux.\n"
+                                 "blasmux works without them.\n\n"
+                                 "example: blasmux tune cpu cuda\n",
+                                 tune};

@@ -59,8 +59,10 @@ static void write_description(bmx_device *library, const bmx_family *family) {
     const char *(*config)(void) = symbol_of(library->handle, family, "openblas_get_config");
     const char *(*blis)(void) = dlsym(library->handle, "bli_info_get_version_str");
     snprintf(library->description, sizeof library->description, "%s%s%s%s",
-             config ? config() : blis ? "BLIS " : "", !config && blis ? blis() : "",
-             config || blis ? ", " : "", path_of(library->handle));
+             config ? config()
+             : blis ? "BLIS "
+                    : "",
+             !config && blis ? blis() : "", config || blis ? ", " : "", path_of(library->handle));
 }
 
 static bmx_status load_functions(bmx_device *library, const bmx_family *family) {
@@ -69,8 +71,8 @@ static bmx_status load_functions(bmx_device *library, const bmx_family *family) 
         const char *name = cblas_names[variant];
         library->functions[variant] = name ? symbol_of(library->handle, family, name) : NULL;
         /* CBLAS gained csrot and zdrot only lately, and our kernel can stand in. */
-        const bool is_optional = variant == BMX_VARIANT(BMX_ROT, BMX_CF32) ||
-                                 variant == BMX_VARIANT(BMX_ROT, BMX_CF64);
+        const bool is_optional =
+            variant == BMX_VARIANT(BMX_ROT, BMX_CF32) || variant == BMX_VARIANT(BMX_ROT, BMX_CF64);
         if (name && !library->functions[variant] && !is_optional)
             return report(BMX_ERR_UNAVAILABLE, "%s lacks the symbol %s%s%s", path, family->prefix,
                           name, family->suffix);
@@ -87,7 +89,8 @@ static bmx_status add_library(bmx_device *library, int *index) {
     const int probe = BMX_VARIANT(BMX_GEMM, BMX_F64);
     pthread_mutex_lock(&lock);
     *index = 0;
-    while (*index < library_count && libraries[*index].functions[probe] != library->functions[probe])
+    while (*index < library_count &&
+           libraries[*index].functions[probe] != library->functions[probe])
         ++*index;
     if (*index == library_count && *index < MOST_LIBRARIES) {
         libraries[*index] = *library;
@@ -184,8 +187,9 @@ bmx_status find_library(const char *qualifier, const bmx_family *family, int *in
             return find_default(family, index);
     }
     if (!strchr(qualifier, '/') && !strstr(qualifier, ".so"))
-        return report(BMX_ERR_ARGUMENT,
-                      "no CPU library is called \"%s\"; use openblas, blis, mkl, reference or a path",
-                      qualifier);
+        return report(
+            BMX_ERR_ARGUMENT,
+            "no CPU library is called \"%s\"; use openblas, blis, mkl, reference or a path",
+            qualifier);
     return open_first((const char *const[]){qualifier, NULL}, index);
 }

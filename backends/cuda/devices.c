@@ -24,7 +24,8 @@ static void fetch(const char *name, void *function) {
     if (start_error != cudaSuccess)
         return;
 #if CUDART_VERSION >= 12050
-    start_error = cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableDefault, &found);
+    start_error =
+        cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableDefault, &found);
 #else
     start_error = cudaGetDriverEntryPoint(name, function, cudaEnableDefault, &found);
 #endif
@@ -132,5 +133,6 @@ bmx_status leave(const char *what, cudaError_t error) {
     }
     CUcontext popped;
     driver.pop(&popped);
-    return error == cudaSuccess ? BMX_OK : report(status, "%s: %s", what, cudaGetErrorString(error));
+    return error == cudaSuccess ? BMX_OK
+                                : report(status, "%s: %s", what, cudaGetErrorString(error));
 }

@@ -43,7 +43,8 @@ static cudaError_t copy_runs(char *to, size_t to_pitch, const char *from, size_t
     if (region->count == 1 || (to_pitch == width && from_pitch == width))
         return cudaMemcpyAsync(to, from, width * region->count, kind, stream);
     if (to_pitch <= INT32_MAX && from_pitch <= INT32_MAX)
-        return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, region->count, kind, stream);
+        return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, region->count, kind,
+                                 stream);
     cudaError_t error = cudaSuccess;
     for (size_t run = 0; error == cudaSuccess && run < region->count; run++)
         error = cudaMemcpyAsync(to + run * to_pitch, from + run * from_pitch, width, kind, stream);
@@ -58,8 +59,9 @@ bmx_status upload_region(bmx_queue *queue, const void *host, const bmx_region *t
 
 bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host) {
     enter(queue->device);
-    return leave("a download", copy_runs(host, from->host_pitch, (char *)from->buffer + from->offset,
-                                         from->pitch, from, cudaMemcpyDeviceToHost, queue->stream));
+    return leave("a download",
+                 copy_runs(host, from->host_pitch, (char *)from->buffer + from->offset, from->pitch,
+                           from, cudaMemcpyDeviceToHost, queue->stream));
 }
 
 bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes) {

@@ -15,8 +15,9 @@ bool can_run(bmx_device *device, const bmx_call *call) {
 
 /* These can turn on TF32 or emulation in the default mode. The pedantic one ignores them. */
 static cublasMath_t exact_math_mode(void) {
-    static const char *const variables[] = {
-        "NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION", "CUBLAS_EMULATE_DOUBLE_PRECISION"};
+    static const char *const variables[] = {"NVIDIA_TF32_OVERRIDE",
+                                            "CUBLAS_EMULATE_SINGLE_PRECISION",
+                                            "CUBLAS_EMULATE_DOUBLE_PRECISION"};
     for (size_t at = 0; at < sizeof variables / sizeof *variables; at++) {
         const char *value = getenv(variables[at]);
         if (value && !(value[0] == '0' && value[1] == '\0'))
@@ -46,7 +47,8 @@ static bmx_status leave_cublas(cublasStatus_t result) {
     if (result == CUBLAS_STATUS_SUCCESS)
         return leave("", cudaSuccess);
     const bool lacks_memory = result == CUBLAS_STATUS_ALLOC_FAILED;
-    bmx_status status = leave("cuBLAS", lacks_memory ? cudaErrorMemoryAllocation : cudaErrorUnknown);
+    bmx_status status =
+        leave("cuBLAS", lacks_memory ? cudaErrorMemoryAllocation : cudaErrorUnknown);
     if (result == CUBLAS_STATUS_NOT_SUPPORTED)
         status = BMX_ERR_UNSUPPORTED;
     return report(status, "cuBLAS: %s", cublasGetStatusString(result));
@@ -56,8 +58,9 @@ bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
     if (call->layout == BMX_ROW_MAJOR)
         return report(BMX_ERR_UNSUPPORTED, "cuBLAS has no row-major layout");
     /* Results and rotm's parameters are on the device; alpha and beta are on the host. */
-    const bool points_to_device = call->operation == BMX_OP_ROTM ||
-                                  (call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX);
+    const bool points_to_device =
+        call->operation == BMX_OP_ROTM ||
+        (call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX);
     enter(queue->device);
     cublasStatus_t result = need_handle(queue);
     if (result != CUBLAS_STATUS_SUCCESS)

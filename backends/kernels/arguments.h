@@ -4,7 +4,7 @@
 
 #define EACH_KERNEL(X) X(map_elements) X(reduce) X(product) X(solve_vector) X(solve_columns)
 
-enum { LARGEST_GROUP = 256, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
+enum { LARGEST_GROUP = 256, MOST_PARTIALS = 4096, PARTIAL_BYTES = 32 };
 
 /* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
 enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_UPDATE };
@@ -17,7 +17,13 @@ typedef struct {
     int64_t offset, row_stride, col_stride, kl, ku, row_bend, col_bend, conjugate;
 } kernel_view;
 
-enum { FACTOR_REAL = 1, FACTOR_STORED = 2, FACTOR_CONJUGATE = 4, FACTOR_NEGATE = 8, FACTOR_INVERT = 16 };
+enum {
+    FACTOR_REAL = 1,
+    FACTOR_STORED = 2,
+    FACTOR_CONJUGATE = 4,
+    FACTOR_NEGATE = 8,
+    FACTOR_INVERT = 16
+};
 
 typedef struct {
     int64_t flags;

@@ -129,9 +129,12 @@ FUNCTION void update(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64
     store(c, &p->c, i, j, term);
 }
 
-/* Runs the statement that follows for this thread's share of the rows x cols elements. */
+/* Of this thread's share of the rows x cols elements; past the last if it has none. */
+FUNCTION int64_t first_column(const kernel_arguments *p) {
+    return THREAD / p->row_threads < p->col_threads ? THREAD / p->row_threads : p->cols;
+}
+
+/* Runs the statement that follows for each element of that share. */
 #define FOR_EACH_ELEMENT(p, i, j)                                                                  \
-    for (int64_t j = THREAD / (p).row_threads < (p).col_threads ? THREAD / (p).row_threads         \
-                                                                : (p).cols;                        \
-         (j) < (p).cols; (j) += (p).col_threads)                                                   \
+    for (int64_t j = first_column(&(p)); (j) < (p).cols; (j) += (p).col_threads)                   \
         for (int64_t i = THREAD % (p).row_threads; (i) < (p).rows; (i) += (p).row_threads)

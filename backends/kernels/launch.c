@@ -73,7 +73,8 @@ static void spread(launch *one, int64_t group_size, int64_t threads) {
 /* With an increment of 0, the order of the reference's loop decides the result. */
 static bool must_run_in_order(const bmx_call *call) {
     const bmx_operand *b = &call->operand[BMX_B], *c = &call->operand[BMX_C];
-    return call->operation <= BMX_OP_ROTM && (c->row_stride == 0 || (b->type && b->row_stride == 0));
+    return call->operation <= BMX_OP_ROTM &&
+           (c->row_stride == 0 || (b->type && b->row_stride == 0));
 }
 
 static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t most_groups,

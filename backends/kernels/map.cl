@@ -1,7 +1,7 @@
 /* The operations that treat each element by itself. */
 
 FUNCTION void rotate_pair(const kernel_arguments *p, GLOBAL real *b, GLOBAL real *c, int64_t i,
-                     int64_t j, factor cosine, factor sine) {
+                          int64_t j, factor cosine, factor sine) {
     const number x = load(b, &p->b, i, j), y = load(c, &p->c, i, j);
     factor mirrored = sine;
     mirrored.value = conjugate(sine.value);

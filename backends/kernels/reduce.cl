@@ -46,27 +46,56 @@ FUNCTION partial combined(int64_t operation, partial x, partial y) {
     return x;
 }
 
-FUNCTION void add_element(const kernel_arguments *p, partial *sum, GLOBAL const real *a,
-                          GLOBAL const real *b, int64_t i, int64_t j) {
-    const number x = load(a, &p->a, i, j);
+FUNCTION void add_element(int operation, partial *sum, number x, number y, int64_t i) {
     const real size = absolute(x.re) + absolute(x.im);
-    if (p->operation == OP_DOT) {
-        const number y = load(b, &p->b, i, j);
+    if (operation == OP_DOT) {
         sum->first += (wide)x.re * y.re;
         if (IS_COMPLEX) {
             sum->first -= (wide)x.im * y.im;
             sum->second += (wide)x.re * y.im + (wide)x.im * y.re;
         }
-    } else if (p->operation == OP_NRM2) {
+    } else if (operation == OP_NRM2) {
         add_square(sum, x.re);
         if (IS_COMPLEX)
             add_square(sum, x.im);
-    } else if (p->operation == OP_ASUM) {
+    } else if (operation == OP_ASUM) {
         sum->first += size;
     } else if (size > sum->first || (i == 0 && size != size)) {
         /* Nothing beats a NaN in first place, and a NaN elsewhere beats nothing. */
         sum->first = size != size ? INFINITY : size;
         sum->where = i;
+    }
+}
+
+/* Loading several elements before using any keeps the memory busy. */
+enum { AT_ONCE = IS_COMPLEX ? 4 : 8 };
+
+FUNCTION number load_step(GLOBAL const real *start, int64_t step, int at, int64_t is_conjugate) {
+    const real im = IS_COMPLEX ? start[at * step + 1] : 0;
+    return make(start[at * step], is_conjugate ? -im : im);
+}
+
+/* `operation` is a constant, so that each has a loop of its own. */
+FUNCTION void add_column(int operation, const kernel_arguments *p, partial *sum,
+                         GLOBAL const real *a, GLOBAL const real *b, int64_t j) {
+    const int64_t apart = p->row_threads, parts = IS_COMPLEX ? 2 : 1;
+    const int64_t a_step = parts * apart * p->a.row_stride,
+                  b_step = parts * apart * p->b.row_stride;
+    int64_t i = THREAD % apart;
+    for (; i + (AT_ONCE - 1) * apart < p->rows; i += AT_ONCE * apart) {
+        GLOBAL const real *x_start = a + place_of(&p->a, i, j);
+        GLOBAL const real *y_start = operation == OP_DOT ? b + place_of(&p->b, i, j) : a;
+        number x[AT_ONCE], y[AT_ONCE];
+        for (int at = 0; at < AT_ONCE; at++) {
+            x[at] = load_step(x_start, a_step, at, p->a.conjugate);
+            y[at] = operation == OP_DOT ? load_step(y_start, b_step, at, p->b.conjugate) : x[at];
+        }
+        for (int at = 0; at < AT_ONCE; at++)
+            add_element(operation, sum, x[at], y[at], i + at * apart);
+    }
+    for (; i < p->rows; i += apart) {
+        const number x = load(a, &p->a, i, j);
+        add_element(operation, sum, x, operation == OP_DOT ? load(b, &p->b, i, j) : x, i);
     }
 }
 
@@ -97,8 +126,15 @@ KERNEL void reduce(KERNEL_PARAMETERS) {
     sum.where = -1;
     for (int64_t at = MEMBER; at < p.partials; at += GROUP_SIZE)
         sum = combined(p.operation, sum, partials[at]);
-    FOR_EACH_ELEMENT(p, i, j) {
-        add_element(&p, &sum, a, b, i, j);
+    for (int64_t j = first_column(&p); j < p.cols; j += p.col_threads) {
+        if (p.operation == OP_DOT)
+            add_column(OP_DOT, &p, &sum, a, b, j);
+        else if (p.operation == OP_NRM2)
+            add_column(OP_NRM2, &p, &sum, a, b, j);
+        else if (p.operation == OP_ASUM)
+            add_column(OP_ASUM, &p, &sum, a, b, j);
+        else
+            add_column(OP_IAMAX, &p, &sum, a, b, j);
     }
     sums[MEMBER] = sum;
     for (int64_t apart = GROUP_SIZE / 2; apart > 0; apart /= 2) {

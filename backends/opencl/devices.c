@@ -21,7 +21,8 @@ static void list_devices(void) {
     for (cl_uint at = 0; !listing_error && at < platform_count && at < MOST_PLATFORMS; at++) {
         const cl_uint room = (cl_uint)(MOST_DEVICES - device_count);
         cl_uint found = 0;
-        if (clGetDeviceIDs(platforms[at], CL_DEVICE_TYPE_ALL, room, ids + device_count, &found) == 0)
+        if (clGetDeviceIDs(platforms[at], CL_DEVICE_TYPE_ALL, room, ids + device_count, &found) ==
+            0)
             device_count += (int)(found < room ? found : room);
     }
 }

@@ -24,8 +24,8 @@ bmx_status allocate_pinned(bmx_device *device, size_t bytes, void **handle, void
     cl_mem memory = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     if (code != CL_SUCCESS)
         return checked("allocating pinned memory", code);
-    *host = clEnqueueMapBuffer(device->mapping_queue, memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                               bytes, 0, NULL, NULL, &code);
+    *host = clEnqueueMapBuffer(device->mapping_queue, memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                               0, bytes, 0, NULL, NULL, &code);
     if (code != CL_SUCCESS)
         clReleaseMemObject(memory);
     *handle = memory;
@@ -75,11 +75,13 @@ static bmx_status copy_region(bmx_queue *queue, const bmx_region *region, char *
     char *const last = host + leading * region->host_pitch;
     cl_int code = CL_SUCCESS;
     if (leading && is_up)
-        code = clEnqueueWriteBufferRect(queue->handle, region->buffer, CL_FALSE, origin, start, shape,
-                                        region->pitch, 0, region->host_pitch, 0, host, 0, NULL, NULL);
+        code =
+            clEnqueueWriteBufferRect(queue->handle, region->buffer, CL_FALSE, origin, start, shape,
+                                     region->pitch, 0, region->host_pitch, 0, host, 0, NULL, NULL);
     else if (leading)
-        code = clEnqueueReadBufferRect(queue->handle, region->buffer, CL_FALSE, origin, start, shape,
-                                       region->pitch, 0, region->host_pitch, 0, host, 0, NULL, NULL);
+        code =
+            clEnqueueReadBufferRect(queue->handle, region->buffer, CL_FALSE, origin, start, shape,
+                                    region->pitch, 0, region->host_pitch, 0, host, 0, NULL, NULL);
     if (code == CL_SUCCESS && is_up)
         code = clEnqueueWriteBuffer(queue->handle, region->buffer, CL_FALSE, offset, bytes, last, 0,
                                     NULL, NULL);
@@ -99,6 +101,7 @@ bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host)
 
 bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes) {
     const cl_int zero = 0;
-    return checked("clEnqueueFillBuffer", clEnqueueFillBuffer(queue->handle, buffer, &zero,
-                                                              sizeof zero, 0, bytes, 0, NULL, NULL));
+    return checked(
+        "clEnqueueFillBuffer",
+        clEnqueueFillBuffer(queue->handle, buffer, &zero, sizeof zero, 0, bytes, 0, NULL, NULL));
 }

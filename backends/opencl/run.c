@@ -58,7 +58,8 @@ static bmx_status run_clblast(bmx_queue *queue, const bmx_call *call) {
 bmx_status run_unmended(bmx_queue *queue, const bmx_call *call) {
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         if (call->operand[slot].ld < 0)
-            return report(BMX_ERR_UNSUPPORTED, "CLBlast reads out of bounds at a negative increment");
+            return report(BMX_ERR_UNSUPPORTED,
+                          "CLBlast reads out of bounds at a negative increment");
     return run_clblast(queue, call);
 }
 

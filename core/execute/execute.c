@@ -49,7 +49,8 @@ static bmx_status clear_imaginary_diagonal(lane *l, const bmx_operand *c) {
     parts.offset = 2 * c->offset + 1;
     parts.row_stride = 2 * (c->row_stride + c->col_stride);
     parts.row_bend = (int8_t)(2 * (c->row_bend + c->col_bend));
-    const bmx_call clearing = {.operation = BMX_OP_UPDATE, .type = parts.type, .operand[BMX_C] = parts};
+    const bmx_call clearing = {
+        .operation = BMX_OP_UPDATE, .type = parts.type, .operand[BMX_C] = parts};
     return execute_strided(l, &clearing);
 }
 

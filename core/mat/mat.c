@@ -81,7 +81,8 @@ bmx_status bmx_wrap(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols
 
 bmx_status bmx_wrap_const(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
                           const void *data, int64_t ld, bmx_mat *mat) {
-    return blame(__func__, make(type, layout, rows, cols, (void *)data, ld, WRAPPED_READ_ONLY, mat));
+    return blame(__func__,
+                 make(type, layout, rows, cols, (void *)data, ld, WRAPPED_READ_ONLY, mat));
 }
 
 static bmx_status free_mat(const bmx_mat *mat) {
@@ -107,7 +108,8 @@ bmx_status bmx_free(bmx_mat mat) {
     return blame(__func__, free_mat(&mat));
 }
 
-static bmx_status resolve_dense(const bmx_mat *mat, bool for_writing, storage **s, bmx_operand *view) {
+static bmx_status resolve_dense(const bmx_mat *mat, bool for_writing, storage **s,
+                                bmx_operand *view) {
     TRY(resolve(mat, "mat", s, view));
     if (mat->packing != BMX_DENSE)
         return fail(BMX_ERR_ARGUMENT, "mat is band or packed; pass the Mat that holds it");
@@ -156,7 +158,8 @@ static bmx_status write_view(storage *s, const bmx_operand *view, const bmx_oper
     return BMX_OK;
 }
 
-static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, int64_t ld, bool writes) {
+static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, int64_t ld,
+                           bool writes) {
     storage *s;
     bmx_operand view;
     bmx_mat shape;

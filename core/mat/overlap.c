@@ -11,7 +11,8 @@ typedef struct {
 static box box_of(const bmx_operand *a, int64_t ld) {
     box b = {{INT64_MAX, INT64_MAX}, {0, 0}};
     for (int corner = 0; corner < 4; corner++) {
-        const int64_t index = index_of(a, corner & 1 ? a->rows - 1 : 0, corner & 2 ? a->cols - 1 : 0);
+        const int64_t index =
+            index_of(a, corner & 1 ? a->rows - 1 : 0, corner & 2 ? a->cols - 1 : 0);
         const int64_t place[] = {index % ld, index / ld};
         for (int axis = 0; axis < 2; axis++) {
             b.low[axis] = least(b.low[axis], place[axis]);
@@ -50,7 +51,8 @@ static bool mark(bmx_operand a, int64_t lowest, int64_t highest, uint8_t *marks)
     return false;
 }
 
-bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b, bool *overlap) {
+bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b,
+                        bool *overlap) {
     int64_t lowest[2], highest[2];
     *overlap = false;
     if (is_empty(a) || is_empty(b))

@@ -113,7 +113,7 @@ bmx_status bring_to_host(storage *s) {
 /* A storage on loan for writing stays: bringing it home would overwrite the borrower's changes. */
 static replica *evictable_replica(storage *s, const device *d) {
     return s->handle && s->users == 0 && (!s->patch.type || s->host_is_current) ? replica_on(s, d)
-                                                                                 : NULL;
+                                                                                : NULL;
 }
 
 static storage *least_recently_used(const device *d) {

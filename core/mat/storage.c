@@ -110,10 +110,11 @@ static bool is_consistent(const bmx_mat *mat, const storage *s) {
     return mat->type == s->whole.type && mat->packing <= BMX_PACKED_BY_ROWS &&
            mat->structure <= BMX_TRIANGULAR && mat->batch_count == 1 && mat->rows >= 0 &&
            mat->cols >= 0 && (!mat->structure || mat->rows == mat->cols) && mat->offset >= 0 &&
-           mat->offset <= limit && !__builtin_mul_overflow(most(0, mat->rows - 1), mat->row_stride, &span) &&
+           mat->offset <= limit &&
+           !__builtin_mul_overflow(most(0, mat->rows - 1), mat->row_stride, &span) &&
            span > -limit && span < limit &&
-           !__builtin_mul_overflow(most(0, mat->cols - 1), mat->col_stride, &span) && span > -limit &&
-           span < limit;
+           !__builtin_mul_overflow(most(0, mat->cols - 1), mat->col_stride, &span) &&
+           span > -limit && span < limit;
 }
 
 static bool lies_within(const bmx_operand *view, const storage *s) {
@@ -138,7 +139,8 @@ bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_op
     if (is_valid)
         *view = view_of(mat, s->host);
     if (!is_valid || !lies_within(view, s))
-        return fail(BMX_ERR_ARGUMENT, "%s (%lld x %lld at offset %lld) is not a view of its storage",
-                    name, (long long)mat->rows, (long long)mat->cols, (long long)mat->offset);
+        return fail(BMX_ERR_ARGUMENT,
+                    "%s (%lld x %lld at offset %lld) is not a view of its storage", name,
+                    (long long)mat->rows, (long long)mat->cols, (long long)mat->offset);
     return BMX_OK;
 }

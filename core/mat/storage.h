@@ -55,6 +55,7 @@ bool covers_storage(const storage *s, const bmx_operand *view);
 bmx_status explain_poison(const bmx_mat *mat, const char *name);
 
 /* Whether two views of the storage have an element in common. */
-bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b, bool *overlap);
+bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b,
+                        bool *overlap);
 
 #endif

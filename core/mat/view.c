@@ -6,7 +6,20 @@
 #include <string.h>
 
 /* A poisoned Mat keeps its parent's shape, the view's kind, and in `reserved` its arguments. */
-enum { BLOCK = 1, ROW, COL, DIAGONAL, EVERY, REVERSED, SYMMETRIC, HERMITIAN, TRIANGULAR, BAND, PACKED, KINDS };
+enum {
+    BLOCK = 1,
+    ROW,
+    COL,
+    DIAGONAL,
+    EVERY,
+    REVERSED,
+    SYMMETRIC,
+    HERMITIAN,
+    TRIANGULAR,
+    BAND,
+    PACKED,
+    KINDS
+};
 
 #define OF_GENERAL "inside a general, dense Mat"
 #define OF_SQUARE "on a square Mat that stores that triangle alone, with valid flags"
@@ -142,8 +155,10 @@ bmx_mat bmx_reversed(bmx_mat a) {
 
 static bmx_mat triangle_of(bmx_mat a, bmx_structure structure, bmx_uplo uplo, bmx_diag diag) {
     const bool is_band = a.packing == BMX_BAND_BY_COLS || a.packing == BMX_BAND_BY_ROWS;
-    const bool stores_it = is_band ? (uplo == BMX_UPPER ? a.kl : a.ku) == 0 : !a.uplo || a.uplo == uplo;
-    const bool has_valid_diag = structure != BMX_TRIANGULAR || diag == BMX_UNIT || diag == BMX_NON_UNIT;
+    const bool stores_it =
+        is_band ? (uplo == BMX_UPPER ? a.kl : a.ku) == 0 : !a.uplo || a.uplo == uplo;
+    const bool has_valid_diag =
+        structure != BMX_TRIANGULAR || diag == BMX_UNIT || diag == BMX_NON_UNIT;
     if (a.poisoned || a.rows != a.cols || (uplo != BMX_UPPER && uplo != BMX_LOWER) || !stores_it ||
         !has_valid_diag)
         return poison(a, SYMMETRIC + structure - BMX_SYMMETRIC, (int64_t[5]){uplo, diag});
@@ -168,7 +183,8 @@ bmx_mat bmx_triangular(bmx_mat a, bmx_uplo uplo, bmx_diag diag) {
 static bool holds_band(const bmx_mat *band, int64_t rows, int64_t cols, int64_t kl, int64_t ku) {
     return is_plain(band) && rows >= 0 && rows < BMX_WHOLE / 16 && kl >= 0 && ku >= 0 &&
            kl == band->rows - 1 - ku && band->cols == cols &&
-           (band->rows == 1 || band->row_stride == 1) && (cols <= 1 || band->col_stride >= band->rows);
+           (band->rows == 1 || band->row_stride == 1) &&
+           (cols <= 1 || band->col_stride >= band->rows);
 }
 
 static bmx_mat band_by_cols(bmx_mat a, int64_t rows, int64_t kl, int64_t ku) {
@@ -194,8 +210,8 @@ bmx_mat bmx_band(bmx_mat band, bmx_layout layout, int64_t rows, int64_t cols, in
 
 bmx_mat bmx_packed(bmx_mat vector, bmx_layout layout, int64_t n, bmx_uplo uplo) {
     bmx_mat a = vector.cols == 1 ? vector : bmx_t(vector);
-    if (!is_plain(&a) || a.cols != 1 || (a.rows > 1 && a.row_stride != 1) || n < 0 || n > INT32_MAX ||
-        a.rows != n * (n + 1) / 2 || (uplo != BMX_UPPER && uplo != BMX_LOWER) ||
+    if (!is_plain(&a) || a.cols != 1 || (a.rows > 1 && a.row_stride != 1) || n < 0 ||
+        n > INT32_MAX || a.rows != n * (n + 1) / 2 || (uplo != BMX_UPPER && uplo != BMX_LOWER) ||
         (layout != BMX_ROW_MAJOR && layout != BMX_COL_MAJOR))
         return poison(vector, PACKED, (int64_t[5]){layout, n, uplo});
     const bool by_rows = layout == BMX_ROW_MAJOR, is_upper = (uplo == BMX_UPPER) != by_rows;

@@ -40,7 +40,8 @@ bmx_status bmx_axpy(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_mat y) {
 
 static bmx_status submit_sum(request *r, const bmx_mat *result) {
     const bmx_type type = r->call.type;
-    const bool widens = r->call.operation == BMX_OP_DOT && type == BMX_F32 && result->type == BMX_F64;
+    const bool widens =
+        r->call.operation == BMX_OP_DOT && type == BMX_F32 && result->type == BMX_F64;
     take_mat(r, BMX_C, "result", result, AS_GENERAL | OF_OWN_TYPE);
     require_shape(r, BMX_C, 1, 1, "to hold one number");
     require(r, widens || (is_floating(result->type) && real_type(result->type) == real_type(type)),

@@ -34,7 +34,8 @@ bmx_status bmx_trsv(bmx_ctx *ctx, bmx_mat a, bmx_mat x) {
 
 /* `y` is NULL for syr. */
 static bmx_status outer(const char *function, bmx_ctx *ctx, bmx_routine routine,
-                        const bmx_scalar *alpha, const bmx_mat *x, const bmx_mat *y, const bmx_mat *a) {
+                        const bmx_scalar *alpha, const bmx_mat *x, const bmx_mat *y,
+                        const bmx_mat *a) {
     request r;
     request_start(&r, function, ctx, routine);
     take_mat(&r, BMX_A, "x", x, AS_VECTOR);

@@ -9,7 +9,8 @@ bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_sc
     take_mat(&r, is_right ? BMX_B : BMX_A, "a", &a, AS_GENERAL | AS_MIRRORED);
     take_mat(&r, is_right ? BMX_A : BMX_B, "b", &b, AS_GENERAL | (is_right ? AS_MIRRORED : 0));
     take_mat(&r, BMX_C, "c", &c, AS_GENERAL);
-    require(&r, a.cols == b.rows, "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
+    require(&r, a.cols == b.rows,
+            "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
             (long long)a.rows, (long long)a.cols, (long long)b.rows, (long long)b.cols);
     require_shape(&r, BMX_C, a.rows, b.cols, "for a times b");
     take_factor(&r, BMX_ALPHA, "alpha", &alpha, false);
@@ -54,7 +55,8 @@ static bmx_status triangular(const char *function, bmx_ctx *ctx, bmx_routine rou
                              const bmx_scalar *alpha, const bmx_mat *a, const bmx_mat *b) {
     request r;
     request_start(&r, function, ctx, routine);
-    require(&r, side == BMX_LEFT || side == BMX_RIGHT, "side is %d, not BMX_LEFT or BMX_RIGHT", side);
+    require(&r, side == BMX_LEFT || side == BMX_RIGHT, "side is %d, not BMX_LEFT or BMX_RIGHT",
+            side);
     take_mat(&r, BMX_A, "a", a, AS_TRIANGULAR);
     take_mat(&r, BMX_C, "b", b, AS_GENERAL);
     if (side == BMX_LEFT)

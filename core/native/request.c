@@ -27,8 +27,8 @@ void require(request *r, bool holds, const char *format, ...) {
 void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because) {
     const bmx_operand *given = &r->call.operand[slot];
     if (cols == 1 && given->cols == 1)
-        require(r, given->rows == rows, "%s has %lld elements, but must have %lld %s", r->names[slot],
-                (long long)given->rows, (long long)rows, because);
+        require(r, given->rows == rows, "%s has %lld elements, but must have %lld %s",
+                r->names[slot], (long long)given->rows, (long long)rows, because);
     require(r, given->rows == rows && given->cols == cols,
             "%s is %lld x %lld, but must be %lld x %lld %s", r->names[slot], (long long)given->rows,
             (long long)given->cols, (long long)rows, (long long)cols, because);
@@ -42,14 +42,15 @@ const char *type_name(bmx_type type) {
 
 static void check_structure(request *r, const char *name, const bmx_operand *view, int allowed) {
     static const char *const structures[] = {"general", "symmetric", "Hermitian", "triangular"};
-    const char *wanted = allowed & AS_TRIANGULAR ? "triangular: see bmx_triangular"
+    const char *wanted = allowed & AS_TRIANGULAR   ? "triangular: see bmx_triangular"
                          : !(allowed & AS_GENERAL) ? "symmetric or Hermitian: see bmx_symmetric"
                          : allowed & AS_MIRRORED   ? "general, symmetric or Hermitian"
                                                    : "general";
     require(r, allowed & 1 << view->structure, "%s is %s, but must be %s", name,
             structures[view->structure], wanted);
     require(r, view->packing == BMX_DENSE || allowed & (is_band(view) ? OR_BAND : OR_PACKED),
-            "%s is %s, which this routine does not take", name, is_band(view) ? "a band" : "packed");
+            "%s is %s, which this routine does not take", name,
+            is_band(view) ? "a band" : "packed");
 }
 
 void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int allowed) {
@@ -59,8 +60,8 @@ void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int al
         return;
     check_structure(r, name, view, allowed);
     if ((allowed & AS_VECTOR) == AS_VECTOR) {
-        require(r, view->rows == 1 || view->cols == 1, "%s is %lld x %lld, which is no vector", name,
-                (long long)view->rows, (long long)view->cols);
+        require(r, view->rows == 1 || view->cols == 1, "%s is %lld x %lld, which is no vector",
+                name, (long long)view->rows, (long long)view->cols);
         if (view->cols != 1)
             *view = transposed(*view);
     }
@@ -83,7 +84,8 @@ static void take_element(request *r, int slot, const char *name, const bmx_scala
             "%s is %s, but the operands are %s", name, type_name(source.type), type_name(type));
 }
 
-void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar, bool must_be_real) {
+void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar,
+                 bool must_be_real) {
     bmx_factor *factor = slot == BMX_ALPHA ? &r->call.alpha : &r->call.beta;
     const bool divides = r->call.operation == BMX_OP_SCAL || r->call.operation == BMX_OP_AXPY;
     if (scalar->type) {
@@ -104,7 +106,8 @@ void take_factor(request *r, int slot, const char *name, const bmx_scalar *scala
         value = -value;
     if (!is_double(r->call.type))
         value = (float complex)value;
-    *factor = (bmx_factor){creal(value), cimag(value), scalar->im == 0, false, scalar->invert && divides};
+    *factor =
+        (bmx_factor){creal(value), cimag(value), scalar->im == 0, false, scalar->invert && divides};
 }
 
 static bool is_same_view(const bmx_operand *a, const bmx_operand *b) {
@@ -168,6 +171,7 @@ void label_call(bmx_call *call) {
     call->transb = trans_of(&call->operand[BMX_B]);
     for (bmx_operand *x = a; x <= c; x++)
         x->ld = x->cols == 1 ? x->row_stride
-                : x->rows == 1 ? x->col_stride
-                               : most(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
+                : x->rows == 1
+                    ? x->col_stride
+                    : most(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
 }

@@ -28,13 +28,14 @@ enum {
     AS_TRIANGULAR = 1 << BMX_TRIANGULAR,
     OR_BAND = 1 << 4,
     OR_PACKED = 1 << 5,
-    OF_OWN_TYPE = 1 << 6, /* else it has the call's type, which the first operand sets */
+    OF_OWN_TYPE = 1 << 6,           /* else it has the call's type, which the first operand sets */
     AS_VECTOR = AS_GENERAL | 1 << 7 /* it is taken as a column */
 };
 
 void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int allowed);
 /* After the Mats. */
-void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar, bool must_be_real);
+void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar,
+                 bool must_be_real);
 
 void require(request *r, bool holds, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /* `because` names the operands that decide the shape. */

@@ -19,8 +19,9 @@ static void check_parts(request *r, const part *parts, int count) {
         const part *p = &parts[slot];
         take_mat(r, slot, p->name, &p->mat, AS_VECTOR | (p->is_real ? OF_OWN_TYPE : 0));
         require_shape(r, slot, p->length, 1, "as in BLAS");
-        require(r, !p->is_real || p->mat.type == real_type(r->call.type), "%s is %s, but must be %s",
-                p->name, type_name(p->mat.type), type_name(real_type(r->call.type)));
+        require(r, !p->is_real || p->mat.type == real_type(r->call.type),
+                "%s is %s, but must be %s", p->name, type_name(p->mat.type),
+                type_name(real_type(r->call.type)));
         if (r->status == BMX_OK && p->is_written)
             require(r, !r->storages[slot]->is_read_only, "%s wraps a const array", p->name);
         for (int other = 0; other < slot; other++)
@@ -32,7 +33,8 @@ static bmx_status run_parts(const part *parts, int count, void (*compute)(const 
     double complex numbers[BMX_OPERANDS][MOST_NUMBERS];
     bmx_operand operands[BMX_OPERANDS];
     for (int at = 0; at < count; at++) {
-        operands[at] = dense_operand(numbers[at], parts[at].mat.type, parts[at].length, 1, MOST_NUMBERS);
+        operands[at] =
+            dense_operand(numbers[at], parts[at].mat.type, parts[at].length, 1, MOST_NUMBERS);
         TRY(bmx_read(parts[at].mat, BMX_COL_MAJOR, numbers[at], parts[at].mat.rows));
     }
     compute(operands);
@@ -55,8 +57,10 @@ static bmx_status run_scalar(request *r, const part *parts, int count) {
 }
 
 bmx_status bmx_rotg(bmx_ctx *ctx, bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat s) {
-    const part parts[] = {
-        {"a", a, false, true, 1}, {"b", b, false, true, 1}, {"c", c, true, true, 1}, {"s", s, false, true, 1}};
+    const part parts[] = {{"a", a, false, true, 1},
+                          {"b", b, false, true, 1},
+                          {"c", c, true, true, 1},
+                          {"s", s, false, true, 1}};
     request r;
     request_start(&r, __func__, ctx, BMX_ROTG);
     return blame(__func__, run_scalar(&r, parts, COUNT_OF(parts)));

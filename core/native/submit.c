@@ -46,7 +46,8 @@ static double missing_bytes(const void *context, const device *d) {
     for (const claim *c = all->of; c < all->of + all->count; c++) {
         storage *s = c->storage;
         pthread_mutex_lock(&s->lock);
-        const bool is_there = d && (d->info.is_host ? s->host_is_current : current_replica(s, d) != NULL);
+        const bool is_there =
+            d && (d->info.is_host ? s->host_is_current : current_replica(s, d) != NULL);
         if (c->keeps_elements && !is_there && !s->is_all_zero)
             missing += (double)(s->elements * s->whole.element_size) / (double)(1 + s->reads);
         pthread_mutex_unlock(&s->lock);
@@ -65,7 +66,9 @@ static void change_users(const claims *all, int change) {
 /* On the host if `l` is NULL. */
 static bmx_status place_all(claims *all, lane *l) {
     for (claim *c = all->of; c < all->of + all->count; c++) {
-        const intent use = !c->is_written ? WILL_READ : c->keeps_elements ? WILL_UPDATE : WILL_OVERWRITE;
+        const intent use = !c->is_written      ? WILL_READ
+                           : c->keeps_elements ? WILL_UPDATE
+                                               : WILL_OVERWRITE;
         pthread_mutex_lock(&c->storage->lock);
         const bmx_status status = place(c->storage, l, use, &c->buffer);
         pthread_mutex_unlock(&c->storage->lock);
@@ -149,7 +152,8 @@ static bmx_status run_step(const request *r, lane *l, const bmx_call *call) {
     return run_from_host(&all, l, call);
 }
 
-static bmx_status run_steps(const request *r, device *d, const bmx_call *steps, int count, bool waits) {
+static bmx_status run_steps(const request *r, device *d, const bmx_call *steps, int count,
+                            bool waits) {
     lane *l;
     TRY(context_lane(r->ctx, d, &l));
     for (int at = 0; at < count; at++)
@@ -173,7 +177,8 @@ static bmx_status run_observed(const request *r, choice where, const bmx_call *s
     if (verifies)
         verify_start(&check, &on_host, where.device, &plain_family);
     const observation started = observe_start();
-    const bmx_status status = where.device ? run_steps(r, where.device, steps, count, true) : BMX_OK;
+    const bmx_status status =
+        where.device ? run_steps(r, where.device, steps, count, true) : BMX_OK;
     if (status == BMX_OK)
         observe_end(&started, &r->call, where);
     if (verifies)
@@ -191,7 +196,8 @@ static bmx_status route_and_run(request *r) {
     if (count > 0) {
         claims all;
         gather_claims(r, &steps[count - 1], &all);
-        TRY(route(&r->ctx->selection, &steps[count - 1], &(residence){missing_bytes, &all}, &where));
+        TRY(route(&r->ctx->selection, &steps[count - 1], &(residence){missing_bytes, &all},
+                  &where));
     }
     r->ctx->ran_on = count > 0 ? where.device->label : "none";
     if (observes)

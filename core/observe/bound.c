@@ -32,7 +32,8 @@ static long double *row_norms(bmx_operand a, oddities *seen) {
     seen->has_zero |= a.structure == BMX_TRIANGULAR || is_band(&a);
     for (int64_t col = 0; norms && col < stored.cols; col++)
         for (int64_t row = first_row(&stored, col); row < end_row(&stored, col); row++) {
-            double complex value = row == col && a.diag == BMX_UNIT ? 1 : element_at(&stored, row, col);
+            double complex value =
+                row == col && a.diag == BMX_UNIT ? 1 : element_at(&stored, row, col);
             if (row == col && a.structure == BMX_HERMITIAN)
                 value = creal(value);
             const long double square = square_of(value);
@@ -63,8 +64,8 @@ bool make_bounds(const bmx_call *call, bounds *b) {
         b->left[1] = b->right[0];
         b->right[1] = b->left[0];
     }
-    b->may_skip_a_zero = seen.has_zero && (seen.has_non_finite ||
-                                           !isfinite(call->alpha.re + call->alpha.im));
+    b->may_skip_a_zero =
+        seen.has_zero && (seen.has_non_finite || !isfinite(call->alpha.re + call->alpha.im));
     return b->left[0] && b->right[0];
 }
 
@@ -108,7 +109,8 @@ static sum reduction_sum(const bmx_call *call) {
     long double squares[2] = {0, 0}, sizes = 0;
     for (int64_t j = 0; j < x->cols; j++)
         for (int64_t i = 0; i < x->rows; i++) {
-            const long double first = size_at(call, BMX_A, i, j), second = size_at(call, BMX_B, i, j);
+            const long double first = size_at(call, BMX_A, i, j),
+                              second = size_at(call, BMX_B, i, j);
             squares[0] += first * first;
             squares[1] += second * second;
             sizes += first;

@@ -29,7 +29,8 @@ static int open_named(const char *variable, const char *pattern, int flags) {
             length += (size_t)snprintf(path + length, 16, "%d", getpid());
         else
             path[length++] = *at;
-    const bool needs_suffix = is_forked && !strstr(pattern, "%p") && strncmp(pattern, "/dev/", 5) != 0;
+    const bool needs_suffix =
+        is_forked && !strstr(pattern, "%p") && strncmp(pattern, "/dev/", 5) != 0;
     snprintf(path + length, 16, needs_suffix ? ".%d" : "", getpid());
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (file < 0)
@@ -98,10 +99,9 @@ observation observe_start(void) {
 }
 
 void put_arguments(FILE *file, const bmx_call *call, const char *format, const char *quote) {
-    static const char letters[] = {
-        [BMX_NO_TRANS] = 'N', [BMX_TRANS] = 'T', [BMX_CONJ_TRANS] = 'C',
-        [BMX_UPPER] = 'U',    [BMX_LOWER] = 'L', [BMX_NON_UNIT] = 'N',
-        [BMX_UNIT] = 'U',     [BMX_LEFT] = 'L',  [BMX_RIGHT] = 'R'};
+    static const char letters[] = {[BMX_NO_TRANS] = 'N', [BMX_TRANS] = 'T', [BMX_CONJ_TRANS] = 'C',
+                                   [BMX_UPPER] = 'U',    [BMX_LOWER] = 'L', [BMX_NON_UNIT] = 'N',
+                                   [BMX_UNIT] = 'U',     [BMX_LEFT] = 'L',  [BMX_RIGHT] = 'R'};
     const routine_row *row = &routine_table[call->routine];
     if (call->layout) {
         fprintf(file, format, "layout");
@@ -155,7 +155,8 @@ static void trace(const profile_row *row, const bmx_call *call, const char *reas
         notice("BLASMUX_TRACE: the trace stops here: %s", strerror(errno));
 }
 
-static void record(const profile_row *row, const bmx_call *call, const char *reason, traffic moved) {
+static void record(const profile_row *row, const bmx_call *call, const char *reason,
+                   traffic moved) {
     const int variant = BMX_VARIANT(call->routine, call->type);
     if (the_settings()->profile)
         ledger_add(&own, variant, row);

@@ -64,7 +64,8 @@ static bool shares_memory(const bmx_operand *a, const bmx_operand *b) {
 
 /* An output that is also an input, or is one element over and over, has no bound of ours. */
 static bool is_irregular(const bmx_call *call) {
-    const bmx_operand *a = &call->operand[BMX_A], *b = &call->operand[BMX_B], *c = &call->operand[BMX_C];
+    const bmx_operand *a = &call->operand[BMX_A], *b = &call->operand[BMX_B],
+                      *c = &call->operand[BMX_C];
     return shares_memory(a, c) || shares_memory(b, c) || (c->rows > 1 && c->row_stride == 0) ||
            (writes_operand(call, BMX_B) && b->rows > 1 && b->row_stride == 0);
 }
@@ -120,9 +121,11 @@ static bool compare_outputs(const verification *v, const bmx_call *call, const b
         const bmx_operand *given = &call->operand[slot], *expected = &repeated->operand[slot];
         for (int64_t j = 0; writes_operand(call, slot) && j < given->cols; j++)
             for (int64_t i = first_row(given, j); i < end_row(given, j); i++) {
-                const double complex ours = element_at(given, i, j), theirs = element_at(expected, i, j);
+                const double complex ours = element_at(given, i, j),
+                                     theirs = element_at(expected, i, j);
                 if (ours != theirs)
-                    compare(&limits, (difference){false, false, slot, i, j, ours, theirs, 0}, first);
+                    compare(&limits, (difference){false, false, slot, i, j, ours, theirs, 0},
+                            first);
             }
     }
     free_bounds(&limits);
@@ -141,8 +144,10 @@ static void compare_column(const verification *v, const bounds *limits, const bm
     const bmx_factor alpha = v->before.alpha;
     for (int64_t i = 0; i < product->rows; i++) {
         const double complex b = element_at(&v->before.operand[BMX_C], i, j);
-        const double complex expected = alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
-        compare(limits, (difference){false, true, BMX_C, i, j, element_at(product, i, j), expected, 0},
+        const double complex expected =
+            alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
+        compare(limits,
+                (difference){false, true, BMX_C, i, j, element_at(product, i, j), expected, 0},
                 first);
     }
 }
@@ -177,8 +182,10 @@ static bool compare_solutions(const verification *v, const bmx_call *call, const
         else if (is_column_finite(other, j) && !has_tiny_pivot(&call->operand[BMX_A]))
             for (int64_t i = 0; i < x->rows; i++)
                 if (!is_finite(element_at(x, i, j)))
-                    compare(&theirs, (difference){false, false, BMX_C, i, j, element_at(x, i, j),
-                                                  element_at(other, i, j), 0}, first);
+                    compare(&theirs,
+                            (difference){false, false, BMX_C, i, j, element_at(x, i, j),
+                                         element_at(other, i, j), 0},
+                            first);
     }
     free_bounds(&ours);
     free_bounds(&theirs);
@@ -218,8 +225,9 @@ static bool judge(const verification *v, const bmx_call *call, difference *first
     bmx_call repeated;
     if (!clone_outputs(&v->before, &repeated))
         return false;
-    const bool is_judged = run_on_checker(v, &repeated) &&
-                           (solves ? compare_solutions : compare_outputs)(v, call, &repeated, first);
+    const bool is_judged =
+        run_on_checker(v, &repeated) &&
+        (solves ? compare_solutions : compare_outputs)(v, call, &repeated, first);
     free_outputs(&repeated);
     return is_judged;
 }

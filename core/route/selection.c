@@ -34,7 +34,8 @@ static bmx_status refuse_name(const char *given) {
     for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
         snprintf(valid + strlen(valid), sizeof valid - strlen(valid), ", %s (or %s)", entry->name,
                  entry->alias);
-    return fail(BMX_ERR_ARGUMENT, "no backend is called \"%.100s\"; the names are %s", given, valid);
+    return fail(BMX_ERR_ARGUMENT, "no backend is called \"%.100s\"; the names are %s", given,
+                valid);
 }
 
 static bmx_status add_item(selection *s, char *item) {

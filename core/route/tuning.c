@@ -39,7 +39,7 @@ bool tuning_path(const char *backend, const bmx_device_info *info, char path[PAT
 }
 
 static bool is_sensible(const bmx_speed *s) {
-    const double figures[] = {s->flops[0], s->flops[1], s->memory,   s->link + 1,
+    const double figures[] = {s->flops[0], s->flops[1],  s->memory,       s->link + 1,
                               s->latency,  s->start + 1, s->first_use + 1};
     for (size_t at = 0; at < sizeof figures / sizeof *figures; at++)
         if (!(figures[at] > 0 && figures[at] < 1e30))
@@ -95,8 +95,8 @@ bool tuning_store(const char *backend, const bmx_device_info *info, const bmx_sp
         return false;
     const size_t start = write_heading(info, text);
     const locale_t before = uselocale(plain_locale());
-    snprintf(text + start, sizeof text - start, FIGURES("%.4g"), s->flops[0], s->flops[1], s->memory,
-             s->link, s->latency, s->start, s->first_use);
+    snprintf(text + start, sizeof text - start, FIGURES("%.4g"), s->flops[0], s->flops[1],
+             s->memory, s->link, s->latency, s->start, s->first_use);
     uselocale(before);
     make_parents(path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);

@@ -21,8 +21,9 @@ const char *argument_name(const routine_row *row, argument which) {
 }
 
 int64_t argument_value(const bmx_call *call, argument which) {
-    const int64_t values[] = {0,       call->side, call->uplo, call->transa, call->transb, call->diag,
-                              call->m, call->n,    call->k,    call->kl,     call->ku};
+    const int64_t values[] = {0,          call->side, call->uplo, call->transa, call->transb,
+                              call->diag, call->m,    call->n,    call->k,      call->kl,
+                              call->ku};
     if (which >= ARG_LDA)
         return call->operand[which - ARG_LDA].ld;
     return which <= ARG_KU ? values[which] : 0;

@@ -33,7 +33,8 @@ void make_rotation(const bmx_operand operands[4]) {
         make_real_rotation(operands);
         return;
     }
-    const long double complex a = element_at(&operands[0], 0, 0), b = element_at(&operands[1], 0, 0);
+    const long double complex a = element_at(&operands[0], 0, 0),
+                              b = element_at(&operands[1], 0, 0);
     const long double a_size = cabsl(a), norm = hypotl(a_size, cabsl(b));
     const long double complex direction = a == 0 ? 1 : a / a_size;
     put(&operands[0], 0, b == 0 ? a : direction * norm);
@@ -80,7 +81,8 @@ static void rescale(modified_rotation *g, int row, bmx_type type) {
 
 void make_modified_rotation(const bmx_operand operands[5]) {
     const bmx_operand *param = &operands[4];
-    const long double d1 = real_of(&operands[0]), d2 = real_of(&operands[1]), y1 = real_of(&operands[3]);
+    const long double d1 = real_of(&operands[0]), d2 = real_of(&operands[1]),
+                      y1 = real_of(&operands[3]);
     if (!(d1 < 0) && d2 * y1 == 0) {
         put(param, 0, -2);
         return;

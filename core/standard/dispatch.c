@@ -38,7 +38,8 @@ static void open_shortcuts(family symbols, const device *host) {
         const bool is_narrow = integer_size < families[symbols].integer_size;
         shortcut *cut = &(is_narrow ? narrow_shortcuts : shortcuts)[symbols][variant];
         const routine_row *row = &routine_table[variant / 4];
-        /* BLIS spreads a NaN from the imaginary part of a Hermitian diagonal, which BLAS ignores. */
+        /* BLIS spreads a NaN from the imaginary part of a Hermitian diagonal, which BLAS ignores.
+         */
         const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;
         if (function && is_trusted && integer_size <= families[symbols].integer_size) {
             cut->function = function;

@@ -16,7 +16,13 @@
 #include <string.h>
 
 /* The wheels are NumPy's and SciPy's, whose OpenBLAS has its own spelling. */
-typedef enum { FAMILY_STANDARD, FAMILY_STANDARD_64, FAMILY_WHEEL, FAMILY_WHEEL_64, FAMILIES } family;
+typedef enum {
+    FAMILY_STANDARD,
+    FAMILY_STANDARD_64,
+    FAMILY_WHEEL,
+    FAMILY_WHEEL_64,
+    FAMILIES
+} family;
 typedef enum { CALLER_CBLAS, CALLER_FORTRAN } caller;
 
 /* A call of at most `limit` multiplications may jump to `function`. */
@@ -55,8 +61,9 @@ static inline CBLAS_DIAG diag_from_letter(char letter) {
 }
 
 static inline CBLAS_TRANSPOSE trans_from_letter(char letter) {
-    return (letter & ~0x20) == 'C' ? CblasConjTrans
-                                   : (CBLAS_TRANSPOSE)flag_from_letter(letter, 'N', 'T', CblasNoTrans);
+    return (letter & ~0x20) == 'C'
+               ? CblasConjTrans
+               : (CBLAS_TRANSPOSE)flag_from_letter(letter, 'N', 'T', CblasNoTrans);
 }
 
 #endif

@@ -9,7 +9,8 @@
 enum { FEWEST_TILES = 16 };
 
 int64_t largest_tile(const offloading *o) {
-    const int64_t largest = least(o->budget / FEWEST_TILES, o->lane->device->info.largest_allocation);
+    const int64_t largest =
+        least(o->budget / FEWEST_TILES, o->lane->device->info.largest_allocation);
     return INT64_C(1) << binary_log(least(largest, LARGEST_GROUP_BYTES / 2));
 }
 

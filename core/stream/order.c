@@ -85,7 +85,8 @@ static void sweep_blocks(const grid *g, int slots) {
         side++;
     for (int col = 0; col < g->cols; col += side)
         for (int row = 0; row < g->rows; row += side)
-            add_block(g, row, (int)least(g->rows, row + side), col, (int)least(g->cols, col + side));
+            add_block(g, row, (int)least(g->rows, row + side), col,
+                      (int)least(g->cols, col + side));
 }
 
 void order_terms(const bmx_call *call, int slots, double upload_share, plan *p) {

@@ -16,7 +16,8 @@ static double size_at(const bmx_operand *x, int64_t i) {
     return is_double(x->type) ? size : (float)size;
 }
 
-static bmx_call piece_of(const bmx_call *call, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+static bmx_call piece_of(const bmx_call *call, int64_t row, int64_t col, int64_t rows,
+                         int64_t cols) {
     bmx_call piece = *call;
     for (int slot = BMX_A; slot <= (is_reduction(call) ? BMX_B : BMX_C); slot++)
         if (has_operand(call, slot) && !(slot == BMX_A && call->operation == BMX_OP_ROTM))
@@ -55,7 +56,8 @@ bmx_status offload_pieces(offloading *o, const bmx_call *given) {
         transpose_call(&call);
     /* Half a tile leaves room for padding. Squares keep a Hermitian diagonal on their own. */
     const int64_t elements = largest_tile(o) / size_of(call.type) / 2;
-    const int64_t height = least(shape->rows, shape->structure ? (int64_t)sqrt((double)elements) : elements);
+    const int64_t height =
+        least(shape->rows, shape->structure ? (int64_t)sqrt((double)elements) : elements);
     const int64_t width = shape->structure ? height : elements / height;
     total sum = {0, 0};
     for (int64_t col = 0; col < shape->cols; col += width)

@@ -100,7 +100,8 @@ static bmx_status drive(pipeline *p) {
         bool progressed = false;
         TRY(feed(p, up, schedule->loads, schedule->load_count, &p->loads_started, &progressed));
         TRY(compute(p, &progressed));
-        TRY(feed(p, down, schedule->stores, schedule->store_count, &p->stores_started, &progressed));
+        TRY(feed(p, down, schedule->stores, schedule->store_count, &p->stores_started,
+                 &progressed));
         p->stores_ended = (int)(down->moves_delivered - p->earlier_downloads);
         if (progressed)
             idle_since = 0;
@@ -180,8 +181,8 @@ static double upload_share(const device *d, const bmx_call *call) {
 bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry) {
     const tiling t = choose_tiling(call, largest_tile(o));
     /* Tiles beside a band's diagonal can be larger than the first. */
-    const int64_t slot_bytes =
-        pool_rounded(is_band(&call->operand[BMX_A]) ? largest_tile(o) : largest_tile_bytes(call, t));
+    const int64_t slot_bytes = pool_rounded(
+        is_band(&call->operand[BMX_A]) ? largest_tile(o) : largest_tile_bytes(call, t));
     const int slots = (int)least(o->budget / slot_bytes - WORKSPACE_TILES, MOST_STEPS);
     pipeline p = {.call = call, .compute = o->lane};
     if (!make_plan(call, t, slots, upload_share(o->lane->device, call), &p.plan))

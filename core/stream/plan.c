@@ -68,7 +68,8 @@ static int64_t eviction_rank(const planner *p, const slot_state *slot, int now) 
     if (slot->is_unfinished || next_use == now)
         return -1;
     const int64_t has_rested = now - slot->after_steps >= RECENT_STEPS;
-    return (has_rested << 40) + (next_use == NEVER ? 2 * (int64_t)NEVER - slot->after_steps : next_use);
+    return (has_rested << 40) +
+           (next_use == NEVER ? 2 * (int64_t)NEVER - slot->after_steps : next_use);
 }
 
 static int free_slot(planner *p, int now) {
@@ -97,12 +98,14 @@ static int place_tile(planner *p, tile which, int now, bool is_read) {
     slot_state *slot = &p->slots[state->slot];
     int64_t elements;
     compacted(tile_view(p->call, out->tiling, which), &elements);
-    out->slot_bytes[state->slot] = most(out->slot_bytes[state->slot], elements * size_of(p->call->type));
+    out->slot_bytes[state->slot] =
+        most(out->slot_bytes[state->slot], elements * size_of(p->call->type));
     slot->tile = number_of(p, which);
     if (is_read) {
         /* A tile that was stored must reach the host before it is loaded again. */
         const int after_stores = (int)most(slot->after_stores, state->after_stores);
-        out->loads[out->load_count++] = (transfer){which, state->slot, slot->after_steps, after_stores};
+        out->loads[out->load_count++] =
+            (transfer){which, state->slot, slot->after_steps, after_stores};
         slot->after_loads = out->load_count;
     }
     return state->slot;

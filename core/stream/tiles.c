@@ -12,10 +12,12 @@ static int64_t tile_elements(const bmx_call *call, int64_t largest_tile) {
     double largest = 0;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const bmx_operand *a = &call->operand[slot];
-        largest = fmax(largest, is_band(a) ? stored_elements(a) : (double)a->rows * (double)a->cols);
+        largest =
+            fmax(largest, is_band(a) ? stored_elements(a) : (double)a->rows * (double)a->cols);
     }
     const double size = (double)size_of(call->type);
-    return power_of_two_below(fmin(fmax(largest / 8, 512 * KIB / size), (double)largest_tile / size));
+    return power_of_two_below(
+        fmin(fmax(largest / 8, 512 * KIB / size), (double)largest_tile / size));
 }
 
 /* Lengthens a side whose neighbours are short. Its tiles are stored padded. */
@@ -60,7 +62,8 @@ bmx_operand tile_view(const bmx_call *call, tiling t, tile which) {
     int64_t height, width;
     tile_shape(call, t, which.operand, &height, &width);
     const int64_t row = which.row * height, col = which.col * width;
-    return block_of(whole, row, col, least(height, whole.rows - row), least(width, whole.cols - col));
+    return block_of(whole, row, col, least(height, whole.rows - row),
+                    least(width, whole.cols - col));
 }
 
 int64_t largest_tile_bytes(const bmx_call *call, tiling t) {

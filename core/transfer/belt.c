@@ -47,7 +47,8 @@ bmx_status belt_prepare(belt *b, lane *l, int64_t bytes, int64_t guarded_bytes) 
         TRY(belt_turn(b, &progressed));
     free_ring(b);
     void *ring;
-    TRY(device_status(d, d->backend->allocate_pinned(d->handle, (size_t)wanted, &b->ring_handle, &ring)));
+    TRY(device_status(
+        d, d->backend->allocate_pinned(d->handle, (size_t)wanted, &b->ring_handle, &ring)));
     b->ring = ring;
     b->ring_bytes = wanted;
     b->ring_taken = b->ring_freed = 0;
@@ -73,7 +74,8 @@ static bool can_bypass(const belt *b, const move *m) {
         (host->cols > 1 && host->col_stride < host->rows) ||
         host->rows * host->cols * size_of(host->type) < 64 * KIB)
         return false;
-    const char *first = host_address(host, 0, 0), *end = host_address(host, host->rows, host->cols - 1);
+    const char *first = host_address(host, 0, 0),
+               *end = host_address(host, host->rows, host->cols - 1);
     return d->backend->is_pinned(d->handle, first, (size_t)(end - first));
 }
 

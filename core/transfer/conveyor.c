@@ -89,7 +89,8 @@ static bmx_status prepare_for(belt *b, lane *l, const move *moves, int count) {
 static bmx_status carry(belt *b, lane *l, const move *moves, int count) {
     TRY(prepare_for(b, l, moves, count));
     double idle_since = 0;
-    for (int next = 0; next < count || b->has_current || (b->is_up ? b->sent : b->retired) < b->cut;) {
+    for (int next = 0;
+         next < count || b->has_current || (b->is_up ? b->sent : b->retired) < b->cut;) {
         bool progressed = next < count && !b->has_current;
         if (progressed)
             belt_put(b, &moves[next++]);

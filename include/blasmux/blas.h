@@ -2,7 +2,8 @@
  * routine: bmx_gemv on a Hermitian band matrix is zhbmv. Transposes and conjugates are views.
  *
  * Calls return once queued. The operands of a call share one type. An output may be any
- * view, a conjugated one too, but may share no element with an input. Where alpha is 0 its operands are not read, and where beta is 0 the output is not. */
+ * view, a conjugated one too, but may share no element with an input. Where alpha is 0 its operands
+ * are not read, and where beta is 0 the output is not. */
 #ifndef BLASMUX_BLAS_H
 #define BLASMUX_BLAS_H
 

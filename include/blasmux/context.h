@@ -27,8 +27,9 @@ BMX_API bmx_status bmx_close(bmx_ctx *ctx);
  * until a call overwrites them whole. */
 BMX_API bmx_status bmx_wait(bmx_ctx *ctx);
 
-/* Where the context's latest call ran, such as "cuda:0"; "host" after rotg and rotmg; "none" before the first call and after
- * one with nothing to do. The text is valid for the life of the process. */
+/* Where the context's latest call ran, such as "cuda:0"; "host" after rotg and rotmg; "none" before
+ * the first call and after one with nothing to do. The text is valid for the life of the process.
+ */
 BMX_API const char *bmx_ran_on(const bmx_ctx *ctx);
 
 typedef int32_t bmx_counter;

@@ -9,12 +9,7 @@ extern "C" {
 #endif
 
 typedef int32_t bmx_structure;
-enum {
-    BMX_GENERAL = 0,
-    BMX_SYMMETRIC = 1,
-    BMX_HERMITIAN = 2,
-    BMX_TRIANGULAR = 3
-};
+enum { BMX_GENERAL = 0, BMX_SYMMETRIC = 1, BMX_HERMITIAN = 2, BMX_TRIANGULAR = 3 };
 
 typedef int32_t bmx_packing;
 enum {

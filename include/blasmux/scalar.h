@@ -25,7 +25,8 @@ BMX_API bmx_scalar bmx_real(double value);
 BMX_API bmx_scalar bmx_complex(double re, double im);
 
 /* The value that a 1x1 Mat has when the call that takes it starts to run. The Mat has the
- * precision in which the call computes, and may be part of its output. For the conjugate, pass bmx_conj(mat). */
+ * precision in which the call computes, and may be part of its output. For the conjugate, pass
+ * bmx_conj(mat). */
 BMX_API bmx_scalar bmx_at(bmx_mat mat);
 
 BMX_API bmx_scalar bmx_neg(bmx_scalar s);

@@ -40,8 +40,10 @@ static int bench(int argc, char **argv) {
     int status = EXIT_SUCCESS;
     for (const measurement *r = results; r < results + count; r++)
         if (!r->is_right) {
-            fprintf(stderr, "blasmux bench: %s's %s at size %lld is wrong: its error is %.3g of the bound\n",
-                    r->contestant, r->routine, (long long)r->size, r->error);
+            fprintf(
+                stderr,
+                "blasmux bench: %s's %s at size %lld is wrong: its error is %.3g of the bound\n",
+                r->contestant, r->routine, (long long)r->size, r->error);
             status = EXIT_FAILURE;
         }
     return status;
@@ -51,13 +53,15 @@ const subcommand bench_command = {
     "bench", "time a routine beside the vendor's, or another BLAS",
     "usage: blasmux bench ROUTINE [OPTION...]\n"
     "       blasmux bench overhead\n\n"
-    "Times a routine through blasmux and its peers in turn, and checks every result. Exits with 1 if\n"
+    "Times a routine through blasmux and its peers in turn, and checks every result. Exits with 1 "
+    "if\n"
     "one is wrong. `overhead` times the smallest calls beside the CPU library.\n\n"
     "  --backend LIST   as BLASMUX_BACKEND\n"
     "  --mode MODE      roundtrip: host arrays, transfers included (default)\n"
     "                   resident: Mats that are on the device already\n"
     "                   zerocopy: host arrays in pinned or shared memory\n"
-    "  --peer PEER      vendor: the backend's own library, called directly (default); the path of any\n"
+    "  --peer PEER      vendor: the backend's own library, called directly (default); the path of "
+    "any\n"
     "                   BLAS library; blasmux on other backends; or none. May be repeated\n"
     "  --size LIST      such as 1000, 256,512, 64:4096 (doubling) or 100:1000:100\n"
     "  -m, -n, -k N     fix that size; --size gives the others\n"

@@ -22,7 +22,8 @@ static bool keep_if_new(const problem *p, record *r) {
     bool is_new = false;
     for (int slot = BMX_B; slot <= BMX_C; slot++) {
         const array *a = &p->arrays[slot];
-        if (!a->is_output || (r->outputs[slot] && !memcmp(r->outputs[slot], a->now, array_bytes(a))))
+        if (!a->is_output ||
+            (r->outputs[slot] && !memcmp(r->outputs[slot], a->now, array_bytes(a))))
             continue;
         if (!r->outputs[slot] && !(r->outputs[slot] = malloc(array_bytes(a))))
             refuse("no memory to keep a result");
@@ -54,13 +55,15 @@ static double largest_difference(const array *c, const char *other) {
 static double error_of(const problem *p, const contestant *c, const record *first) {
     const array *output = &p->arrays[BMX_C];
     const double products = p->routine->product ? (double)output->rows * (double)output->cols *
-                                                      (double)p->routine->product(p).inner : 0;
+                                                      (double)p->routine->product(p).inner
+                                                : 0;
     const judging how = {.most_lines = products > oracle_products ? ORACLE_LINES : 0};
     /* Vendors' own iamax are among the known differences, so only its time counts. */
     if (c->kind == VENDOR && p->routine->operation == BMX_OP_IAMAX && !c->device.info->is_host)
         return 0;
     const verdict v = judge_outputs(p, how);
-    if (!how.most_lines || (c->kind == VENDOR && !c->is_resident && output->ld != run_length(output)))
+    if (!how.most_lines ||
+        (c->kind == VENDOR && !c->is_resident && output->ld != run_length(output)))
         return v.worst;
     const double apart = largest_difference(output, first->outputs[BMX_C]);
     return fmax(v.worst, apart == 0 ? 0 : apart / (double)(2 * v.largest_bound));
@@ -132,10 +135,11 @@ void hold_contest(const bench_request *asked, problem *p, measurement *results) 
         records[at].device_seconds = records[at].seconds + room;
     }
     const double round_seconds = warm_up(p, contestants, records, count);
-    const int rounds = asked->repeats ? asked->repeats : (int)fmin(MOST_ROUNDS, 5 + contest_seconds / round_seconds);
+    const int rounds = asked->repeats ? asked->repeats
+                                      : (int)fmin(MOST_ROUNDS, 5 + contest_seconds / round_seconds);
     for (int round = 0; round < rounds; round++) {
-        show_progress("m=%lld n=%lld k=%lld: round %d of %d", (long long)p->args.m, (long long)p->args.n,
-                      (long long)p->args.k, round + 1, rounds);
+        show_progress("m=%lld n=%lld k=%lld: round %d of %d", (long long)p->args.m,
+                      (long long)p->args.n, (long long)p->args.k, round + 1, rounds);
         for (int at = 0; at < count; at++)
             sample(p, &contestants[at], &records[at], records, round);
     }

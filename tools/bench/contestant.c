@@ -26,7 +26,8 @@ static void load_library(contestant *c, const problem *p) {
     if (c->is_fortran)
         c->function = (bmx_function)dlsym(library, fortran_names[variant]);
     if (!c->function)
-        refuse("--peer: %s has no %s", c->name, (c->is_fortran ? fortran_names : cblas_names)[variant]);
+        refuse("--peer: %s has no %s", c->name,
+               (c->is_fortran ? fortran_names : cblas_names)[variant]);
 }
 
 static void check_room(const problem *p, const raw_device *d) {
@@ -51,7 +52,9 @@ static void use_device_clock(contestant *c) {
 void enter_contestant(contestant *c, const bench_request *asked, const char *peer, problem *p) {
     const bool is_path = peer && !strchr(peer, ':') && (strchr(peer, '/') || strstr(peer, ".so"));
     const bool is_vendor = peer && strcmp(peer, "vendor") == 0;
-    *c = (contestant){.kind = is_vendor ? VENDOR : is_path ? OTHER_LIBRARY : BLASMUX,
+    *c = (contestant){.kind = is_vendor ? VENDOR
+                              : is_path ? OTHER_LIBRARY
+                                        : BLASMUX,
                       .name = peer ? peer : "blasmux",
                       .backend = peer && !is_vendor ? peer : asked->backend,
                       .is_resident = asked->mode == RESIDENT && !is_path};
@@ -179,7 +182,8 @@ void pin_arrays(const bench_request *asked, problem *p, pinning *pins) {
     must(bmx_open(asked->backend ? asked->backend : "auto", &pins->ctx));
     must(bmx_private_device(pins->ctx, &pins->device));
     const raw_device *d = &pins->device;
-    for (int slot = BMX_A; slot <= BMX_C && !d->info->is_host && !d->info->shares_host_memory; slot++) {
+    for (int slot = BMX_A; slot <= BMX_C && !d->info->is_host && !d->info->shares_host_memory;
+         slot++) {
         array *a = &p->arrays[slot];
         void *pinned;
         if (!a->kind)

@@ -54,7 +54,8 @@ static void parse_sizes(bench_request *asked, char *list) {
     while (list) {
         char *range = strsep(&list, ",");
         const int64_t first = integer_option("--size", strsep(&range, ":"), 1, INT32_MAX);
-        const int64_t last = range ? integer_option("--size", strsep(&range, ":"), first, INT32_MAX) : first;
+        const int64_t last =
+            range ? integer_option("--size", strsep(&range, ":"), first, INT32_MAX) : first;
         const int64_t step = range ? integer_option("--size's step", range, 1, INT32_MAX) : 0;
         for (int64_t size = first; size <= last; size += step ? step : size)
             add_size(asked, size);
@@ -92,7 +93,8 @@ static argument argument_called(const routine_row *row, const char *name) {
 }
 
 static void set_argument(bmx_call *args, const char *name, const char *text) {
-    static const char *const sides[] = {"left", "right", NULL}, *const uplos[] = {"upper", "lower", NULL};
+    static const char *const sides[] = {"left", "right", NULL}, *const uplos[] = {"upper", "lower",
+                                                                                  NULL};
     static const char *const diags[] = {"non-unit", "unit", NULL};
     static const char *const transes[] = {"none", "transpose", "conjugate", NULL};
     const routine_row *row = &routine_table[args->routine];
@@ -110,7 +112,8 @@ static void set_argument(bmx_call *args, const char *name, const char *text) {
         *(which == ARG_TRANSA ? &args->transa : &args->transb) =
             (bmx_trans)(BMX_NO_TRANS + word_option(option, text, transes));
     else if (which <= ARG_KU)
-        *sizes[which - ARG_M] = integer_option(option, text, which >= ARG_K && row->form != FORM_MATRIX ? 0 : 1, INT32_MAX);
+        *sizes[which - ARG_M] = integer_option(
+            option, text, which >= ARG_K && row->form != FORM_MATRIX ? 0 : 1, INT32_MAX);
     else if (which == ARG_ALPHA)
         args->alpha = parse_factor(option, text, args->type, row->real_alpha);
     else if (which == ARG_BETA)
@@ -176,7 +179,8 @@ static void set_option(bench_request *asked, const struct option *option, char *
         break;
     case 'f':
     case 'j':
-        asked->format = option->val == 'j' ? AS_JSON : (output_format)word_option("--format", text, formats);
+        asked->format =
+            option->val == 'j' ? AS_JSON : (output_format)word_option("--format", text, formats);
         break;
     case 'o':
         asked->output = text;
@@ -187,7 +191,8 @@ static void set_option(bench_request *asked, const struct option *option, char *
 }
 
 bench_request parse_bench_options(int argc, char **argv) {
-    bench_request asked = {.backend = getenv("BLASMUX_BACKEND"), .mode = ROUND_TRIP, .tolerance = 1};
+    bench_request asked = {
+        .backend = getenv("BLASMUX_BACKEND"), .mode = ROUND_TRIP, .tolerance = 1};
     char *texts[OPTIONS] = {NULL};
     for (int found; (found = next_option(argc, argv, "m:n:k:o:", options)) != -1;) {
         if (found == 'p' && asked.peer_count == MOST_PEERS)
@@ -225,21 +230,26 @@ void bench_problem(const bench_request *asked, int64_t size, problem *p) {
     const argument which = invalid ? row->args[invalid - 1] : ARG_END;
     if (which >= ARG_LDA)
         refuse("--%s is %lld, but must be at least %lld", argument_name(row, which),
-               (long long)argument_value(&p->args, which), (long long)least_ld(&p->args, (int)which - ARG_LDA));
+               (long long)argument_value(&p->args, which),
+               (long long)least_ld(&p->args, (int)which - ARG_LDA));
     if (which)
-        refuse("%s does not take that --%s", routine_name(p->args.routine, p->args.type), argument_name(row, which));
+        refuse("%s does not take that --%s", routine_name(p->args.routine, p->args.type),
+               argument_name(row, which));
     double bytes = 0;
     for (array *a = p->arrays; a < p->arrays + 3; a++) {
         const bool has_runs = a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY;
         a->lead = asked->offset;
         if (has_runs && asked->mode == RESIDENT && a->lead % a->ld + run_length(a) > a->ld)
-            refuse("--offset %lld takes a Mat's block past its leading dimension %lld: give a larger one",
+            refuse("--offset %lld takes a Mat's block past its leading dimension %lld: give a "
+                   "larger one",
                    (long long)a->lead, (long long)a->ld);
         /* An output is kept as it was, and as each contestant left it. */
-        bytes += array_span(a) * (double)size_of(a->type) * (a->is_output ? 3 + asked->peer_count : 1);
+        bytes +=
+            array_span(a) * (double)size_of(a->type) * (a->is_output ? 3 + asked->peer_count : 1);
     }
     const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (bytes > memory)
-        refuse("the size m=%lld n=%lld k=%lld needs %.3g GiB, and this machine has %.3g", (long long)p->args.m,
-               (long long)p->args.n, (long long)p->args.k, bytes / (1 << 30), memory / (1 << 30));
+        refuse("the size m=%lld n=%lld k=%lld needs %.3g GiB, and this machine has %.3g",
+               (long long)p->args.m, (long long)p->args.n, (long long)p->args.k, bytes / (1 << 30),
+               memory / (1 << 30));
 }

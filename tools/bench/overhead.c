@@ -23,7 +23,8 @@ static bool call_dgemm(bmx_function function) {
     __typeof__(cblas_dgemm) *dgemm = (__typeof__(cblas_dgemm) *)function;
     double c[ORDER * ORDER];
     for (int call = 0; call < CALLS; call++)
-        dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, ORDER, ORDER, ORDER, 1, x, ORDER, x, ORDER, 0, c, ORDER);
+        dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, ORDER, ORDER, ORDER, 1, x, ORDER, x, ORDER,
+              0, c, ORDER);
     return c[0] == 90 && c[ORDER * ORDER - 1] == 600;
 }
 
@@ -57,14 +58,21 @@ int measure_overhead(const bench_request *asked, measurement *results) {
         bmx_private_device(ctx, &host) != BMX_OK)
         refuse("%s", bmx_error());
     if (!host.info->is_host)
-        refuse("overhead is about calls that stay on the CPU, and --backend has no %s", catalog[0].name);
-    const bmx_function ddots[] = {(bmx_function)cblas_ddot,
-                                  host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_DOT, BMX_F64), &size)};
-    const bmx_function dgemms[] = {(bmx_function)cblas_dgemm,
-                                   host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_GEMM, BMX_F64), &size)};
-    race(call_ddot, ddots, (measurement){"ddot", .size = LENGTH, .n = LENGTH, .flops = 2 * LENGTH, .bytes = 16 * LENGTH}, results);
+        refuse("overhead is about calls that stay on the CPU, and --backend has no %s",
+               catalog[0].name);
+    const bmx_function ddots[] = {
+        (bmx_function)cblas_ddot,
+        host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_DOT, BMX_F64), &size)};
+    const bmx_function dgemms[] = {
+        (bmx_function)cblas_dgemm,
+        host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_GEMM, BMX_F64), &size)};
+    race(call_ddot, ddots,
+         (measurement){"ddot", .size = LENGTH, .n = LENGTH, .flops = 2 * LENGTH,
+                       .bytes = 16 * LENGTH},
+         results);
     race(call_dgemm, dgemms,
-         (measurement){"dgemm", .size = ORDER, ORDER, ORDER, ORDER, .flops = 2 * ORDER * ORDER * ORDER, .bytes = 3 * sizeof x},
+         (measurement){"dgemm", .size = ORDER, ORDER, ORDER, ORDER,
+                       .flops = 2 * ORDER * ORDER * ORDER, .bytes = 3 * sizeof x},
          results + 2);
     bmx_close(ctx);
     return 4;

@@ -6,7 +6,8 @@
 
 static const char *formula_of(const bench_request *asked, const measurement *result) {
     static char text[96];
-    const routine_case *routine = routine_cases[asked->is_overhead && result->m ? BMX_GEMM : asked->args.routine];
+    const routine_case *routine =
+        routine_cases[asked->is_overhead && result->m ? BMX_GEMM : asked->args.routine];
     snprintf(text, sizeof text, is_complex(asked->args.type) ? "4*(%s)" : "%s",
              asked->args.side == BMX_RIGHT ? routine->flops_on_the_right : routine->flops);
     return text;
@@ -19,25 +20,32 @@ static double spread_of(const measurement *result) {
 static const char *duration(double seconds, char text[16]) {
     const double scale = seconds < 1e-6 ? 1e9 : seconds < 1e-3 ? 1e6 : seconds < 1 ? 1e3 : 1;
     snprintf(text, 16, isnan(seconds) ? "-" : "%.4g %s", seconds * scale,
-             scale == 1e9 ? "ns" : scale == 1e6 ? "us" : scale == 1e3 ? "ms" : "s");
+             scale == 1e9   ? "ns"
+             : scale == 1e6 ? "us"
+             : scale == 1e3 ? "ms"
+                            : "s");
     return text;
 }
 
-static void write_table(FILE *file, const bench_request *asked, const measurement *results, int count) {
-    fprintf(file, "backend %s, mode %s", asked->backend ? asked->backend : "auto", mode_names[asked->mode]);
+static void write_table(FILE *file, const bench_request *asked, const measurement *results,
+                        int count) {
+    fprintf(file, "backend %s, mode %s", asked->backend ? asked->backend : "auto",
+            mode_names[asked->mode]);
     if (!asked->is_overhead)
         fprintf(file, ", flops = %s", formula_of(asked, results));
-    fprintf(file, "\n%-7s %6s %9s %6s %10s %7s %10s %9s %8s %8s %7s %-6s %s\n", "routine", "m", "n", "k",
-            asked->is_overhead ? "least" : "median", "spread", "on device", "GFLOP/s", "GB/s", "speed-up",
-            "error", "check", "contestant");
+    fprintf(file, "\n%-7s %6s %9s %6s %10s %7s %10s %9s %8s %8s %7s %-6s %s\n", "routine", "m", "n",
+            "k", asked->is_overhead ? "least" : "median", "spread", "on device", "GFLOP/s", "GB/s",
+            "speed-up", "error", "check", "contestant");
     for (const measurement *r = results; r < results + count; r++) {
         char host[16], device[16];
-        fprintf(file, "%-7s %6lld %9lld %6lld %10s %6.0f%% %10s %9.1f %8.1f %8.3f %7.2g %-6s %s\n", r->routine,
-                (long long)r->m, (long long)r->n, (long long)r->k, duration(r->seconds, host), 100 * spread_of(r),
-                duration(r->device_seconds, device), 1e-9 * r->flops / r->seconds, 1e-9 * r->bytes / r->seconds,
-                r->speedup, r->error, r->is_right ? "ok" : "WRONG", r->contestant);
+        fprintf(file, "%-7s %6lld %9lld %6lld %10s %6.0f%% %10s %9.1f %8.1f %8.3f %7.2g %-6s %s\n",
+                r->routine, (long long)r->m, (long long)r->n, (long long)r->k,
+                duration(r->seconds, host), 100 * spread_of(r), duration(r->device_seconds, device),
+                1e-9 * r->flops / r->seconds, 1e-9 * r->bytes / r->seconds, r->speedup, r->error,
+                r->is_right ? "ok" : "WRONG", r->contestant);
     }
-    fputs("speed-up: the contestant's time over blasmux's. error: as a share of its bound.\n", file);
+    fputs("speed-up: the contestant's time over blasmux's. error: as a share of its bound.\n",
+          file);
 }
 
 /* Quoted, and with a leading apostrophe where a spreadsheet would see a formula. */
@@ -48,7 +56,8 @@ static void put_csv_text(FILE *file, const char *text) {
     fputc('"', file);
 }
 
-static void write_record(FILE *file, const bench_request *asked, const measurement *r, bool is_heading) {
+static void write_record(FILE *file, const bench_request *asked, const measurement *r,
+                         bool is_heading) {
     const bool is_json = asked->format == AS_JSON;
     const char *const texts[][2] = {{"routine", r->routine},
                                     {"backend", asked->backend ? asked->backend : "auto"},
@@ -59,10 +68,16 @@ static void write_record(FILE *file, const bench_request *asked, const measureme
     const struct {
         const char *key;
         double value;
-    } numbers[] = {{"m", (double)r->m}, {"n", (double)r->n}, {"k", (double)r->k},
-                   {"seconds", r->seconds}, {"min_seconds", r->fastest}, {"max_seconds", r->slowest},
-                   {"device_seconds", r->device_seconds}, {"gflops", 1e-9 * r->flops / r->seconds},
-                   {"gbytes_per_second", 1e-9 * r->bytes / r->seconds}, {"speedup", r->speedup},
+    } numbers[] = {{"m", (double)r->m},
+                   {"n", (double)r->n},
+                   {"k", (double)r->k},
+                   {"seconds", r->seconds},
+                   {"min_seconds", r->fastest},
+                   {"max_seconds", r->slowest},
+                   {"device_seconds", r->device_seconds},
+                   {"gflops", 1e-9 * r->flops / r->seconds},
+                   {"gbytes_per_second", 1e-9 * r->bytes / r->seconds},
+                   {"speedup", r->speedup},
                    {"error", r->error}};
     for (int at = 0; at < COUNT_OF(texts); at++) {
         fputs(at ? "," : "", file);
@@ -74,7 +89,11 @@ static void write_record(FILE *file, const bench_request *asked, const measureme
     for (int at = 0; at < COUNT_OF(numbers); at++) {
         fprintf(file, is_json ? ",\"%s\":" : is_heading ? ",%s" : ",", numbers[at].key);
         if (!is_heading)
-            fprintf(file, isfinite(numbers[at].value) ? "%.10g" : is_json ? "null" : "", numbers[at].value);
+            fprintf(file,
+                    isfinite(numbers[at].value) ? "%.10g"
+                    : is_json                   ? "null"
+                                                : "",
+                    numbers[at].value);
     }
 }
 

@@ -59,7 +59,8 @@ static void shape_dot(problem *p) {
 
 static void shape_measure(problem *p) {
     add_vector(p, BMX_A, p->args.n);
-    add_numbers(p, BMX_C, p->routine->operation == BMX_OP_IAMAX ? BMX_I64 : real_type(p->args.type), 1);
+    add_numbers(p, BMX_C, p->routine->operation == BMX_OP_IAMAX ? BMX_I64 : real_type(p->args.type),
+                1);
 }
 
 /* rotg's a, b, c and s, or rotmg's d1, d2, x1, y1 and five parameters, one after another. */
@@ -125,7 +126,8 @@ static product with_transpose(const problem *p) {
     const bool is_adjoint = p->routine->structure == BMX_HERMITIAN || p->routine->conjugates;
     const bool is_flipped = p->args.transa == BMX_TRANS || p->args.transa == BMX_CONJ_TRANS;
     const bmx_trans flip = is_adjoint ? BMX_CONJ_TRANS : BMX_TRANS;
-    const bmx_trans left = is_flipped ? flip : BMX_NO_TRANS, right = is_flipped ? BMX_NO_TRANS : flip;
+    const bmx_trans left = is_flipped ? flip : BMX_NO_TRANS,
+                    right = is_flipped ? BMX_NO_TRANS : flip;
     const int second = p->arrays[BMX_B].kind ? BMX_B : BMX_A;
     return (product){p->routine->operation == BMX_OP_RANK_2K ? 2 : 1,
                      {{BMX_A, left}, {second, left}},
@@ -134,7 +136,8 @@ static product with_transpose(const problem *p) {
 }
 
 #define CASE(key, operation, shape, product, ...)                                                  \
-    static const routine_case case_##key = {BMX_OP_##operation, shape, product, .flops = __VA_ARGS__}
+    static const routine_case case_##key = {BMX_OP_##operation, shape, product,                    \
+                                            .flops = __VA_ARGS__}
 
 #define IN_BAND "2*(entries in the band)"
 #define IN_TRIANGULAR_BAND "2*(entries in the band)-n"

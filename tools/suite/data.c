@@ -70,7 +70,8 @@ static void fill_entries(problem *p, array *a, double scale) {
         const int64_t reach = a->kind == BAND_ARRAY ? a->kl + a->ku : length + run;
         if (is_plain)
             fill_run(p, a, a->lead + run * a->ld, length);
-        for (int64_t at = most(0, run - reach); !is_plain && at < least(length, run + reach + 1); at++)
+        for (int64_t at = most(0, run - reach); !is_plain && at < least(length, run + reach + 1);
+             at++)
             put_entry(p, a, a->by_rows ? run : at, a->by_rows ? at : run, scale);
     }
 }
@@ -113,9 +114,13 @@ static void choose_parameters(problem *p) {
         put_number(numbers, numbers->now, numbers->lead + choice, (exact){0, 0});
     } else if (p->args.routine == BMX_ROTMG) {
         for (int at = 0; at < 2; at++) {
-            const long double weight = fabsl(get_number(numbers, numbers->now, numbers->lead + at).re);
+            const long double weight =
+                fabsl(get_number(numbers, numbers->now, numbers->lead + at).re);
             put_number(numbers, numbers->now, numbers->lead + at,
-                       (exact){weight * (choice == at ? 1e-9L : choice == at + 2 ? 1e9L : 1), 0});
+                       (exact){weight * (choice == at       ? 1e-9L
+                                         : choice == at + 2 ? 1e9L
+                                                            : 1),
+                               0});
         }
     }
 }
@@ -128,7 +133,8 @@ bool fill_problem(problem *p, bool guarded) {
         if (!a->kind)
             continue;
         const bool has_runs = a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY;
-        a->total = round_up(a->lead + (int64_t)array_span(a) + TRAILING_GUARDS, has_runs ? a->ld : 1);
+        a->total =
+            round_up(a->lead + (int64_t)array_span(a) + TRAILING_GUARDS, has_runs ? a->ld : 1);
         a->now = aligned_alloc(256, (size_t)round_up((int64_t)array_bytes(a), 256));
         a->before = guarded || a->is_output ? malloc(array_bytes(a)) : a->now;
         if (!a->now || !a->before)

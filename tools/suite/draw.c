@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 
-
 /* SplitMix64 */
 uint64_t next_random(uint64_t *state) {
     uint64_t bits = *state += UINT64_C(0x9E3779B97F4A7C15);
@@ -27,7 +26,8 @@ static int take_digit(int *number, int base) {
 
 static bmx_trans take_trans(const problem *p, int *number) {
     const routine_case *routine = routine_cases[p->args.routine];
-    const bool is_update = routine->operation == BMX_OP_RANK_K || routine->operation == BMX_OP_RANK_2K;
+    const bool is_update =
+        routine->operation == BMX_OP_RANK_K || routine->operation == BMX_OP_RANK_2K;
     if (!is_update || !is_complex(p->args.type))
         return (bmx_trans)(BMX_NO_TRANS + take_digit(number, 3));
     if (take_digit(number, 2) == 0)
@@ -86,8 +86,9 @@ static void draw_increments(problem *p, const routine_row *row) {
     static const int increments[] = {1, 1, 1, 1, 2, 3, -1, -2};
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         if (row->operand[slot].kind == KIND_VECTOR)
-            p->args.operand[slot].ld =
-                row->form == FORM_VECTOR && p->args.n < 30 && !below(p, 6) ? 0 : ONE_OF(p, increments);
+            p->args.operand[slot].ld = row->form == FORM_VECTOR && p->args.n < 30 && !below(p, 6)
+                                           ? 0
+                                           : ONE_OF(p, increments);
 }
 
 /* A matrix starts inside a larger one, so that a Mat can wrap it with all its guards. */
@@ -138,7 +139,8 @@ void describe_problem(const problem *p, char *text, size_t size) {
         if (*arg <= ARG_DIAG)
             fprintf(file, "%s=%s ", argument_name(row, *arg), letter_of((int)value));
         else if (*arg == ARG_ALPHA || *arg == ARG_BETA)
-            fprintf(file, f->im == 0 ? "%s=%g " : "%s=%g%+gi ", argument_name(row, *arg), f->re, f->im);
+            fprintf(file, f->im == 0 ? "%s=%g " : "%s=%g%+gi ", argument_name(row, *arg), f->re,
+                    f->im);
         else if (*arg <= ARG_KU || *arg >= ARG_LDA)
             fprintf(file, "%s=%lld ", argument_name(row, *arg), (long long)value);
     }

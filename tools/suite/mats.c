@@ -8,7 +8,8 @@ bool mats_can_express(const problem *p) {
     for (const array *a = p->arrays; a < p->arrays + 3; a++)
         if (a->kind == VECTOR_ARRAY && (a->ld == 0 || (a->ld < 0 && ignores_backwards)))
             return false;
-    if (p->routine->product && p->arrays[BMX_C].kind == VECTOR_ARRAY && p->routine->product(p).inner == 0)
+    if (p->routine->product && p->arrays[BMX_C].kind == VECTOR_ARRAY &&
+        p->routine->product(p).inner == 0)
         return false;
     return p->args.routine != BMX_SDSDOT;
 }
@@ -29,12 +30,14 @@ static bmx_mat view_in(const array *a, bmx_mat whole) {
         const bmx_mat span = bmx_block(whole, a->lead, 0, (int64_t)array_span(a), 1);
         return a->kind == VECTOR_ARRAY
                    ? bmx_every(span, a->ld, 1)
-                   : with_structure(a, bmx_packed(span, layout, a->rows, a->is_upper ? BMX_UPPER : BMX_LOWER));
+                   : with_structure(
+                         a, bmx_packed(span, layout, a->rows, a->is_upper ? BMX_UPPER : BMX_LOWER));
     }
     bmx_mat runs = bmx_block(whole, a->lead % a->ld, a->lead / a->ld, run_length(a), run_count(a));
     if (a->by_rows)
         runs = bmx_t(runs);
-    return with_structure(a, a->kind == BAND_ARRAY ? bmx_band(runs, layout, a->rows, a->cols, a->kl, a->ku) : runs);
+    return with_structure(
+        a, a->kind == BAND_ARRAY ? bmx_band(runs, layout, a->rows, a->cols, a->kl, a->ku) : runs);
 }
 
 /* Both go in one Mat, negated, so that they have offsets and a flag to undo. */
@@ -91,7 +94,8 @@ static bmx_status call_rotation(const problem *p, bmx_mat numbers, bmx_ctx *ctx)
     bmx_status status = bmx_wrap(real_type(a->type), BMX_COL_MAJOR, 1, 1,
                                  a->now + (a->lead + 2) * size_of(a->type), 1, &cosine);
     if (status == BMX_OK)
-        status = bmx_rotg(ctx, bmx_row(numbers, 0), bmx_row(numbers, 1), cosine, bmx_row(numbers, 3));
+        status =
+            bmx_rotg(ctx, bmx_row(numbers, 0), bmx_row(numbers, 1), cosine, bmx_row(numbers, 3));
     bmx_free(cosine);
     return status;
 }
@@ -127,7 +131,8 @@ static bmx_status call_level1(const problem *p, const mats *m, bmx_ctx *ctx) {
 bmx_status call_on_mats(const problem *p, const mats *m, bmx_ctx *ctx) {
     const bmx_call *args = &p->args;
     const routine_form form = routine_table[args->routine].form;
-    const bmx_mat a = flipped(m->views[BMX_A], args->transa), b = m->views[BMX_B], c = m->views[BMX_C];
+    const bmx_mat a = flipped(m->views[BMX_A], args->transa), b = m->views[BMX_B],
+                  c = m->views[BMX_C];
     const bool is_level3 = form == FORM_MATRIX;
     switch (p->routine->operation) {
     case BMX_OP_MULTIPLY:
@@ -135,7 +140,8 @@ bmx_status call_on_mats(const problem *p, const mats *m, bmx_ctx *ctx) {
             return bmx_ger(ctx, m->alpha, a, p->routine->conjugates ? bmx_conj(b) : b, c);
         if (args->side == BMX_RIGHT)
             return bmx_gemm(ctx, m->alpha, b, a, m->beta, c);
-        return (is_level3 ? bmx_gemm : bmx_gemv)(ctx, m->alpha, a, flipped(b, args->transb), m->beta, c);
+        return (is_level3 ? bmx_gemm : bmx_gemv)(ctx, m->alpha, a, flipped(b, args->transb),
+                                                 m->beta, c);
     case BMX_OP_RANK_K:
         return is_level3 ? bmx_syrk(ctx, m->alpha, a, m->beta, c) : bmx_syr(ctx, m->alpha, a, c);
     case BMX_OP_RANK_2K:

@@ -9,7 +9,8 @@ long double error_bound(const problem *p, long double terms, long double size, l
     const bool is_wide = is_double(p->arrays[BMX_C].type) && p->args.routine != BMX_SDSDOT;
     const long double epsilon = is_wide ? DBL_EPSILON : FLT_EPSILON;
     const long double tiniest = is_wide ? DBL_TRUE_MIN : FLT_TRUE_MIN;
-    return (is_complex(p->args.type) ? 2 : 1) * (terms + 2) * (epsilon * size + tiniest * (1 + spread));
+    return (is_complex(p->args.type) ? 2 : 1) * (terms + 2) *
+           (epsilon * size + tiniest * (1 + spread));
 }
 
 void compare(verdict *v, int64_t i, int64_t j, exact found, exact expected, long double bound) {
@@ -75,7 +76,8 @@ verdict judge_with_guards(const problem *p, judging how) {
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const array *a = &p->arrays[slot];
         const bool is_intact = !a->kind || memcmp(a->now, a->before, array_bytes(a)) == 0;
-        const int64_t place = is_intact ? -1 : first_trespass(a, a->is_output && !changes_nothing(p));
+        const int64_t place =
+            is_intact ? -1 : first_trespass(a, a->is_output && !changes_nothing(p));
         if (place >= 0) {
             v.worst = INFINITY;
             snprintf(v.text, sizeof v.text, "a guard value or input was written: %s[%lld]",

@@ -12,7 +12,8 @@ static exact new_value(const array *a, int64_t i) {
 static void pair_matrix(const problem *p, exact h[4]) {
     const exact alpha = exact_of(p->args.alpha), one = {1, 0}, zero = {0, 0};
     const array *parameters = &p->arrays[BMX_A];
-    const long double flag = p->routine->operation == BMX_OP_ROTM ? old_value(parameters, 0).re : -2;
+    const long double flag =
+        p->routine->operation == BMX_OP_ROTM ? old_value(parameters, 0).re : -2;
     h[0] = flag == -1 || flag == 1 ? old_value(parameters, 1) : one;
     h[1] = flag == -1 || flag == 0 ? old_value(parameters, 3) : flag == 1 ? one : zero;
     h[2] = flag == -1 || flag == 0 ? old_value(parameters, 2) : (exact){flag == 1 ? -1 : 0, 0};
@@ -38,8 +39,9 @@ static void rotate(const problem *p, tracked *x, tracked *y) {
     long double largest = p->routine->operation == BMX_OP_ROTM;
     for (int at = 0; at < 4; at++)
         largest = fmaxl(largest, modulus(h[at]));
-    const long double slack = largest * (x->slack + y->slack) +
-                              error_bound(p, 2, largest * (modulus(x->value) + modulus(y->value)), 0);
+    const long double slack =
+        largest * (x->slack + y->slack) +
+        error_bound(p, 2, largest * (modulus(x->value) + modulus(y->value)), 0);
     const exact first = add(multiply(h[0], x->value), multiply(h[1], y->value));
     *y = (tracked){add(multiply(h[2], x->value), multiply(h[3], y->value)), slack};
     *x = (tracked){first, slack};
@@ -57,7 +59,8 @@ static void apply(const problem *p, tracked *x, tracked *y) {
         *x = old_y;
         break;
     case BMX_OP_SCAL:
-        *y = (tracked){multiply(alpha, y->value), error_bound(p, 1, modulus(alpha) * modulus(y->value), 0)};
+        *y = (tracked){multiply(alpha, y->value),
+                       error_bound(p, 1, modulus(alpha) * modulus(y->value), 0)};
         break;
     case BMX_OP_AXPY:
         y->slack += error_bound(p, 1, modulus(alpha) * modulus(x->value) + modulus(y->value), 0);
@@ -70,7 +73,8 @@ static void apply(const problem *p, tracked *x, tracked *y) {
 
 /* With an increment of 0 an element is carried from one turn of the loop to the next. */
 static void judge_elements(const problem *p, verdict *v) {
-    const array *first = &p->arrays[p->arrays[BMX_B].kind ? BMX_B : BMX_A], *second = &p->arrays[BMX_C];
+    const array *first = &p->arrays[p->arrays[BMX_B].kind ? BMX_B : BMX_A],
+                *second = &p->arrays[BMX_C];
     tracked x, y;
     for (int64_t i = 0; i < second->rows; i++) {
         if (i == 0 || first->ld != 0)
@@ -116,7 +120,9 @@ static void judge_sum(const problem *p, verdict *v) {
         moduli += op == BMX_OP_ASUM ? modulus(a) : 0;
     }
     const long double norm = sqrtl(squares[0]);
-    const long double size = op == BMX_OP_DOT ? start + norm * sqrtl(squares[1]) : op == BMX_OP_NRM2 ? norm : moduli;
+    const long double size = op == BMX_OP_DOT    ? start + norm * sqrtl(squares[1])
+                             : op == BMX_OP_NRM2 ? norm
+                                                 : moduli;
     const exact expected = op == BMX_OP_DOT ? dot : (exact){op == BMX_OP_NRM2 ? norm : parts, 0};
     compare(v, 0, 0, new_value(&p->arrays[BMX_C], 0), expected, error_bound(p, x->rows, size, 0));
 }
@@ -138,8 +144,9 @@ static void judge_rotg(const problem *p, verdict *v) {
     const long double norm = sqrtl(modulus(a) * modulus(a) + modulus(b) * modulus(b));
     /* r takes the direction of a; in a real type, that of the larger of the two. */
     const exact leader = !is_complex(numbers->type) && modulus(a) <= modulus(b) ? b : a;
-    const exact unit = is_zero(leader) ? (exact){1, 0}
-                                       : (exact){leader.re / modulus(leader), leader.im / modulus(leader)};
+    const exact unit = is_zero(leader)
+                           ? (exact){1, 0}
+                           : (exact){leader.re / modulus(leader), leader.im / modulus(leader)};
     const exact over_r = {unit.re / norm, -unit.im / norm};
     const exact c = {multiply(a, over_r).re, 0}, s = conjugate(multiply(b, over_r));
     expect(p, v, 0, new_value(numbers, 0), (exact){unit.re * norm, unit.im * norm});

@@ -9,7 +9,7 @@ typedef struct {
     struct line_entry {
         double re, im;
         bool is_there;
-    } *entries;
+    } * entries;
     long double *norms;
 } lines;
 
@@ -21,7 +21,8 @@ static int64_t line_number(const lines *l, int64_t at) {
 static bool read_lines(const problem *p, factor f, bool is_left, int64_t inner, lines *l) {
     const array *a = &p->arrays[f.slot];
     /* A solve is judged by putting its result back in. */
-    const char *memory = f.slot == BMX_C && p->routine->operation == BMX_OP_TRI_SOLVE ? a->now : a->before;
+    const char *memory =
+        f.slot == BMX_C && p->routine->operation == BMX_OP_TRI_SOLVE ? a->now : a->before;
     const bool runs_along_rows = is_left == (f.trans == BMX_NO_TRANS);
     l->entries = calloc((size_t)(l->count * inner + 1), sizeof *l->entries);
     l->norms = calloc((size_t)l->count + 1, sizeof *l->norms);
@@ -29,10 +30,11 @@ static bool read_lines(const problem *p, factor f, bool is_left, int64_t inner, 
         const int64_t line = line_number(l, at);
         for (int64_t k = 0; k < inner; k++) {
             exact value;
-            const bool is_there =
-                get_entry(a, memory, runs_along_rows ? line : k, runs_along_rows ? k : line, &value);
+            const bool is_there = get_entry(a, memory, runs_along_rows ? line : k,
+                                            runs_along_rows ? k : line, &value);
             value = f.trans == BMX_CONJ_TRANS ? conjugate(value) : value;
-            l->entries[at * inner + k] = (struct line_entry){(double)value.re, (double)value.im, is_there};
+            l->entries[at * inner + k] =
+                (struct line_entry){(double)value.re, (double)value.im, is_there};
             l->norms[at] += value.re * value.re + value.im * value.im;
         }
         l->norms[at] = sqrtl(l->norms[at]);
@@ -60,7 +62,8 @@ static bool is_spoilt(const problem *p, int64_t i, int64_t j) {
     const array *b = &p->arrays[BMX_C];
     const bool is_right = p->args.side == BMX_RIGHT;
     exact value = {0, 0};
-    for (int64_t k = 0; p->data >= NAN_DATA && is_finite(value) && k < (is_right ? b->cols : b->rows); k++)
+    for (int64_t k = 0;
+         p->data >= NAN_DATA && is_finite(value) && k < (is_right ? b->cols : b->rows); k++)
         get_entry(b, b->before, is_right ? i : k, is_right ? k : j, &value);
     return !is_finite(value);
 }
@@ -70,7 +73,8 @@ static void judge_element(const factors *f, int64_t row, int64_t col, verdict *v
     const array *c = &p->arrays[BMX_C];
     const int64_t i = line_number(&f->left[0], row), j = line_number(&f->right[0], col);
     const int64_t inner = f->form.inner;
-    const exact alpha = f->solves ? (exact){1, 0} : exact_of(p->args.alpha), beta = exact_of(p->args.beta);
+    const exact alpha = f->solves ? (exact){1, 0} : exact_of(p->args.alpha),
+                beta = exact_of(p->args.beta);
     exact old, sum = {0, 0};
     if (locate(c, i, j) < 0)
         return;
@@ -79,8 +83,10 @@ static void judge_element(const factors *f, int64_t row, int64_t col, verdict *v
     long double size = 0, spread = modulus(alpha);
     for (int term = 0; term < f->form.terms; term++) {
         const lines *left = &f->left[term], *right = &f->right[term];
-        const exact dot = inner_product(left->entries + row * inner, right->entries + col * inner, inner);
-        sum = add(sum, multiply(term && c->structure == BMX_HERMITIAN ? conjugate(alpha) : alpha, dot));
+        const exact dot =
+            inner_product(left->entries + row * inner, right->entries + col * inner, inner);
+        sum = add(sum,
+                  multiply(term && c->structure == BMX_HERMITIAN ? conjugate(alpha) : alpha, dot));
         size += modulus(alpha) * left->norms[row] * right->norms[col];
         spread += left->norms[row] + right->norms[col];
     }
@@ -109,10 +115,13 @@ void judge_product(const problem *p, judging how, verdict *v) {
         f.solves = false;
     }
     for (int term = 0; term < 2; term++) {
-        f.left[term] = (lines){.whole = c->rows, .count = how.most_lines ? least(c->rows, how.most_lines) : c->rows};
-        f.right[term] = (lines){.whole = c->cols, .count = how.most_lines ? least(c->cols, how.most_lines) : c->cols};
+        f.left[term] = (lines){.whole = c->rows,
+                               .count = how.most_lines ? least(c->rows, how.most_lines) : c->rows};
+        f.right[term] = (lines){.whole = c->cols,
+                                .count = how.most_lines ? least(c->cols, how.most_lines) : c->cols};
         if (term < f.form.terms)
-            has_memory = has_memory && read_lines(p, f.form.left[term], true, f.form.inner, &f.left[term]) &&
+            has_memory = has_memory &&
+                         read_lines(p, f.form.left[term], true, f.form.inner, &f.left[term]) &&
                          read_lines(p, f.form.right[term], false, f.form.inner, &f.right[term]);
     }
     for (int64_t row = 0; has_memory && row < f.left[0].count; row++)

@@ -6,7 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const way_names[WAYS] = {"CBLAS", "64-bit CBLAS", "Fortran", "Mats", "Mats and scalars in Mats",
+const char *const way_names[WAYS] = {"CBLAS",
+                                     "64-bit CBLAS",
+                                     "Fortran",
+                                     "Mats",
+                                     "Mats and scalars in Mats",
                                      "the vendor's own routine"};
 
 bmx_function standard_function(const problem *p, way how) {
@@ -29,11 +33,14 @@ static void call_rotation(const problem *p, way how, bmx_function function) {
     if (p->args.routine == BMX_ROTG)
         ((void (*)(void *, void *, void *, void *))function)(at[0], at[1], at[2], at[3]);
     else if (how == BY_FORTRAN)
-        ((void (*)(void *, void *, void *, void *, void *))function)(at[0], at[1], at[2], at[3], at[4]);
+        ((void (*)(void *, void *, void *, void *, void *))function)(at[0], at[1], at[2], at[3],
+                                                                     at[4]);
     else if (numbers->type == BMX_F32)
-        ((void (*)(void *, void *, void *, float, void *))function)(at[0], at[1], at[2], *(float *)at[3], at[4]);
+        ((void (*)(void *, void *, void *, float, void *))function)(at[0], at[1], at[2],
+                                                                    *(float *)at[3], at[4]);
     else
-        ((void (*)(void *, void *, void *, double, void *))function)(at[0], at[1], at[2], *(double *)at[3], at[4]);
+        ((void (*)(void *, void *, void *, double, void *))function)(at[0], at[1], at[2],
+                                                                     *(double *)at[3], at[4]);
 }
 
 static bmx_status run_standard(const problem *p, way how) {
@@ -44,7 +51,9 @@ static bmx_status run_standard(const problem *p, way how) {
     if (call.operation == BMX_OP_SCALAR)
         call_rotation(p, how, function);
     else
-        (how == BY_FORTRAN ? call_fortran : how == BY_CBLAS ? call_cblas : call_cblas_64)(function, &call);
+        (how == BY_FORTRAN ? call_fortran
+         : how == BY_CBLAS ? call_cblas
+                           : call_cblas_64)(function, &call);
     return BMX_OK;
 }
 
@@ -64,10 +73,12 @@ static bmx_status run_on_mats(const problem *p, bool with_scalars, bmx_ctx *ctx)
 bmx_status vendor_allocate(const problem *p, bmx_ctx *ctx, vendor_copy *copy) {
     *copy = (vendor_copy){.call = host_arguments(p)};
     bmx_status status = bmx_private_device(ctx, &copy->device);
-    for (int slot = BMX_A; slot <= BMX_C && !(status == BMX_OK && copy->device.info->is_host); slot++) {
+    for (int slot = BMX_A; slot <= BMX_C && !(status == BMX_OK && copy->device.info->is_host);
+         slot++) {
         void **buffer = &copy->call.operand[slot].buffer, *made = NULL;
         if (status == BMX_OK && *buffer)
-            status = copy->device.backend->allocate(copy->device.handle, array_bytes(&p->arrays[slot]), &made);
+            status = copy->device.backend->allocate(copy->device.handle,
+                                                    array_bytes(&p->arrays[slot]), &made);
         *buffer = status == BMX_OK ? made : NULL;
     }
     return status;
@@ -89,7 +100,8 @@ bmx_status vendor_download(const problem *p, const vendor_copy *copy, int slot) 
     const bmx_region region = whole_array(p, copy, slot);
     if (copy->device.info->is_host || !region.buffer)
         return BMX_OK;
-    const bmx_status status = copy->device.backend->download(copy->device.queue, &region, p->arrays[slot].now);
+    const bmx_status status =
+        copy->device.backend->download(copy->device.queue, &region, p->arrays[slot].now);
     return status == BMX_OK ? copy->device.backend->finish(copy->device.queue) : status;
 }
 

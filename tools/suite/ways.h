@@ -7,7 +7,15 @@
 
 #include <blasmux.h>
 
-typedef enum { BY_CBLAS, BY_CBLAS_64, BY_FORTRAN, BY_MATS, BY_MATS_WITH_SCALARS, BY_VENDOR, WAYS } way;
+typedef enum {
+    BY_CBLAS,
+    BY_CBLAS_64,
+    BY_FORTRAN,
+    BY_MATS,
+    BY_MATS_WITH_SCALARS,
+    BY_VENDOR,
+    WAYS
+} way;
 
 extern const char *const way_names[WAYS];
 

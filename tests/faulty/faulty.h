@@ -1,0 +1,27 @@
+/* A backend for tests: a discrete device made of host memory, which misbehaves on request. It puts
+ * off all work for as long as the rules allow, so a missing wait gives a wrong result. */
+#ifndef FAULTY_H
+#define FAULTY_H
+
+#include <blasmux/backend.h>
+
+typedef enum { ALLOCATION, COPY, LAUNCH, FAULT_KINDS } fault_kind;
+
+/* Tests find it by this name. Some fields start as FAULTY_ variables say. */
+typedef struct {
+    double error;      /* FAULTY_ERROR: add so many documented bounds to a result's first element */
+    bool is_single;    /* FAULTY_SINGLE: take single precision's bound for a sum in double */
+    bool trespasses;   /* FAULTY_TRESPASS: write the element before the output too */
+    bool lacks_double; /* FAULTY_NO_DOUBLE */
+    int64_t fail_at[FAULT_KINDS]; /* fail that one from now, counted from 1. FAULTY_FAIL_LAUNCH */
+    bool keeps_failing, loses_device; /* FAULTY_LOSE */
+    bool is_held; /* no event is reached, and waiting for a queue counts in `forced_waits` */
+    int64_t done[FAULT_KINDS], faults, forced_waits, live_buffers;
+} faulty_controls;
+
+BMX_API extern faulty_controls faulty;
+
+/* Runs a call in strided form, and spoils its result as the controls say. */
+void run_and_spoil(const bmx_call *call);
+
+#endif

@@ -1,0 +1,268 @@
+#include "faulty.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+faulty_controls faulty;
+
+typedef enum { UPLOAD, DOWNLOAD, ZERO, RUN, AWAIT } action;
+
+struct bmx_event {
+    bmx_queue *queue;
+    int64_t position;
+    bool was_polled;
+};
+
+typedef struct work {
+    action action;
+    bmx_region region;
+    char *host;
+    bmx_call call;
+    bmx_event awaited;
+    struct work *next;
+} work;
+
+struct bmx_queue {
+    work *first, *last;
+    int64_t queued, done;
+    bmx_queue *next;
+};
+
+static bmx_fail report;
+static bmx_queue *queues;
+static bool is_lost;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void start(bmx_fail fail) {
+    const char *error = getenv("FAULTY_ERROR"), *launch = getenv("FAULTY_FAIL_LAUNCH");
+    report = fail;
+    faulty.error = error ? strtod(error, NULL) : 0;
+    faulty.is_single = getenv("FAULTY_SINGLE");
+    faulty.trespasses = getenv("FAULTY_TRESPASS");
+    faulty.lacks_double = getenv("FAULTY_NO_DOUBLE");
+    faulty.fail_at[LAUNCH] = launch ? strtol(launch, NULL, 10) : 0;
+    faulty.loses_device = getenv("FAULTY_LOSE");
+}
+
+static bmx_status attempt(fault_kind kind) {
+    pthread_mutex_lock(&lock);
+    const bool fails = faulty.fail_at[kind] == 1;
+    faulty.fail_at[kind] -= faulty.fail_at[kind] > (faulty.keeps_failing ? 1 : 0);
+    faulty.done[kind]++;
+    faulty.faults += fails;
+    is_lost |= fails && faulty.loses_device;
+    const bool has_gone = is_lost;
+    pthread_mutex_unlock(&lock);
+    if (has_gone)
+        return report(BMX_ERR_DEVICE_LOST, "a planted loss");
+    return fails ? report(kind == ALLOCATION ? BMX_ERR_OUT_OF_MEMORY : BMX_ERR_DEVICE,
+                          "a planted fault")
+                 : BMX_OK;
+}
+
+static void advance(bmx_queue *queue, int64_t position) {
+    for (; queue->done < position; queue->done++) {
+        work *w = queue->first;
+        char *buffer = (char *)w->region.buffer;
+        for (size_t run = 0; w->action <= DOWNLOAD && run < w->region.count; run++) {
+            char *device = buffer + w->region.offset + run * w->region.pitch;
+            char *host = w->host + run * w->region.host_pitch;
+            memcpy(w->action == UPLOAD ? device : host, w->action == UPLOAD ? host : device,
+                   w->region.width);
+        }
+        if (w->action == ZERO)
+            memset(buffer, 0, w->region.width);
+        else if (w->action == RUN)
+            run_and_spoil(&w->call);
+        else if (w->action == AWAIT)
+            advance(w->awaited.queue, w->awaited.position);
+        queue->first = w->next;
+        free(w);
+    }
+}
+
+static bmx_status enqueue(bmx_queue *queue, work given) {
+    work *w = malloc(sizeof *w);
+    if (!w)
+        return report(BMX_ERR_OUT_OF_MEMORY, "no memory");
+    *w = given;
+    pthread_mutex_lock(&lock);
+    *(queue->first ? &queue->last->next : &queue->first) = w;
+    queue->last = w;
+    queue->queued++;
+    pthread_mutex_unlock(&lock);
+    return BMX_OK;
+}
+
+static bmx_status find(const char *qualifier, const bmx_family *family, int *index) {
+    (void)family;
+    *index = qualifier && strcmp(qualifier, "1") == 0;
+    return BMX_OK;
+}
+
+static bmx_status describe(int index, bmx_device_info *info) {
+    *info = (bmx_device_info){.name = "A faulty device",
+                              .library = "none",
+                              .memory = INT64_C(1) << 30,
+                              .largest_allocation = INT64_C(1) << 24,
+                              .has_double = !faulty.lacks_double,
+                              /* It claims to be fast, so that the router has a choice to make. */
+                              .speed = {{1e14, 1e14}, 1e12, 1e11, 1e-5, 0.05, 0}};
+    return index < 2 ? BMX_OK : report(BMX_ERR_UNAVAILABLE, "there are two");
+}
+
+static bmx_status open_device(int index, bmx_device **device) {
+    (void)index;
+    *device = NULL;
+    return BMX_OK;
+}
+
+static bmx_status allocate(bmx_device *device, size_t bytes, void **buffer) {
+    (void)device;
+    const bmx_status status = attempt(ALLOCATION);
+    if (status != BMX_OK)
+        return status;
+    if (!(*buffer = malloc(bytes)))
+        return report(BMX_ERR_OUT_OF_MEMORY, "no memory");
+    /* NaNs, for whoever reads what was never written. */
+    memset(*buffer, 0xFF, bytes);
+    __atomic_add_fetch(&faulty.live_buffers, 1, __ATOMIC_RELAXED);
+    return BMX_OK;
+}
+
+static void release(bmx_device *device, void *buffer) {
+    (void)device;
+    pthread_mutex_lock(&lock);
+    for (bmx_queue *queue = queues; queue; queue = queue->next)
+        advance(queue, queue->queued);
+    pthread_mutex_unlock(&lock);
+    __atomic_sub_fetch(&faulty.live_buffers, 1, __ATOMIC_RELAXED);
+    free(buffer);
+}
+
+static bmx_status allocate_pinned(bmx_device *device, size_t bytes, void **handle, void **host) {
+    *handle = NULL;
+    return allocate(device, bytes, host);
+}
+
+static void release_pinned(bmx_device *device, void *handle, void *host) {
+    (void)handle;
+    release(device, host);
+}
+
+static bmx_status new_queue(bmx_device *device, bmx_queue **queue) {
+    (void)device;
+    if (!(*queue = calloc(1, sizeof **queue)))
+        return report(BMX_ERR_OUT_OF_MEMORY, "no memory");
+    pthread_mutex_lock(&lock);
+    (*queue)->next = queues;
+    queues = *queue;
+    pthread_mutex_unlock(&lock);
+    return BMX_OK;
+}
+
+static bmx_status finish(bmx_queue *queue) {
+    pthread_mutex_lock(&lock);
+    const bool has_gone = is_lost;
+    faulty.forced_waits += faulty.is_held;
+    if (!has_gone)
+        advance(queue, queue->queued);
+    pthread_mutex_unlock(&lock);
+    return has_gone ? report(BMX_ERR_DEVICE_LOST, "a planted loss") : BMX_OK;
+}
+
+static bmx_status new_event(bmx_device *device, bool timed, bmx_event **event) {
+    (void)device;
+    (void)timed;
+    *event = calloc(1, sizeof **event);
+    return *event ? BMX_OK : report(BMX_ERR_OUT_OF_MEMORY, "no memory");
+}
+
+static void free_event(bmx_event *event) {
+    free(event);
+}
+
+static bmx_status mark(bmx_queue *queue, bmx_event *event) {
+    pthread_mutex_lock(&lock);
+    *event = (bmx_event){queue, queue->queued, false};
+    pthread_mutex_unlock(&lock);
+    return BMX_OK;
+}
+
+static bmx_status reached(bmx_event *event, bool *is_reached) {
+    pthread_mutex_lock(&lock);
+    const bool has_gone = is_lost;
+    if (event->was_polled && !faulty.is_held && !has_gone)
+        advance(event->queue, event->position);
+    event->was_polled = true;
+    *is_reached = event->queue->done >= event->position;
+    pthread_mutex_unlock(&lock);
+    return has_gone ? report(BMX_ERR_DEVICE_LOST, "a planted loss") : BMX_OK;
+}
+
+static bmx_status seconds_between(bmx_event *first, bmx_event *second, double *seconds) {
+    *seconds = 1e-6 * (double)(second->position - first->position);
+    return BMX_OK;
+}
+
+static bmx_status await(bmx_queue *queue, bmx_event *event) {
+    return enqueue(queue, (work){AWAIT, .awaited = *event});
+}
+
+static bmx_status upload(bmx_queue *queue, const void *host, const bmx_region *to) {
+    const bmx_status status = attempt(COPY);
+    return status == BMX_OK ? enqueue(queue, (work){UPLOAD, *to, .host = (char *)host}) : status;
+}
+
+static bmx_status download(bmx_queue *queue, const bmx_region *from, void *host) {
+    const bmx_status status = attempt(COPY);
+    return status == BMX_OK ? enqueue(queue, (work){DOWNLOAD, *from, .host = host}) : status;
+}
+
+static bmx_status zero(bmx_queue *queue, void *buffer, size_t bytes) {
+    return enqueue(queue, (work){ZERO, .region = {.buffer = buffer, .width = bytes}});
+}
+
+static bool can_run(bmx_device *device, const bmx_call *call) {
+    (void)device;
+    (void)call;
+    return false;
+}
+
+static bmx_status run(bmx_queue *queue, const bmx_call *call) {
+    const bmx_status status = attempt(LAUNCH);
+    return status == BMX_OK ? enqueue(queue, (work){RUN, .call = *call}) : status;
+}
+
+static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
+    (void)queue;
+    (void)call;
+    return report(BMX_ERR_UNSUPPORTED, "it has no vendor");
+}
+
+const bmx_backend bmx_plugin = {
+    .abi = BMX_BACKEND_ABI,
+    .start = start,
+    .find = find,
+    .describe = describe,
+    .open = open_device,
+    .allocate = allocate,
+    .release = release,
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = release_pinned,
+    .new_queue = new_queue,
+    .finish = finish,
+    .new_event = new_event,
+    .free_event = free_event,
+    .mark = mark,
+    .reached = reached,
+    .seconds_between = seconds_between,
+    .await = await,
+    .upload = upload,
+    .download = download,
+    .zero = zero,
+    .can_run = can_run,
+    .run = run,
+    .run_reference = run_reference,
+};

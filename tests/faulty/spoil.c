@@ -1,0 +1,112 @@
+/* The bound of docs/results.md, worked out here on its own, for element (0, 0). */
+#include "faulty.h"
+#include "kernels/host.h"
+#include "kernels/operand.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static void *place_of(const bmx_operand *a, int64_t i, int64_t j) {
+    const int64_t index = i * a->row_stride + j * a->col_stride + a->row_bend * i * (i - 1) / 2 +
+                          a->col_bend * j * (j - 1) / 2;
+    return (char *)address_of(a) + index * element_bytes(a->type);
+}
+
+static long double part_at(const bmx_operand *a, int64_t i, int64_t j, int part) {
+    const void *place = place_of(a, i, j);
+    if (part == 1 && (!has_complex_type(a->type) || (i == j && a->structure == BMX_HERMITIAN)))
+        return 0;
+    return has_double_type(a->type) ? ((const double *)place)[part] : ((const float *)place)[part];
+}
+
+static long double size_at(const bmx_operand *a, int64_t i, int64_t j) {
+    if (i == j && a->diag == BMX_UNIT)
+        return 1;
+    if (i - j <= a->kl && j - i <= a->ku)
+        return hypotl(part_at(a, i, j, 0), part_at(a, i, j, 1));
+    return a->structure == BMX_SYMMETRIC || a->structure == BMX_HERMITIAN ? size_at(a, j, i) : 0;
+}
+
+/* The sum of the sizes to that power, over the leading rows x cols elements. */
+static long double sum_of(const bmx_operand *a, int64_t rows, int64_t cols, int power) {
+    long double sum = 0;
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = 0; i < rows; i++)
+            sum += powl(size_at(a, i, j), power);
+    return sum;
+}
+
+static long double norm_of(const bmx_operand *a, int64_t rows, int64_t cols) {
+    return sqrtl(sum_of(a, rows, cols, 2));
+}
+
+static long double largest_rotation_entry(const bmx_call *call) {
+    long double largest = 1;
+    if (call->operation == BMX_OP_ROT)
+        return fmaxl(fabs(call->alpha.re), fabs(call->beta.re));
+    for (int at = 1; at <= 4; at++)
+        largest = fmaxl(largest, size_at(&call->operand[BMX_A], at, 0));
+    return largest;
+}
+
+/* (terms + 2) times the size. A solve's is taken after it has run, the others' before. */
+static long double roundings_of(const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *b = &call->operand[BMX_B],
+                      *c = &call->operand[BMX_C];
+    const long double alpha = hypot(call->alpha.re, call->alpha.im),
+                      beta = hypot(call->beta.re, call->beta.im);
+    const long double length = (long double)(a->rows * a->cols + 2),
+                      inner = (long double)(a->cols + 2);
+    switch (call->operation) {
+    case BMX_OP_SCAL:
+        return 3 * alpha * size_at(c, 0, 0);
+    case BMX_OP_AXPY:
+        return 3 * (alpha * size_at(a, 0, 0) + size_at(c, 0, 0));
+    case BMX_OP_ROT:
+    case BMX_OP_ROTM:
+        return 4 * largest_rotation_entry(call) * (size_at(b, 0, 0) + size_at(c, 0, 0));
+    case BMX_OP_DOT:
+        return length * norm_of(a, a->rows, a->cols) * norm_of(b, b->rows, b->cols);
+    case BMX_OP_NRM2:
+        return length * norm_of(a, a->rows, a->cols);
+    case BMX_OP_ASUM:
+        return length * sum_of(a, a->rows, a->cols, 1);
+    case BMX_OP_MULTIPLY:
+        return inner * (alpha * norm_of(a, 1, a->cols) * norm_of(b, b->rows, 1) +
+                        (beta > 0 ? beta * size_at(c, 0, 0) : 0));
+    case BMX_OP_TRI_SOLVE:
+        return inner * norm_of(a, 1, a->cols) * norm_of(c, c->rows, 1) / size_at(a, 0, 0);
+    default:
+        return 0;
+    }
+}
+
+static void add_error(const bmx_call *call, long double roundings) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    const bool is_wide = has_double_type(c->type);
+    const long double error = faulty.error * (has_complex_type(call->type) ? 2 : 1) * roundings *
+                              (is_wide && !faulty.is_single ? DBL_EPSILON : FLT_EPSILON);
+    /* These are exact, so their bound is 0 and the least change must show. */
+    if (call->operation <= BMX_OP_SWAP || call->operation == BMX_OP_IAMAX)
+        *(unsigned char *)address_of(c) ^= 1;
+    else if (is_wide)
+        *(double *)address_of(c) += (double)error;
+    else
+        *(float *)address_of(c) += (float)error;
+}
+
+void run_and_spoil(const bmx_call *call) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    const bool solves = call->operation == BMX_OP_TRI_SOLVE;
+    /* The core's own copies, and calls with stored factors, stay as they are. */
+    const bool errs = faulty.error > 0 && !call->operand[BMX_ALPHA].type &&
+                      !call->operand[BMX_BETA].type &&
+                      (call->operation != BMX_OP_COPY || call->n > 0);
+    const long double before = errs && !solves ? roundings_of(call) : 0;
+    run_strided_on_host(call);
+    if (errs)
+        add_error(call, solves ? roundings_of(call) : before);
+    if (faulty.trespasses && c->offset > 0)
+        memset((char *)address_of(c) - element_bytes(c->type), 0, 4);
+}

@@ -1,0 +1,56 @@
+#include "support.h"
+
+#include "private.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bmx_ctx *ctx;
+
+void open_backend(void) {
+    cmocka_set_message_output(CM_OUTPUT_TAP);
+    const bmx_status status = bmx_open(NULL, &ctx);
+    if (status == BMX_OK)
+        return;
+    printf(status == BMX_ERR_UNAVAILABLE ? "1..0 # SKIP %s\n" : "Bail out! %s\n", bmx_error());
+    exit(status != BMX_ERR_UNAVAILABLE);
+}
+
+int close_backend(void **state) {
+    (void)state;
+    return bmx_close(ctx);
+}
+
+bool is_on_device(void) {
+    raw_device device;
+    return bmx_private_device(ctx, &device) == BMX_OK && !device.info->is_host;
+}
+
+faulty_controls *faulty_device(void) {
+    raw_device device;
+    Dl_info plugin;
+    if (bmx_private_device(ctx, &device) != BMX_OK || !dladdr(device.backend, &plugin))
+        return NULL;
+    return dlsym(dlopen(plugin.dli_fname, RTLD_LAZY | RTLD_NOLOAD), "faulty");
+}
+
+double number_at(int64_t i, int64_t j, int seed) {
+    return (double)((7 * i + 3 * j + i * j + seed) % 9 - 4);
+}
+
+bmx_mat numbered(int64_t rows, int64_t cols, int seed) {
+    bmx_mat mat;
+    void *data;
+    assert_ok(bmx_new(BMX_F64, BMX_COL_MAJOR, rows, cols, &mat));
+    assert_ok(bmx_host(mat, BMX_WRITE, &data));
+    for (int64_t at = 0; at < rows * cols; at++)
+        ((double *)data)[at] = number_at(at % rows, at / rows, seed);
+    return mat;
+}
+
+double element(bmx_mat mat, int64_t i, int64_t j) {
+    double value = NAN;
+    assert_ok(bmx_read(bmx_block(mat, i, j, 1, 1), BMX_COL_MAJOR, &value, 1));
+    return value;
+}

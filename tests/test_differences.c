@@ -1,0 +1,221 @@
+/* Inputs on which a vendor's library leaves reference BLAS. The suite has each kind for all
+ * routines and types; these are the inputs as they were found. */
+#include "support.h"
+
+#include <complex.h>
+
+#define COL CblasColMajor
+#define PLAIN CblasNoTrans
+
+TEST(gemv_with_a_zero_beta_ignores_y) {
+    double y[] = {NAN, NAN};
+    cblas_dgemv(COL, PLAIN, 2, 2, 1, (double[]){1, 2, 3, 4}, 2, (double[]){1, 2}, 1, 0, y, 1);
+    assert_equal(y[0], 7);
+    assert_equal(y[1], 10);
+}
+
+TEST(a_zero_alpha_hides_its_operands) {
+    const double nans[] = {NAN, NAN, NAN, NAN};
+    double c[] = {1, 2, 3, 4};
+    cblas_daxpy(4, 0, nans, 1, c, 1);
+    cblas_dger(COL, 2, 2, 0, nans, 1, nans, 1, c, 2);
+    cblas_dsyr(COL, CblasUpper, 2, 0, nans, 1, c, 2);
+    cblas_dgemv(COL, PLAIN, 2, 2, 0, nans, 2, nans, 1, 3, c, 1);
+    cblas_dgemm(COL, PLAIN, PLAIN, 2, 2, 2, 0, nans, 2, nans, 2, 2, c, 2);
+    assert_memory_equal(c, ((double[]){6, 12, 6, 8}), sizeof c);
+    cblas_dtrsm(COL, CblasLeft, CblasUpper, PLAIN, CblasNonUnit, 2, 2, 0, nans, 2, c, 2);
+    assert_memory_equal(c, ((double[]){0, 0, 0, 0}), sizeof c);
+}
+
+TEST(an_empty_sum_still_scales_c) {
+    double c[] = {1, 2, 3, 4};
+    cblas_dgemm(COL, PLAIN, PLAIN, 2, 2, 0, 1, NULL, 2, NULL, 1, 2, c, 2);
+    assert_memory_equal(c, ((double[]){2, 4, 6, 8}), sizeof c);
+}
+
+TEST(a_size_of_zero_returns_at_once) {
+    double c = 5;
+    cblas_dgemm(COL, PLAIN, PLAIN, 1, 0, 1, 1, NULL, 1, NULL, 1, 0, &c, 1);
+    cblas_dgemv(COL, PLAIN, 1, 0, 1, NULL, 1, NULL, 1, 0, &c, 1);
+    cblas_dscal(0, 0, &c, 1);
+    assert_equal(c, 5);
+    assert_equal(cblas_ddot(0, NULL, 1, NULL, 1), 0);
+}
+
+TEST(a_negative_increment_runs_backwards) {
+    double y[] = {0, 0}, x[] = {1, 2};
+    cblas_daxpy(2, 1, x, -1, y, 1);
+    assert_memory_equal(y, ((double[]){2, 1}), sizeof y);
+    cblas_dtrmv(COL, CblasUpper, PLAIN, CblasNonUnit, 2, (double[]){1, NAN, 3, 4}, 2, x, -1);
+    assert_memory_equal(x, ((double[]){4, 5}), sizeof x);
+}
+
+TEST(a_zero_increment_follows_the_loop) {
+    double x[] = {1, 2, 3}, y = 10;
+    cblas_daxpy(3, 2, x, 1, &y, 0);
+    assert_equal(y, 22);
+    assert_equal(cblas_ddot(3, x, 1, &y, 0), 132);
+    cblas_dswap(3, x, 1, &y, 0);
+    assert_memory_equal(x, ((double[]){22, 1, 2}), sizeof x);
+    assert_equal(y, 3);
+}
+
+TEST(nrm2_neither_overflows_nor_vanishes) {
+    assert_near(cblas_dnrm2(2, (double[]){3e200, 4e200}, 1), 5e200, 1e-15);
+    assert_near(cblas_dnrm2(2, (double[]){3e-200, 4e-200}, 1), 5e-200, 1e-15);
+}
+
+TEST(nrm2_takes_a_negative_increment) {
+    assert_near(cblas_dnrm2(3, (double[]){1, 2, 3}, -1), sqrt(14), 1e-15);
+}
+
+TEST(iamax_gives_the_first_of_equals) {
+    assert_int_equal(cblas_idamax(4, (double[]){1, 5, 5, 1}, 1), 1);
+}
+
+TEST(iamax_counts_elements_and_not_places) {
+    double x[] = {1, 2, 3, 4, 5};
+    int64_t found = -1;
+    bmx_mat vector, index;
+    assert_int_equal(cblas_idamax(3, x, 2), 2);
+    assert_ok(bmx_wrap(BMX_F64, BMX_COL_MAJOR, 5, 1, x, 5, &vector));
+    assert_ok(bmx_wrap(BMX_I64, BMX_COL_MAJOR, 1, 1, &found, 1, &index));
+    assert_ok(bmx_iamax(ctx, bmx_block(vector, 2, 0, 3, 1), index));
+    assert_ok(bmx_free(index));
+    assert_ok(bmx_free(vector));
+    assert_int_equal(found, 2);
+}
+
+TEST(izamax_adds_both_parts) {
+    assert_int_equal(cblas_izamax(2, (double[]){2, 0, 1, 9}, 1), 1);
+}
+
+TEST(iamax_takes_a_nan_only_in_first_place) {
+    assert_int_equal(cblas_idamax(3, (double[]){NAN, 1, 2}, 1), 0);
+    assert_int_equal(cblas_idamax(3, (double[]){1, NAN, 2}, 1), 2);
+}
+
+TEST(scal_always_multiplies) {
+    double x[] = {NAN, 3};
+    float y[] = {NAN, 3};
+    cblas_dscal(1, 0, &x[0], 1);
+    cblas_dscal(1, NAN, &x[1], 1);
+    cblas_sscal(1, 0, &y[0], 1);
+    cblas_sscal(1, NAN, &y[1], 1);
+    assert_true(isnan(x[0]) && isnan(x[1]) && isnan(y[0]) && isnan(y[1]));
+}
+
+static void solve(const double a[4], double b[2]) {
+    cblas_dtrsm(COL, CblasLeft, CblasUpper, PLAIN, CblasNonUnit, 2, 1, 1, a, 2, b, 2);
+}
+
+TEST(a_zero_pivot_shows) {
+    double b[] = {1, 2};
+    solve((double[]){1, 0, 3, 0}, b);
+    assert_true(!isfinite(b[0]) && !isfinite(b[1]));
+}
+
+TEST(a_solve_inverts_no_block) {
+    double b[] = {1e-200, 0};
+    solve((double[]){1e-200, 0, 1, 1e-200}, b);
+    assert_near(b[0], 1, 1e-15);
+    assert_equal(b[1], 0);
+}
+
+TEST(herk_ignores_and_clears_the_imaginary_diagonal) {
+    double c[] = {1, NAN};
+    cblas_zherk(COL, CblasUpper, PLAIN, 1, 1, 1, (double[]){3, 4}, 1, 1, c, 1);
+    assert_equal(c[0], 26);
+    assert_equal(c[1], 0);
+}
+
+TEST(drotg_does_not_overflow) {
+    double a = 3e200, b = 4e200, c, s;
+    cblas_drotg(&a, &b, &c, &s);
+    assert_near(a, 5e200, 1e-15);
+    assert_near(c, 0.6, 1e-15);
+    assert_near(s, 0.8, 1e-15);
+}
+
+TEST(zrotg_of_zero_gives_a_real_r) {
+    double complex a = 0, b = 3 + 4 * I, s;
+    double c;
+    cblas_zrotg(&a, &b, &c, &s);
+    assert_true(a == 5 && c == 0 && cabs(s - (0.6 - 0.8 * I)) < 1e-15);
+}
+
+TEST(dsdot_sums_in_double) {
+    float x[32];
+    for (int at = 0; at < 32; at++)
+        x[at] = 4097;
+    assert_equal(cblas_dsdot(32, x, 1, x, 1), 537133088);
+}
+
+static int reported_position;
+
+void cblas_xerbla(int position, const char *routine, const char *format, ...) {
+    (void)format;
+    reported_position = strcmp(routine, "cblas_dgemm") == 0 ? position : -1;
+}
+
+TEST(a_small_lda_is_parameter_9) {
+    double c[] = {1, 2, 3, 4};
+    cblas_dgemm(COL, PLAIN, PLAIN, 2, 2, 2, 1, c, 1, c, 2, 0, c, 2);
+    assert_int_equal(reported_position, 9);
+    assert_memory_equal(c, ((double[]){1, 2, 3, 4}), sizeof c);
+}
+
+/* The large one is for tensor cores, which small products do not use. */
+TEST(products_keep_full_precision) {
+    enum { N = 512 };
+    static float a[N * N], identity[N * N], c[N * N];
+    for (int at = 0; at < N * N; at++) {
+        a[at] = 1024.5F + 0x1p-12F;
+        identity[at] = at % (N + 1) == 0;
+    }
+    cblas_sgemm(COL, PLAIN, PLAIN, 1, 1, 1, 1, (float[]){1024.5F}, 1, identity, 1, 0, c, 1);
+    assert_equal(c[0], 1024.5);
+    cblas_sgemm(COL, PLAIN, PLAIN, N, N, N, 1, a, N, identity, N, 0, c, N);
+    assert_memory_equal(c, a, sizeof c);
+}
+
+/* Their vendor may lack these, and Netlib's programs never call them. */
+TEST(complex_vectors_rotate) {
+    float x[] = {1, 2}, y[] = {3, 4};
+    double u[] = {1, 2}, v[] = {3, 4};
+    cblas_csrot(1, x, 1, y, 1, 0.5F, 2);
+    cblas_zdrot(1, u, 1, v, 1, 0.5, 2);
+    assert_true(x[0] == 6.5 && x[1] == 9 && y[0] == -0.5 && y[1] == -2);
+    assert_true(u[0] == 6.5 && u[1] == 9 && v[0] == -0.5 && v[1] == -2);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gemv_with_a_zero_beta_ignores_y),
+        cmocka_unit_test(a_zero_alpha_hides_its_operands),
+        cmocka_unit_test(an_empty_sum_still_scales_c),
+        cmocka_unit_test(a_size_of_zero_returns_at_once),
+        cmocka_unit_test(a_negative_increment_runs_backwards),
+        cmocka_unit_test(a_zero_increment_follows_the_loop),
+        cmocka_unit_test(nrm2_neither_overflows_nor_vanishes),
+        cmocka_unit_test(nrm2_takes_a_negative_increment),
+        cmocka_unit_test(iamax_gives_the_first_of_equals),
+        cmocka_unit_test(iamax_counts_elements_and_not_places),
+        cmocka_unit_test(izamax_adds_both_parts),
+        cmocka_unit_test(iamax_takes_a_nan_only_in_first_place),
+        cmocka_unit_test(scal_always_multiplies),
+        cmocka_unit_test(a_zero_pivot_shows),
+        cmocka_unit_test(a_solve_inverts_no_block),
+        cmocka_unit_test(herk_ignores_and_clears_the_imaginary_diagonal),
+        cmocka_unit_test(drotg_does_not_overflow),
+        cmocka_unit_test(zrotg_of_zero_gives_a_real_r),
+        cmocka_unit_test(dsdot_sums_in_double),
+        cmocka_unit_test(a_small_lda_is_parameter_9),
+        cmocka_unit_test(products_keep_full_precision),
+        cmocka_unit_test(complex_vectors_rotate),
+    };
+    open_backend();
+    /* The first call never takes the short cut, so get it out of the way. */
+    cblas_ddot(1, &(double){1}, 1, &(double){1}, 1);
+    return cmocka_run_group_tests(tests, NULL, close_backend);
+}

@@ -1,0 +1,117 @@
+/* Fails each allocation, copy and launch of a call in turn. Runs on the faulty backend. */
+#include "suite/oracle.h"
+#include "suite/ways.h"
+#include "support.h"
+
+#include <stdlib.h>
+
+static faulty_controls *controls;
+
+/* Makes the pool give up what it holds, so that the next call must allocate. */
+static void empty_pool(void) {
+    enum { WHOLE_CAP = 1 << 17 };
+    bmx_mat large;
+    assert_ok(bmx_new(BMX_F64, BMX_COL_MAJOR, WHOLE_CAP, 1, &large));
+    assert_ok(bmx_scal(ctx, bmx_real(2), large));
+    assert_ok(bmx_free(large));
+}
+
+static void draw_tiled(problem *p, bmx_routine routine, int64_t size) {
+    int number = 0;
+    do
+        draw_problem(p, routine, BMX_F64, 1, number++, size);
+    while ((p->routine->product && p->args.alpha.re == 0) || !reads_output(p) ||
+           p->data != ORDINARY_DATA);
+    assert_true(fill_problem(p, true));
+}
+
+/* Gives whether the fault was met. */
+static bool run_with_fault(problem *p, way how, fault_kind kind, int64_t nth) {
+    const int64_t faults = controls->faults;
+    if (kind == ALLOCATION)
+        empty_pool();
+    controls->fail_at[kind] = nth;
+    const bmx_status status = run_problem(p, how, ctx);
+    controls->fail_at[kind] = 0;
+    const verdict v = judge_with_guards(p, (judging){.most_lines = 12});
+    if (status == BMX_OK && v.worst > 1)
+        fail_msg("%s, with fault %d at %d: %s", routine_name(p->args.routine, p->args.type), kind,
+                 (int)nth, v.text);
+    assert_true(status == BMX_OK ||
+                (controls->faults > faults && kind != ALLOCATION && how == BY_MATS));
+    return controls->faults > faults;
+}
+
+static void sweep(bmx_routine routine, int64_t size) {
+    problem p;
+    draw_tiled(&p, routine, size);
+    for (fault_kind kind = getenv("BLASMUX_STRICT") ? ALLOCATION : COPY;
+         kind < (getenv("BLASMUX_STRICT") ? COPY : FAULT_KINDS); kind++)
+        for (way how = BY_CBLAS; how <= BY_MATS; how += BY_MATS) {
+            int64_t nth = 1;
+            while (run_with_fault(&p, how, kind, nth))
+                nth++;
+            assert_true(nth > 1);
+        }
+    free_problem(&p);
+    /* Anything that leaked would leave no room for a Mat of the whole cap. */
+    const int64_t uploaded = bmx_count(BMX_BYTES_UPLOADED);
+    empty_pool();
+    assert_int_equal(bmx_count(BMX_BYTES_UPLOADED), uploaded);
+}
+
+TEST(tiled_gemm) {
+    sweep(BMX_GEMM, 130);
+}
+
+TEST(tiled_trsm_and_trmm) {
+    sweep(BMX_TRSM, 130);
+    sweep(BMX_TRMM, 130);
+}
+
+TEST(tiled_syrk) {
+    sweep(BMX_SYRK, 130);
+}
+
+TEST(tiled_gemv) {
+    sweep(BMX_GEMV, 300);
+}
+
+TEST(a_swap_in_pieces) {
+    sweep(BMX_SWAP, 20000);
+}
+
+TEST(a_lost_device_names_the_mats_that_went_with_it) {
+    const bmx_mat kept = numbered(4, 4, 1), gone = numbered(4, 4, 2);
+    bmx_ctx *host;
+    void *data;
+    assert_ok(bmx_axpy(ctx, bmx_real(1), kept, gone));
+    controls->loses_device = true;
+    controls->fail_at[LAUNCH] = 1;
+    assert_refused(bmx_scal(ctx, bmx_real(2), gone), BMX_ERR_DEVICE_LOST, "a planted loss");
+    assert_refused(bmx_wait(ctx), BMX_ERR_DEVICE_LOST, "lost");
+    assert_refused(bmx_host(gone, BMX_READ, &data), BMX_ERR_DATA_LOST, "4 x 4 Mat is gone");
+    assert_ok(bmx_open("cpu", &host));
+    assert_refused(bmx_axpy(host, bmx_real(1), gone, kept), BMX_ERR_DATA_LOST, "x: the only copy");
+    assert_ok(bmx_copy(host, kept, gone));
+    assert_equal(element(gone, 1, 2), number_at(1, 2, 1));
+    assert_ok(bmx_close(host));
+    assert_ok(bmx_free(kept));
+    assert_ok(bmx_free(gone));
+}
+
+/* Allocations are swept under BLASMUX_STRICT, since a failed one must not end on the CPU. */
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tiled_gemm),
+        cmocka_unit_test(tiled_trsm_and_trmm),
+        cmocka_unit_test(tiled_syrk),
+        cmocka_unit_test(tiled_gemv),
+        cmocka_unit_test(a_swap_in_pieces),
+        cmocka_unit_test(a_lost_device_names_the_mats_that_went_with_it),
+    };
+    setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
+    open_backend();
+    controls = faulty_device();
+    return cmocka_run_group_tests(tests, NULL, close_backend);
+}

@@ -1,0 +1,177 @@
+/* What moves, and when, as the counters show it. Runs on a device with BLASMUX_DEVICE_MEMORY=4M. */
+#include "support.h"
+
+#include <stdlib.h>
+
+enum { N = 128, BYTES = N * N * sizeof(double), CAP = 4 << 20 };
+
+static int64_t marks[BMX_WAITS + 1];
+
+static void mark(void) {
+    for (bmx_counter counter = 0; counter <= BMX_WAITS; counter++)
+        marks[counter] = bmx_count(counter);
+}
+
+static int64_t since(bmx_counter counter) {
+    return bmx_count(counter) - marks[counter];
+}
+
+static void queue_chain(bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat r) {
+    assert_ok(bmx_gemm(ctx, bmx_real(1), bmx_t(a), bmx_t(b), bmx_real(0), c));
+    assert_ok(bmx_dot(ctx, c, b, r));
+    assert_ok(bmx_axpy(ctx, bmx_neg(bmx_at(r)), b, c));
+    assert_ok(bmx_nrm2(ctx, c, r));
+    assert_ok(bmx_scal(ctx, bmx_inv(bmx_at(r)), c));
+}
+
+/* C has norm 1 and nothing along B. */
+static void check_chain(bmx_mat c, const double *b) {
+    void *data;
+    double along = 0, squares = 0;
+    assert_ok(bmx_host(c, BMX_READ, &data));
+    for (int at = 0; at < N * N; at++) {
+        along += ((double *)data)[at] * b[at];
+        squares += ((double *)data)[at] * ((double *)data)[at];
+    }
+    assert_near(squares, 1, 1e-12);
+    assert_true(fabs(along) < 1e-12);
+}
+
+TEST(a_chain_moves_each_matrix_once) {
+    static double a[N * N], b[N * N];
+    bmx_mat mats[4];
+    int ready;
+    for (int at = 0; at < N * N; at++) {
+        a[at] = number_at(at, 1, 0);
+        b[at] = (at % 7 < 3 ? 1.0 : -1.0) / N;
+    }
+    assert_ok(bmx_wrap(BMX_F64, BMX_ROW_MAJOR, N, N, a, N, &mats[0]));
+    assert_ok(bmx_wrap(BMX_F64, BMX_ROW_MAJOR, N, N, b, N, &mats[1]));
+    assert_ok(bmx_new(BMX_F64, BMX_ROW_MAJOR, N, N, &mats[2]));
+    assert_ok(bmx_new(BMX_F64, BMX_ROW_MAJOR, 1, 1, &mats[3]));
+    for (int run = 0; run < 2; run++) {
+        mark();
+        queue_chain(mats[0], mats[1], mats[2], mats[3]);
+        assert_ok(bmx_poll(mats[3], &ready));
+        assert_int_equal(since(BMX_WAITS), 0);
+        check_chain(mats[2], b);
+        assert_int_equal(since(BMX_BYTES_UPLOADED), run == 0 ? 2 * BYTES : 0);
+        assert_int_equal(since(BMX_BYTES_DOWNLOADED), BYTES);
+        assert_int_equal(since(BMX_WAITS), 1);
+    }
+    assert_int_equal(since(BMX_ALLOCATIONS), 0);
+    for (ready = 0; !ready;)
+        assert_ok(bmx_poll(mats[3], &ready));
+    for (int at = 0; at < 4; at++)
+        assert_ok(bmx_free(mats[at]));
+}
+
+TEST(a_part_moves_alone) {
+    const bmx_mat a = numbered(N, N, 1);
+    void *data;
+    assert_ok(bmx_scal(ctx, bmx_real(2), a));
+    mark();
+    assert_ok(bmx_host(bmx_col(a, 5), BMX_READ, &data));
+    assert_equal(((double *)data)[9], 2 * number_at(9, 5, 1));
+    assert_int_equal(since(BMX_BYTES_DOWNLOADED), N * sizeof(double));
+    mark();
+    assert_ok(bmx_host(bmx_row(a, 3), BMX_WRITE, &data));
+    ((double *)data)[N] = 100;
+    assert_ok(bmx_scal(ctx, bmx_real(2), a));
+    assert_int_equal(since(BMX_BYTES_UPLOADED), N * sizeof(double));
+    assert_int_equal(since(BMX_BYTES_DOWNLOADED), N * sizeof(double));
+    assert_equal(element(a, 3, 1), 200);
+    assert_equal(element(a, 4, 1), 4 * number_at(4, 1, 1));
+    assert_ok(bmx_free(a));
+}
+
+TEST(freeing_writes_back_and_spares_the_padding) {
+    double data[] = {1, 2, -7, 3, 4, -7};
+    bmx_ctx *brief;
+    bmx_mat mat;
+    assert_ok(bmx_open(NULL, &brief));
+    assert_ok(bmx_wrap(BMX_F64, BMX_COL_MAJOR, 2, 2, data, 3, &mat));
+    assert_ok(bmx_scal(brief, bmx_real(10), mat));
+    assert_ok(bmx_close(brief));
+    data[2] = -8;
+    assert_ok(bmx_free(mat));
+    assert_memory_equal(data, ((double[]){10, 20, -8, 30, 40, -7}), sizeof data);
+}
+
+TEST(a_warm_loop_of_new_mats_allocates_nothing) {
+    for (int run = 0; run < 3; run++) {
+        const bmx_mat a = numbered(N, N, run);
+        mark();
+        assert_ok(bmx_scal(ctx, bmx_real(3), a));
+        assert_equal(element(a, 1, 2), 3 * number_at(1, 2, run));
+        assert_ok(bmx_free(a));
+    }
+    assert_int_equal(since(BMX_ALLOCATIONS), 0);
+}
+
+TEST(the_least_recently_used_mat_is_evicted_and_loses_nothing) {
+    enum { MATS = 6, ROWS = 1024 }; /* a quarter of the cap each */
+    bmx_mat mats[MATS];
+    for (int at = 0; at < MATS; at++) {
+        mats[at] = numbered(ROWS, N, at);
+        assert_ok(bmx_scal(ctx, bmx_real(2), mats[at]));
+        assert_ok(bmx_scal(ctx, bmx_real(-1), mats[0]));
+    }
+    mark();
+    assert_ok(bmx_scal(ctx, bmx_real(1), mats[0]));
+    assert_ok(bmx_scal(ctx, bmx_real(1), mats[MATS - 1]));
+    assert_int_equal(since(BMX_BYTES_UPLOADED), 0);
+    assert_ok(bmx_scal(ctx, bmx_real(1), mats[1]));
+    assert_int_equal(since(BMX_BYTES_UPLOADED), CAP / 4);
+    for (int at = 0; at < MATS; at++) {
+        assert_equal(element(mats[at], ROWS - 1, 7), 2 * number_at(ROWS - 1, 7, at));
+        assert_ok(bmx_free(mats[at]));
+    }
+    assert_in_range(bmx_count(BMX_DEVICE_BYTES_PEAK), 1, CAP);
+}
+
+TEST(a_mat_larger_than_the_device_is_streamed) {
+    enum { LENGTH = 3 * CAP / sizeof(double) };
+    const bmx_mat x = numbered(LENGTH, 1, 0), r = numbered(1, 1, 7);
+    double sum = 0;
+    for (int at = 0; at < LENGTH; at++)
+        sum += fabs(number_at(at, 0, 0) * number_at(0, 0, 7));
+    mark();
+    assert_ok(bmx_scal(ctx, bmx_at(r), x));
+    assert_ok(bmx_asum(ctx, x, r));
+    assert_equal(element(r, 0, 0), sum);
+    assert_int_equal(since(BMX_BYTES_UPLOADED), 6 * CAP);
+    assert_in_range(bmx_count(BMX_DEVICE_BYTES_PEAK), 1, CAP);
+    assert_ok(bmx_free(x));
+    assert_ok(bmx_free(r));
+}
+
+TEST(a_host_call_moves_only_what_it_reads_and_keeps_nothing) {
+    enum { ORDER = 256, WHOLE = ORDER * ORDER * sizeof(double) };
+    static double a[ORDER * ORDER], b[ORDER * ORDER], c[ORDER * ORDER];
+    for (int run = 1; run <= 2; run++) {
+        a[0] = b[0] = run;
+        mark();
+        cblas_dsymm(CblasColMajor, CblasLeft, CblasLower, ORDER, ORDER, 1, a, ORDER, b, ORDER, 0, c,
+                    ORDER);
+        assert_equal(c[0], run * run);
+        assert_in_range(since(BMX_BYTES_UPLOADED), WHOLE * 3 / 2, WHOLE * 8 / 5);
+        assert_int_equal(since(BMX_BYTES_DOWNLOADED), WHOLE);
+    }
+    assert_int_equal(since(BMX_ALLOCATIONS), 0);
+    assert_in_range(bmx_count(BMX_PINNED_BYTES), 1, 1 << 30);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_chain_moves_each_matrix_once),
+        cmocka_unit_test(a_part_moves_alone),
+        cmocka_unit_test(freeing_writes_back_and_spares_the_padding),
+        cmocka_unit_test(a_warm_loop_of_new_mats_allocates_nothing),
+        cmocka_unit_test(a_host_call_moves_only_what_it_reads_and_keeps_nothing),
+        cmocka_unit_test(the_least_recently_used_mat_is_evicted_and_loses_nothing),
+        cmocka_unit_test(a_mat_larger_than_the_device_is_streamed),
+    };
+    setenv("BLASMUX_DEVICE_MEMORY", "4M", 1);
+    return RUN_ON_BACKEND(tests);
+}
