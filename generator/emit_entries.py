@@ -86,33 +86,32 @@ def long_way(variant: Variant, family: Family, name: str, caller: str) -> str:
     )
 
 
+def narrow_jump(variant: Variant, family: Family, condition: str, give: str) -> str:
+    """The short cut of a 64-bit entry point to a library with 32-bit integers."""
+    narrow = signatures.cblas(variant, "int")
+    integers = [p.name for p in narrow.parameters if p.role in ("size", "ld")]
+    fits = " && ".join(f"{integer} <= INT32_MAX" for integer in integers)
+    passed = ", ".join(f"({p.type}){p.name}" for p in narrow.parameters)
+    jump = f"{give}{narrow.cast('cut->function')}({passed});{'' if give else ' return;'}"
+    return (
+        f"    cut = &narrow_shortcuts[{family.enum}][{variant.slot}];\n"
+        f"    if ({condition} && {fits}) {{ {jump} }}\n"
+    )
+
+
 def body(variant: Variant, family: Family, name: str, caller: str) -> str:
     """The short cut, or else the long way."""
     signature = signatures.cblas(variant, family.integer)
     give = "" if signature.returns == "void" else "return "
-    jump = f"{signature.cast('cut->function')}({signature.names})"
-    taken = f"{{ {give}{jump}; {'' if give else 'return; '}}}"
     condition = shortcut_condition(variant, signature)
-    text = (
+    narrow = "" if family.integer == "int" else narrow_jump(variant, family, condition, give)
+    slow = name + "_long_way"
+    jump = f"{give}{signature.cast('cut->function')}({signature.names});{'' if give else ' return;'}"
+    return long_way(variant, family, slow, caller) + (
         f"static inline __attribute__((always_inline)) {signature.declare(name)} {{\n"
         f"    const shortcut *cut = &shortcuts[{family.enum}][{variant.slot}];\n"
-        f"    if (__builtin_expect({condition}, 1)) {taken}\n"
-    )
-    if family.integer != "int":
-        narrow = signatures.cblas(variant, "int")
-        integers = [p.name for p in narrow.parameters if p.role in ("size", "ld")]
-        fits = " && ".join(f"{integer} <= INT32_MAX" for integer in integers)
-        passed = ", ".join(f"({p.type}){p.name}" for p in narrow.parameters)
-        jump = f"{narrow.cast('cut->function')}({passed})"
-        text += (
-            f"    cut = &narrow_shortcuts[{family.enum}][{variant.slot}];\n"
-            f"    if ({condition} && {fits}) {{ {give}{jump}; {'' if give else 'return; '}}}\n"
-        )
-    slow = name + "_long_way"
-    return (
-        long_way(variant, family, slow, caller)
-        + text
-        + f"    {give}{slow}({signature.names});\n}}\n"
+        f"    if (__builtin_expect({condition}, 1)) {{ {jump} }}\n"
+        f"{narrow}    {give}{slow}({signature.names});\n}}\n"
     )
 
 

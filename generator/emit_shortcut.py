@@ -49,12 +49,10 @@ def is_small(variant: Variant) -> list[str]:
         work = [size(s) for s in (output.rows, output.cols, first.cols) if s != "one"]
     widths = [s for s in ("k", "kl", "ku") if s in routine.arguments and is_band]
     # Bounding each size first keeps the product from overflowing.
-    bounded = " | ".join(
-        [f"((uint64_t){s} - 1)" for s in sizes] + [f"(uint64_t){w}" for w in widths]
-    )
+    bounded = " | ".join([f"(UNSIGNED({s}) - 1)" for s in sizes] + [f"UNSIGNED({w})" for w in widths])
     return [
         f"({bounded}) < (1 << 20)",
-        f"{' * '.join(f'(uint64_t)({w})' for w in work)} <= {limit}",
+        f"{' * '.join(f'(uint64_t)UNSIGNED({w})' for w in work)} <= {limit}",
     ]
 
 
@@ -65,16 +63,12 @@ def shortcut_condition(variant: Variant, signature: Signature) -> str:
             tests.append(flag_is_valid(variant, p.field))
         elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
             # Some libraries multiply the increment by the length in 32 bits.
-            tests.append(f"(uint64_t){p.name} - 1 < (1 << 14)")
+            tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 14)")
         elif p.role == "ld":
             tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):
-            # CPU libraries differ on what a zero alpha or a non-finite factor does to a NaN.
+            # CPU libraries differ on a zero alpha, and some take a NaN factor for 0.
             parts = f"((const {variant.type.real} *){p.name})"
-            magnitude = (
-                f"fabs({parts}[0]) + fabs({parts}[1])" if p.by_address else f"fabs({p.name})"
-            )
-            tests.append(f"{magnitude} <= DBL_MAX")
-            if p.field == "alpha":
-                tests.append(f"{magnitude} > 0")
+            value = f"(fabs({parts}[0]) + fabs({parts}[1]))" if p.by_address else p.name
+            tests.append(f"islessgreater({value}, 0)" if p.field == "alpha" else f"!isnan({value})")
     return " && ".join(tests)

@@ -29,7 +29,7 @@ def row(
 
 
 def level1(key: str, names: str, operation: str, arguments: str, **operands: Operand) -> None:
-    row(key, names, operation, Form.VECTOR, arguments, **operands)
+    row(key, names, operation, Form.VECTOR, arguments, "", **operands)
 
 
 X, Y = vector("x", "n"), vector("y", "n")

@@ -38,7 +38,7 @@ results = Checks()
 
 def pytest_runtest_logreport(report):
     """Speaks TAP, for Meson, when pytest's own report is turned off."""
-    if os.getenv("MESON_TEST_ITERATION") and (report.when == "call" or not report.passed):
+    if os.getenv("SPEAK_TAP") and (report.when == "call" or not report.passed):
         skip = f" # SKIP {report.longrepr[2]}" if report.skipped else ""
         name = report.nodeid.partition("::")[2].replace("#", "")
         results.check(name + skip, not report.failed, report.longreprtext)

@@ -17,6 +17,10 @@ NETLIB = Path(os.getenv("NETLIB_TESTS", SYSTEM_LIBRARIES / "blas"))
 def run(*words, stdin="", cwd=None, **variables):
     """Runs a program with only the given BLASMUX_ variables."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("BLASMUX_")}
+    # Meson adds the build's own folders, where users' programs would not look.
+    folders = kept.pop("LD_LIBRARY_PATH", "").split(":")
+    folders = [folder for folder in folders if folder and not folder.startswith(str(BUILD))]
+    kept["LD_LIBRARY_PATH"] = ":".join([str(variables.pop("LD_LIBRARY_PATH", "")), *folders]).strip(":")
     return subprocess.run(
         [str(word) for word in words],
         env=kept | {name: str(value) for name, value in variables.items()},
@@ -26,6 +30,7 @@ def run(*words, stdin="", cwd=None, **variables):
         text=True,
         errors="replace",
         check=False,
+        timeout=900,
     )
 
 

@@ -18,7 +18,7 @@ endforeach
 
 python = import('python').find_installation()
 common = {'protocol': 'tap', 'timeout': 1200, 'depends': [plugins, faulty, dropin, command]}
-variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'}
+variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1', 'SPEAK_TAP': '1'}
 libraries = ['cpu', 'cpu:blis', 'cpu:reference']
 devices = ['faulty', 'opencl', 'cuda']
 
@@ -64,7 +64,7 @@ if system_blas.found() and openblas.found() and get_option('b_sanitize') == 'non
   ]
   foreach name : ['command', 'linking', 'settings', 'verify']
     test(name, python, suite: 'command', env: variables,
-      args: ['-m', 'pytest', '-s', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+      args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})
   endforeach
 endif

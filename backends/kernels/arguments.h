@@ -4,7 +4,7 @@
 
 #define EACH_KERNEL(X) X(map_elements) X(reduce) X(product) X(solve_vector) X(solve_columns)
 
-enum { LARGEST_GROUP = 256, MOST_PARTIALS = 4096, PARTIAL_BYTES = 32 };
+enum { LARGEST_GROUP = 256, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 
 /* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
 enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_UPDATE };

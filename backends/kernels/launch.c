@@ -81,8 +81,10 @@ static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t most
                           launch launches[2]) {
     const bmx_operand *a = &call->operand[BMX_A];
     const int64_t wanted = a->rows * a->cols / (ELEMENTS_PER_REDUCING_THREAD * group_size);
+    /* Only as many groups as run at once: one group must combine all their results. */
+    const int64_t resident = most_groups / 8;
     launches[0] = (launch){KERNEL_reduce, 1, arguments_of(call, a)};
-    spread(launches, group_size, group_size * within(wanted, within(most_groups, MOST_PARTIALS)));
+    spread(launches, group_size, group_size * within(wanted, within(resident, MOST_PARTIALS)));
     if (launches[0].groups == 1)
         return 1;
     launches[1] = (launch){KERNEL_reduce, 1, launches[0].arguments};

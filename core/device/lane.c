@@ -62,7 +62,8 @@ bmx_status lane_run(lane *l, const bmx_call *call) {
     const bmx_status status = d->backend->run(l->queue, call);
     if (d->info.is_host)
         gate_leave();
-    l->launches += status == BMX_OK;
+    if (status == BMX_OK && call->operand[BMX_C].buffer == l->untouched)
+        l->untouched = NULL;
     return device_status(d, status);
 }
 

@@ -16,7 +16,7 @@ struct lane {
     device *device;
     bmx_queue *queue;
     int number;
-    int64_t launches;
+    const void *untouched; /* a buffer to watch: NULL once a call has written it */
     _Atomic int64_t issued, finished;
     bmx_event *following;              /* for waiting on other lanes */
     ticket followed[REMEMBERED_LANES]; /* what it waits for already */

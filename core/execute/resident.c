@@ -48,7 +48,10 @@ static bmx_status run_product(lane *l, const bmx_call *call) {
         TRY(execute_product(l, &plain));
         return execute_level1(l, &scaling);
     }
-    if (!has_operand(call, BMX_ALPHA)) {
+    /* Staging could run out of memory after C has been scaled. */
+    lowering lowered;
+    lower_product(call, &lowered);
+    if (!has_operand(call, BMX_ALPHA) && lowered.misfit == NO_MISFIT) {
         plain.alpha = call->alpha;
         accumulate(&plain);
         TRY(execute_level1(l, &scaling));

@@ -97,9 +97,9 @@ static bmx_status run_resident(claims *all, lane *l, bmx_call call, bool *has_st
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         if (all->by_slot[slot])
             call.operand[slot].buffer = all->by_slot[slot]->buffer;
-    const int64_t launches = l->launches;
+    l->untouched = call.operand[BMX_C].buffer;
     const bmx_status status = execute(l, &call);
-    *has_started = l->launches != launches;
+    *has_started = !l->untouched;
     if (status == BMX_OK || *has_started)
         note_outcome(all, l, status);
     return status;

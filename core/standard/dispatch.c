@@ -43,7 +43,7 @@ static void open_shortcuts(family symbols, const device *host) {
         const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;
         if (function && is_trusted && integer_size <= families[symbols].integer_size) {
             cut->function = function;
-            cut->limit = largest_small_call(row->form);
+            __atomic_store_n(&cut->limit, largest_small_call(row->form), __ATOMIC_RELEASE);
         }
     }
 }

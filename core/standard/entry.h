@@ -10,7 +10,6 @@
 #include <cblas.h>
 #pragma GCC visibility pop
 
-#include <float.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -27,8 +26,8 @@ typedef enum { CALLER_CBLAS, CALLER_FORTRAN } caller;
 
 /* A call of at most `limit` multiplications may jump to `function`. */
 typedef struct {
-    _Atomic uint64_t limit;
-    bmx_function function;
+    volatile uint64_t limit;
+    volatile bmx_function function;
 } shortcut;
 
 /* The narrow ones are for a 64-bit family over a library with 32-bit integers. */
@@ -36,8 +35,16 @@ __attribute__((visibility("hidden"))) extern shortcut shortcuts[FAMILIES][BMX_VA
     narrow_shortcuts[FAMILIES][BMX_VARIANTS];
 
 static inline uint64_t shortcut_limit(const shortcut *cut) {
-    return atomic_load_explicit(&cut->limit, memory_order_acquire);
+#ifdef __x86_64__
+    /* Loads keep their order here, and a fence makes the compiler copy every stack argument. */
+    return cut->limit;
+#else
+    return __atomic_load_n(&cut->limit, __ATOMIC_ACQUIRE);
+#endif
 }
+
+/* Of the same width. */
+#define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))
 
 /* The long way. The call holds BLAS's arguments as they were given. */
 void standard_call(bmx_call *call, family symbols, caller interface);

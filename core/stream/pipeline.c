@@ -123,7 +123,12 @@ static bmx_status acquire_and_drive(pipeline *p) {
     /* The slots' last owners have then finished, as far as all three lanes are concerned. */
     TRY(lane_finish(p->compute));
     p->conveyor = conveyor_take(d);
+    copy_job paging = {.to = p->call->operand[BMX_C]};
+    if (!reads_operand(p->call, BMX_C))
+        crew_post_paging(&paging);
     const bmx_status status = device_status(d, drive(p));
+    for (double idle_since = 0; !job_is_done(&paging);)
+        crew_help(&idle_since, false);
     if (status != BMX_OK) {
         belt_clear(&p->conveyor->down);
         p->stores_ended = (int)(p->conveyor->down.moves_delivered - p->earlier_downloads);

@@ -3,13 +3,16 @@
 #include "base/fork.h"
 #include "routine/host.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* More threads than this only compete for the memory bus. */
-enum { MOST_WORKERS = 14, PIECE_BYTES = 128 * 1024 };
+enum { MOST_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, FEWEST_HUGE_PAGES = 8 };
 
 /* Waking a thread takes as long as copying several pieces, so look out for work for a while. */
 static const double worker_spin_seconds = 1e-3, caller_spin_seconds = 5e-3;
@@ -48,6 +51,10 @@ static void copy_piece(const copy_job *job, int piece) {
     copy_stored(&target, &source);
 }
 
+static char *page_of(const copy_job *job, int piece) {
+    return (char *)job->from.buffer + (int64_t)piece * HUGE_PAGE;
+}
+
 static bool do_one_piece(void) {
     if (!crew.first)
         return false;
@@ -58,7 +65,10 @@ static bool do_one_piece(void) {
         crew.first = job->next;
     pthread_mutex_unlock(&crew.lock);
     if (job) {
-        copy_piece(job, piece);
+        if (job->from.type)
+            copy_piece(job, piece);
+        else
+            madvise(page_of(job, piece), HUGE_PAGE, MADV_POPULATE_WRITE);
         job->pieces_left--;
     }
     return job != NULL;
@@ -117,14 +127,8 @@ static void hire(void) {
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-void crew_post(copy_job *job) {
-    const double bytes = stored_elements(&job->from) * (double)size_of(job->from.type);
-    job->pieces = (int)(bytes / PIECE_BYTES + 0.5);
+static void queue_job(copy_job *job) {
     job->pieces_left = job->pieces;
-    if (job->pieces == 0) {
-        copy_stored(&job->to, &job->from);
-        return;
-    }
     job->pieces_taken = 0;
     job->next = NULL;
     on_fork(FORK_CREW, lock_crew, release_crew);
@@ -141,6 +145,32 @@ void crew_post(copy_job *job) {
         hire();
     if (must_wake)
         pthread_cond_signal(&crew.has_work);
+}
+
+void crew_post(copy_job *job) {
+    const double bytes = stored_elements(&job->from) * (double)size_of(job->from.type);
+    job->pieces = (int)lround(bytes / PIECE_BYTES);
+    if (job->pieces > 0)
+        queue_job(job);
+    else
+        copy_stored(&job->to, &job->from);
+}
+
+void crew_post_paging(copy_job *job) {
+    const bmx_operand *c = &job->to;
+    int64_t lowest, highest;
+    unsigned char is_resident = 1;
+    index_range(c, &lowest, &highest);
+    job->pieces = (int)((highest - lowest) * size_of(c->type) / HUGE_PAGE) - 1;
+    job->from.type = 0;
+    /* Pages that are mostly padding are not ours to ask for. */
+    if (job->pieces < FEWEST_HUGE_PAGES || stored_elements(c) < 0.9 * (double)(highest - lowest))
+        return;
+    char *start = (char *)c->buffer + lowest * size_of(c->type);
+    job->from.buffer = start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE);
+    if (getenv("NOPAGING")) return;
+    if (mincore(page_of(job, job->pieces / 2), 1, &is_resident) == 0 && !(is_resident & 1))
+        queue_job(job);
 }
 
 void crew_help(double *idle_since, bool may_spin) {

@@ -17,6 +17,10 @@ typedef struct copy_job {
 /* Copies what `from` stores. A small job is done on the spot. */
 void crew_post(copy_job *job);
 
+/* Has the system provide the pages of `to`, which is about to be overwritten, unless it has them
+ * already. That is far quicker than meeting them one by one in the middle of tiles. */
+void crew_post_paging(copy_job *job);
+
 static inline bool job_is_done(const copy_job *job) {
     return job->pieces_left == 0;
 }

@@ -25,7 +25,8 @@ static long double size_at(const bmx_operand *a, int64_t i, int64_t j) {
         return 1;
     if (i - j <= a->kl && j - i <= a->ku)
         return hypotl(part_at(a, i, j, 0), part_at(a, i, j, 1));
-    return a->structure == BMX_SYMMETRIC || a->structure == BMX_HERMITIAN ? size_at(a, j, i) : 0;
+    const bool has_mirror = a->structure == BMX_SYMMETRIC || a->structure == BMX_HERMITIAN;
+    return has_mirror && j - i <= a->kl && i - j <= a->ku ? size_at(a, j, i) : 0;
 }
 
 /* The sum of the sizes to that power, over the leading rows x cols elements. */

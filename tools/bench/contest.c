@@ -8,7 +8,7 @@
 
 enum { WARM_UP_ROUNDS = 2, ORACLE_LINES = 24, MOST_ROUNDS = 41 };
 
-static const double batch_seconds = 2e-3, contest_seconds = 1, oracle_products = 3e8;
+static const double batch_seconds = 2e-3, contest_seconds = 1, oracle_products = 1e7;
 
 /* A contestant's last result that was checked: the same bits need no second look. */
 typedef struct {

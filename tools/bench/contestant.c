@@ -51,13 +51,14 @@ static void use_device_clock(contestant *c) {
 
 void enter_contestant(contestant *c, const bench_request *asked, const char *peer, problem *p) {
     const bool is_path = peer && !strchr(peer, ':') && (strchr(peer, '/') || strstr(peer, ".so"));
-    const bool is_vendor = peer && strcmp(peer, "vendor") == 0;
+    const bool stays = peer && strcmp(peer, "resident") == 0;
+    const bool is_vendor = stays || (peer && strcmp(peer, "vendor") == 0);
     *c = (contestant){.kind = is_vendor ? VENDOR
                               : is_path ? OTHER_LIBRARY
                                         : BLASMUX,
                       .name = peer ? peer : "blasmux",
                       .backend = peer && !is_vendor ? peer : asked->backend,
-                      .is_resident = asked->mode == RESIDENT && !is_path};
+                      .is_resident = stays || (asked->mode == RESIDENT && !is_path)};
     if (is_path) {
         load_library(c, p);
         return;
