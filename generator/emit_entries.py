@@ -106,7 +106,9 @@ def body(variant: Variant, family: Family, name: str, caller: str) -> str:
     condition = shortcut_condition(variant, signature)
     narrow = "" if family.integer == "int" else narrow_jump(variant, family, condition, give)
     slow = name + "_long_way"
-    jump = f"{give}{signature.cast('cut->function')}({signature.names});{'' if give else ' return;'}"
+    jump = (
+        f"{give}{signature.cast('cut->function')}({signature.names});{'' if give else ' return;'}"
+    )
     return long_way(variant, family, slow, caller) + (
         f"static inline __attribute__((always_inline)) {signature.declare(name)} {{\n"
         f"    const shortcut *cut = &shortcuts[{family.enum}][{variant.slot}];\n"

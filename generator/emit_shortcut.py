@@ -49,7 +49,9 @@ def is_small(variant: Variant) -> list[str]:
         work = [size(s) for s in (output.rows, output.cols, first.cols) if s != "one"]
     widths = [s for s in ("k", "kl", "ku") if s in routine.arguments and is_band]
     # Bounding each size first keeps the product from overflowing.
-    bounded = " | ".join([f"(UNSIGNED({s}) - 1)" for s in sizes] + [f"UNSIGNED({w})" for w in widths])
+    bounded = " | ".join(
+        [f"(UNSIGNED({s}) - 1)" for s in sizes] + [f"UNSIGNED({w})" for w in widths]
+    )
     return [
         f"({bounded}) < (1 << 20)",
         f"{' * '.join(f'(uint64_t)UNSIGNED({w})' for w in work)} <= {limit}",
@@ -63,7 +65,7 @@ def shortcut_condition(variant: Variant, signature: Signature) -> str:
             tests.append(flag_is_valid(variant, p.field))
         elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
             # Some libraries multiply the increment by the length in 32 bits.
-            tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 14)")
+            tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 13)")
         elif p.role == "ld":
             tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):

@@ -20,7 +20,9 @@ def run(*words, stdin="", cwd=None, **variables):
     # Meson adds the build's own folders, where users' programs would not look.
     folders = kept.pop("LD_LIBRARY_PATH", "").split(":")
     folders = [folder for folder in folders if folder and not folder.startswith(str(BUILD))]
-    kept["LD_LIBRARY_PATH"] = ":".join([str(variables.pop("LD_LIBRARY_PATH", "")), *folders]).strip(":")
+    kept["LD_LIBRARY_PATH"] = ":".join([str(variables.pop("LD_LIBRARY_PATH", "")), *folders]).strip(
+        ":"
+    )
     return subprocess.run(
         [str(word) for word in words],
         env=kept | {name: str(value) for name, value in variables.items()},

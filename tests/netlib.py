@@ -76,7 +76,9 @@ def main():
 
     cases, total, seen = list(programs(options.levels)), 0, set()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for (program, _), (reference, text, places) in zip(cases, pool.map(compare, cases), strict=True):
+        for (program, _), (reference, text, places) in zip(
+            cases, pool.map(compare, cases), strict=True
+        ):
             passes, wanted = text.count("PASS"), reference.count("PASS")
             is_clean = not re.search("FAIL|FATAL|SUSPECT|ABANDONED", text)
             checks.check(

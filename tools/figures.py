@@ -53,7 +53,9 @@ class Setup:
         if done.returncode != 0:
             sys.exit(f"bench {words} failed:\n{done.stderr}")
         # NVBLAS prints to standard output.
-        results: list[Result] = json.loads(done.stdout[done.stdout.index('{"results"') :])["results"]
+        results: list[Result] = json.loads(done.stdout[done.stdout.index('{"results"') :])[
+            "results"
+        ]
         return results
 
     def beside_nvblas(
@@ -95,13 +97,18 @@ BESIDE_NVBLAS = "routine|n|blasmux, ms|NVBLAS, ms|speed-up|NVBLAS's best tile"
 
 def gemm(setup: Setup) -> None:
     sweeps = [f"{routine} --size 512:8192 --repeat 5" for routine in ("dgemm", "sgemm")]
-    table(BESIDE_NVBLAS, (r for words in sweeps for r in setup.beside_nvblas(words, NVBLAS_SETTINGS)))
+    table(
+        BESIDE_NVBLAS, (r for words in sweeps for r in setup.beside_nvblas(words, NVBLAS_SETTINGS))
+    )
 
 
 def level3(setup: Setup) -> None:
     routines = "dsymm", "dsyrk", "dsyr2k", "dtrmm", "dtrsm", "zgemm"
     runs = [f"{routine} --size 8192 --repeat 3" for routine in routines]
-    table(BESIDE_NVBLAS, (r for words in runs for r in setup.beside_nvblas(words, NVBLAS_SETTINGS[:4])))
+    table(
+        BESIDE_NVBLAS,
+        (r for words in runs for r in setup.beside_nvblas(words, NVBLAS_SETTINGS[:4])),
+    )
 
 
 def large(setup: Setup) -> None:
@@ -137,7 +144,10 @@ def overhead(setup: Setup) -> None:
 
 def numpy(setup: Setup) -> None:
     rows = []
-    for name, prefix in ("python", []), ("blasmux run -- python", [str(setup.command), "run", "--"]):
+    for name, prefix in (
+        ("python", []),
+        ("blasmux run -- python", [str(setup.command), "run", "--"]),
+    ):
         start = time.perf_counter()
         output = subprocess.check_output([*prefix, sys.executable, "-c", NUMPY_SCRIPT], text=True)
         whole = time.perf_counter() - start

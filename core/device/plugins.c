@@ -13,7 +13,7 @@
 enum { MOST_PLUGINS = 16, PATH_SIZE = PATH_MAX + 64 };
 
 static plugin plugins[MOST_PLUGINS];
-static int plugin_count;
+static _Atomic int plugin_count;
 static char library_folder[PATH_MAX];
 
 static void find_library_folder(void) {
@@ -37,6 +37,13 @@ static const char *path_of(const char *name, char path[PATH_SIZE]) {
 bool plugin_exists(const char *name) {
     char path[PATH_SIZE];
     return !strchr(name, '/') && access(path_of(name, path), F_OK) == 0;
+}
+
+bool plugin_is_loaded(const char *name) {
+    int at = plugin_count - 1;
+    while (at >= 0 && strcmp(plugins[at].name, name) != 0)
+        at--;
+    return at >= 0;
 }
 
 static bmx_status open_backend(const char *name, const bmx_backend **backend) {

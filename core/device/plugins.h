@@ -11,6 +11,7 @@ typedef struct {
 } plugin;
 
 bool plugin_exists(const char *name);
+bool plugin_is_loaded(const char *name);
 
 /* The caller keeps other threads out. */
 bmx_status plugin_load(const char *name, plugin **loaded);

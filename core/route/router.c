@@ -1,5 +1,6 @@
 #include "route/router.h"
 
+#include "device/plugins.h"
 #include "route/history.h"
 #include "routine/call.h"
 
@@ -13,24 +14,33 @@ static const double curiosity = 2.5;
 static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
 enum { TRIAL_CALLS = 3 };
 
-static double arithmetic_seconds(const bmx_speed *speed, const bmx_call *call) {
-    return fmax(flops_of(call) / speed->flops[is_double(call->type)],
-                (bytes_read(call) + bytes_written(call)) / speed->memory);
+typedef struct {
+    const bmx_call *call;
+    double flops, read, written;
+} workload;
+
+static workload workload_of(const bmx_call *call) {
+    return (workload){call, flops_of(call), bytes_read(call), bytes_written(call)};
 }
 
-static double round_trip_seconds(const bmx_speed *speed, const bmx_call *call) {
-    const double work = arithmetic_seconds(speed, call);
+static double arithmetic_seconds(const bmx_speed *speed, const workload *load) {
+    return fmax(load->flops / speed->flops[is_double(load->call->type)],
+                (load->read + load->written) / speed->memory);
+}
+
+static double round_trip_seconds(const bmx_speed *speed, const workload *load) {
+    const double work = arithmetic_seconds(speed, load);
     if (speed->link == 0)
         return speed->latency + work;
-    const double up = bytes_read(call) / speed->link, down = bytes_written(call) / speed->link;
+    const double up = load->read / speed->link, down = load->written / speed->link;
     /* The three overlap, but not fully. */
     return speed->latency + 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
 }
 
-static double resident_seconds(const bmx_speed *speed, const bmx_call *call, double missing) {
+static double resident_seconds(const bmx_speed *speed, const workload *load, double missing) {
     const bool is_host = speed->link == 0;
     const double link = is_host ? catalog[1].hoped_for.link : speed->link;
-    return arithmetic_seconds(speed, call) + (is_host ? 0 : launch_seconds) +
+    return arithmetic_seconds(speed, load) + (is_host ? 0 : launch_seconds) +
            (missing > 0 ? wait_seconds + missing / link : 0);
 }
 
@@ -40,13 +50,14 @@ typedef struct {
     int samples;
 } offer;
 
-static offer offer_of(candidate *c, const bmx_call *call, const residence *mats) {
+static offer offer_of(candidate *c, const workload *load, const residence *mats) {
+    const bmx_call *call = load->call;
     const device *d = c->device;
     const bmx_speed *speed = d ? &d->info.speed : &c->entry->hoped_for;
     const experience known = d && !mats ? recall(d, call) : (experience){1, 0};
     offer o = {.candidate = c, .samples = known.samples};
-    o.seconds = mats ? resident_seconds(speed, call, mats->missing_bytes(mats->context, d))
-                     : round_trip_seconds(speed, call) * known.slowdown;
+    o.seconds = mats ? resident_seconds(speed, load, mats->missing_bytes(mats->context, d))
+                     : round_trip_seconds(speed, load) * known.slowdown;
     if (!d || !d->is_open)
         o.start_seconds += speed->start;
     if (!d || !d->has_run[BMX_VARIANT(call->routine, call->type)])
@@ -55,14 +66,16 @@ static offer offer_of(candidate *c, const bmx_call *call, const residence *mats)
 }
 
 static bool is_usable(const selection *s, candidate *c, const bmx_call *call) {
-    /* The host is cheap to find, and of other people's plugins we know nothing until we look. */
-    if (!c->device && c->status == BMX_OK && (is_host_candidate(c) || !c->entry))
+    /* Some are cheap to find, and of other people's plugins we know nothing until we look. */
+    if (!c->device && c->status == BMX_OK &&
+        (is_host_candidate(c) || !c->entry || plugin_is_loaded(c->backend)))
         candidate_find(s, c);
     const device *d = c->device;
     return c->status == BMX_OK && (!d || (!d->lost_because && device_supports(d, call) == BMX_OK));
 }
 
 static int gather_offers(selection *s, const bmx_call *call, const residence *mats, offer *offers) {
+    const workload load = workload_of(call);
     int count = 0;
     bool has_host = false;
     for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
@@ -73,7 +86,7 @@ static int gather_offers(selection *s, const bmx_call *call, const residence *ma
         /* The CPU's own library beats the same CPU behind another driver. */
         const device *d = c->device;
         if (!(has_host && d && d->info.is_cpu && !d->info.is_host))
-            offers[count++] = offer_of(c, call, mats);
+            offers[count++] = offer_of(c, &load, mats);
     }
     return count;
 }
@@ -145,5 +158,6 @@ bmx_status route(selection *s, const bmx_call *call, const residence *mats, choi
 }
 
 void route_learn(const device *d, const bmx_call *call, double seconds) {
-    remember(d, call, seconds / round_trip_seconds(&d->info.speed, call));
+    const workload load = workload_of(call);
+    remember(d, call, seconds / round_trip_seconds(&d->info.speed, &load));
 }

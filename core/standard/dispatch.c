@@ -26,8 +26,11 @@ const bmx_family *family_of(family symbols) {
 }
 
 /* Below these sizes no device can win back its latency. */
-static uint64_t largest_small_call(routine_form form) {
-    return form == FORM_MATRIX ? 1 << 21 : form == FORM_VECTOR ? 1 << 16 : 1 << 18;
+static uint64_t largest_small_call(const device *host, routine_form form) {
+    const double latency = 25e-6, products = host->info.speed.flops[1] * latency / 2;
+    if (form == FORM_MATRIX)
+        return (uint64_t)fmin(fmax(products, 1 << 21), 1 << 24);
+    return form == FORM_VECTOR ? 1 << 17 : 1 << 20;
 }
 
 static void open_shortcuts(family symbols, const device *host) {
@@ -43,7 +46,7 @@ static void open_shortcuts(family symbols, const device *host) {
         const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;
         if (function && is_trusted && integer_size <= families[symbols].integer_size) {
             cut->function = function;
-            __atomic_store_n(&cut->limit, largest_small_call(row->form), __ATOMIC_RELEASE);
+            __atomic_store_n(&cut->limit, largest_small_call(host, row->form), __ATOMIC_RELEASE);
         }
     }
 }

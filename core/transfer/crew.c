@@ -4,7 +4,6 @@
 #include "routine/host.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -88,11 +87,13 @@ static void sleep_until_work(void) {
 
 static void *work(void *unused) {
     for (;;) {
+        /* Giving way between pieces spares us being stopped in the middle of one, which would
+         * hold up the whole belt. A CPU library's threads spin long after its call. */
         while (do_one_piece())
-            continue;
+            sched_yield();
         const double give_up = seconds_now() + worker_spin_seconds;
         while (!crew.first && seconds_now() < give_up)
-            relax();
+            sched_yield();
         if (seconds_now() >= give_up)
             sleep_until_work();
     }
@@ -168,7 +169,6 @@ void crew_post_paging(copy_job *job) {
         return;
     char *start = (char *)c->buffer + lowest * size_of(c->type);
     job->from.buffer = start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE);
-    if (getenv("NOPAGING")) return;
     if (mincore(page_of(job, job->pieces / 2), 1, &is_resident) == 0 && !(is_resident & 1))
         queue_job(job);
 }
@@ -184,5 +184,5 @@ void crew_help(double *idle_since, bool may_spin) {
     if (now - *idle_since > (may_spin ? caller_spin_seconds : 2e-4))
         usleep(50);
     else
-        may_spin ? relax() : (void)sched_yield();
+        sched_yield();
 }
