@@ -39,7 +39,8 @@ foreach backend : libraries + devices
   if backend != 'faulty' and get_option('b_sanitize') == 'none'
     foreach level : backend == 'opencl' ? ['3', '12'] : ['123']
       test('netlib ' + level + label, python, env: variables, kwargs: here,
-        args: [files('netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level])
+        args: [files('netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level,
+               '--verify', backend in devices ? 'cpu' : ''])
     endforeach
   endif
   if backend in libraries

@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +27,6 @@ static const bmx_family plain = {"", "", 4};
 
 static bmx_device libraries[MOST_LIBRARIES];
 static _Atomic int library_count;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 bmx_device *library_at(int index) {
     return index < library_count ? &libraries[index] : NULL;
@@ -85,25 +83,22 @@ static bmx_status load_functions(bmx_device *library, const bmx_family *family) 
     return BMX_OK;
 }
 
-static bmx_status add_library(bmx_device *library, int *index) {
-    const int probe = BMX_VARIANT(BMX_GEMM, BMX_F64);
-    pthread_mutex_lock(&lock);
-    *index = 0;
-    while (*index < library_count &&
-           libraries[*index].functions[probe] != library->functions[probe])
-        ++*index;
-    if (*index == library_count && *index < MOST_LIBRARIES) {
-        libraries[*index] = *library;
-        library_count++;
-    }
-    pthread_mutex_unlock(&lock);
-    if (*index == MOST_LIBRARIES)
+/* The library lets one thread at a time find a device, so adding needs no lock. */
+static bmx_status add_library(const bmx_device *library, int *index) {
+    if (library_count == MOST_LIBRARIES)
         return report(BMX_ERR_UNAVAILABLE, "more than %d CPU libraries", MOST_LIBRARIES);
+    *index = library_count;
+    libraries[*index] = *library;
+    library_count++;
     return BMX_OK;
 }
 
 /* A handle that is refused stays open: unloading a BLAS with running threads can crash. */
 static bmx_status adopt(void *handle, const bmx_family *family, int *index) {
+    const bmx_function dgemm = symbol_of(handle, family, "cblas_dgemm");
+    for (*index = 0; *index < library_count; ++*index)
+        if (libraries[*index].functions[BMX_VARIANT(BMX_GEMM, BMX_F64)] == dgemm)
+            return BMX_OK;
     if (dlsym(handle, "bmx_version"))
         return report(BMX_ERR_UNAVAILABLE, "%s is blasmux itself, or depends on it",
                       path_of(handle));

@@ -48,7 +48,9 @@ static int find_read_only_pages(struct dl_phdr_info *loaded, size_t size, void *
 /* The error handlers stay as they are, since a program may replace them. */
 static bool is_blas_function(const object *library, const Elf64_Sym *symbol) {
     const char *name = library->names + symbol->st_name;
-    void *ours = dlsym(library->blasmux, name);
+    /* A failed dlsym is slow, and a library has thousands of other names. */
+    const bool looks_standard = strstr(name, "cblas_") || (*name && name[strlen(name) - 1] == '_');
+    void *ours = looks_standard ? dlsym(library->blasmux, name) : NULL;
     Dl_info owner;
     return ours && ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT && !strstr(name, "xerbla") &&
            dladdr(ours, &owner) && strstr(owner.dli_fname, "libblasmux");

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { MOST_FAMILIES = 8 };
+
 bool verify_wanted(void) {
     static _Atomic int64_t calls;
     const settings *given = the_settings();
@@ -24,19 +26,22 @@ static device *checker_for(const bmx_family *family) {
     static _Thread_local struct {
         const bmx_family *family;
         device *found;
-    } last;
+    } known[MOST_FAMILIES];
     static atomic_bool is_reported;
-    if (last.family == family)
-        return last.found;
+    int at = 0;
+    while (at < MOST_FAMILIES - 1 && known[at].family && known[at].family != family)
+        at++;
+    if (known[at].family == family)
+        return known[at].found;
     selection named;
-    last.family = family;
-    last.found = NULL;
+    known[at].family = family;
+    known[at].found = NULL;
     if ((selection_parse(the_settings()->verify, family, &named) != BMX_OK ||
-         selection_open_any(&named, &last.found) != BMX_OK) &&
+         selection_open_any(&named, &known[at].found) != BMX_OK) &&
         !atomic_exchange(&is_reported, true))
         notice("BLASMUX_VERIFY: %s", bmx_error());
     selection_free(&named);
-    return last.found;
+    return known[at].found;
 }
 
 static void free_outputs(const bmx_call *call) {

@@ -142,7 +142,8 @@ typedef struct bmx_backend {
     /* Called once, first. */
     void (*start)(bmx_fail fail);
 
-    /* The index of the device that a qualifier names; NULL asks for the default. */
+    /* The index of the device that a qualifier names; NULL asks for the default. One thread at a
+     * time calls this. */
     bmx_status (*find)(const char *qualifier, const bmx_family *family, int *index);
     /* Describes a device without opening it; BMX_ERR_UNAVAILABLE past the last one. */
     bmx_status (*describe)(int index, bmx_device_info *info);
