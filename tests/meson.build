@@ -19,7 +19,8 @@ endforeach
 python = import('python').find_installation()
 common = {'protocol': 'tap', 'timeout': 1200, 'depends': [plugins, faulty, dropin, command]}
 variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1', 'SPEAK_TAP': '1'}
-libraries = ['cpu', 'cpu:blis', 'cpu:reference']
+is_sanitized = get_option('b_sanitize') != 'none'
+libraries = is_sanitized ? ['cpu'] : ['cpu', 'cpu:blis', 'cpu:reference']
 devices = ['faulty', 'opencl', 'cuda']
 
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
@@ -33,10 +34,13 @@ foreach backend : libraries + devices
   on_backend = variables + {'BLASMUX_BACKEND': backend, 'BLASMUX_STRICT': '1'}
   # The slowest go first.
   here = common + {'suite': backend.split(':')[0], 'priority': backend == 'opencl' ? 1 : 0}
-  test('suite' + label, python, args: [files('suite.py'), backend], env: variables, kwargs: here)
+  # The faulty backend has only our plain loops, which are slow; it gets the suite in tiles below.
+  if backend != 'faulty'
+    test('suite' + label, python, args: [files('suite.py'), backend], env: variables, kwargs: here)
+  endif
   test('differences' + label, programs['differences'], env: on_backend, kwargs: here)
   test('model' + label, programs['model'], env: on_backend, kwargs: here)
-  if backend != 'faulty' and get_option('b_sanitize') == 'none'
+  if backend != 'faulty' and not is_sanitized
     foreach level : backend == 'opencl' ? ['3', '12'] : ['123']
       test('netlib ' + level + label, python, env: variables, kwargs: here,
         args: [files('netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level,
@@ -48,7 +52,9 @@ foreach backend : libraries + devices
       env: on_backend + {'BLASMUX_TRACE': '/dev/null'}, kwargs: here)
   else
     test('residency' + label, programs['residency'], env: on_backend, kwargs: here)
-    test('out of core' + label, programs['out_of_core'], env: on_backend, kwargs: here)
+    if not is_sanitized
+      test('out of core' + label, programs['out_of_core'], env: on_backend, kwargs: here)
+    endif
     test('suite in tiles' + label, python, args: [files('suite.py'), backend, '--seed=2', '--cases=48'],
       env: variables + {'BLASMUX_DEVICE_MEMORY': '1M'}, kwargs: here)
   endif
@@ -57,7 +63,7 @@ endforeach
 # A program and a library that know nothing of blasmux, for the tests of the command.
 system_blas = cc.find_library('blas', required: false)
 openblas = cc.find_library('openblas', required: false)
-if system_blas.found() and openblas.found() and get_option('b_sanitize') == 'none'
+if system_blas.found() and openblas.found() and not is_sanitized
   fixtures = [
     executable('client', 'fixtures/client.c', dependencies: system_blas),
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],

@@ -16,6 +16,8 @@ from typing import Any
 
 Result = dict[str, Any]
 NVBLAS_SETTINGS = [(tile, pins) for tile in (2048, 4096, 8192) for pins in (True, False)]
+# Without pinning NVBLAS loses at every size from 2048, so the long runs leave that out.
+PINNED_SETTINGS = [(tile, pins) for tile, pins in NVBLAS_SETTINGS if pins]
 SHAPES = {
     "square": "dgemm",
     "tall": "dgemm -n 64 -k 64",
@@ -107,27 +109,31 @@ def level3(setup: Setup) -> None:
     runs = [f"{routine} --size 8192 --repeat 3" for routine in routines]
     table(
         BESIDE_NVBLAS,
-        (r for words in runs for r in setup.beside_nvblas(words, NVBLAS_SETTINGS[:4])),
+        (r for words in runs for r in setup.beside_nvblas(words, PINNED_SETTINGS)),
     )
 
 
 def large(setup: Setup) -> None:
     words = "dgemm --size 16384 --repeat 3"
-    pinned = NVBLAS_SETTINGS[2::2]
-    table(BESIDE_NVBLAS, setup.beside_nvblas(words, pinned, BLASMUX_DEVICE_MEMORY="2G"))
+    table(
+        BESIDE_NVBLAS, setup.beside_nvblas(words, PINNED_SETTINGS[1:], BLASMUX_DEVICE_MEMORY="2G")
+    )
     ours, resident = setup.bench(f"{words} --backend cuda --peer resident")
     table("routine|n|host arrays, ms|resident cuBLAS, ms|ratio", [compared(ours, resident)])
 
 
 def resident(setup: Setup) -> None:
-    runs = [("cuda", f"{name} --size 4096") for name in ("sgemm", "dgemm", "dtrsm", "zherk")]
+    runs = [("cuda", f"{name} --size 4096") for name in ("sgemm", "dgemm", "zherk")]
     runs += [("cuda", f"{name} --size {2**26}") for name in ("daxpy", "ddot", "dnrm2", "idamax")]
-    runs += [("opencl:gpu", f"{name} --size 4096") for name in ("sgemm", "dgemm", "dtrsm", "dtrmm")]
+    runs += [("opencl:gpu", f"{name} --size 4096") for name in ("sgemm", "dgemm", "dtrsm")]
     runs += [("opencl:gpu", f"{name} --size 8192") for name in ("dgemv", "dtrmv", "dtrsv")]
-    rows = []
-    for backend, words in runs:
-        ours, vendor = setup.bench(f"{words} --backend {backend} --mode resident --repeat 5")
-        rows.append([backend, *compared(ours, vendor)])
+    rows = (
+        [
+            backend,
+            *compared(*setup.bench(f"{words} --backend {backend} --mode resident --repeat 5")),
+        ]
+        for backend, words in runs
+    )
     table("backend|routine|n|blasmux, ms|vendor, ms|speed-up", rows)
 
 
@@ -160,7 +166,7 @@ def sweep_shapes(setup: Setup) -> Iterator[list[str]]:
     for shape, words in SHAPES.items():
         peers = "--backend auto --peer vendor --peer cuda --peer opencl:gpu"
         quick = 2048 if shape == "square" else 8192
-        results = setup.bench(f"{words} --size 8:{quick} {peers} --repeat 9")
+        results = setup.bench(f"{words} --size 8:{quick} {peers} --repeat 21")
         if quick < 8192:
             results += setup.bench(f"{words} --size 4096,8192 {peers} --repeat 1")
         for at in range(0, len(results), 4):

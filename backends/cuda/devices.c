@@ -70,15 +70,16 @@ static int attribute_of(int index, enum cudaDeviceAttr attribute) {
 }
 
 static bmx_speed rated_speed(int index) {
-    const double single = 180e3 * attribute_of(index, cudaDevAttrMultiProcessorCount) *
+    const double single = 190e3 * attribute_of(index, cudaDevAttrMultiProcessorCount) *
                           attribute_of(index, cudaDevAttrClockRate);
     const int slowdown = attribute_of(index, cudaDevAttrSingleToDoublePrecisionPerfRatio);
     const double memory = 220.0 * attribute_of(index, cudaDevAttrMemoryClockRate) *
                           attribute_of(index, cudaDevAttrGlobalMemoryBusWidth);
+    const bool has_pcie_5 = attribute_of(index, cudaDevAttrComputeCapabilityMajor) >= 9;
     /* Where double precision runs at half rate, tensor cores make up the rest. */
     return (bmx_speed){.flops = {single, slowdown <= 2 ? single : single / slowdown},
                        .memory = memory,
-                       .link = 25e9,
+                       .link = has_pcie_5 ? 42e9 : 22e9,
                        .latency = 40e-6,
                        .start = 0.4,
                        .first_use = 0.01};

@@ -140,8 +140,11 @@ void hold_contest(const bench_request *asked, problem *p, measurement *results) 
     for (int round = 0; round < rounds; round++) {
         show_progress("m=%lld n=%lld k=%lld: round %d of %d", (long long)p->args.m,
                       (long long)p->args.n, (long long)p->args.k, round + 1, rounds);
-        for (int at = 0; at < count; at++)
+        /* Turning round each time, so that none always follows the same one. */
+        for (int turn = 0; turn < count; turn++) {
+            const int at = round % 2 ? count - 1 - turn : turn;
             sample(p, &contestants[at], &records[at], records, round);
+        }
     }
     show_progress("%s", "");
     for (int at = 0; at < count; at++) {

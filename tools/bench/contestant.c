@@ -39,6 +39,16 @@ static void check_room(const problem *p, const raw_device *d) {
                total / (1 << 30), d->label, (double)d->info->memory / (1 << 30));
 }
 
+/* So that a CPU library's tiny calls pass through no more of our code than blasmux's do. NULL
+ * where the backend would give a mended function. */
+static bmx_function host_function(const problem *p, const raw_device *d) {
+    const bmx_routine routine = p->args.routine;
+    int size;
+    if (!d->info->is_host || routine == BMX_IAMAX || routine == BMX_DSDOT || routine == BMX_SDSDOT)
+        return NULL;
+    return d->backend->cblas_function(d->handle, BMX_VARIANT(routine, p->args.type), &size);
+}
+
 static void use_device_clock(contestant *c) {
     const char *second;
     must(bmx_private_member(c->backend, 1, &second));
@@ -68,6 +78,7 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
     c->function = standard_function(p, BY_CBLAS);
     if (is_vendor) {
         must(bmx_private_device(c->ctx, &c->device));
+        c->function = host_function(p, &c->device);
         check_room(p, &c->device);
         must(vendor_allocate(p, c->ctx, &c->copy));
         for (int slot = BMX_A; slot <= BMX_C; slot++)
@@ -124,9 +135,9 @@ static void call_vendor(const contestant *c, const problem *p) {
 static void make_calls(const contestant *c, const problem *p, int64_t calls) {
     const bmx_call call = host_arguments(p);
     for (int64_t at = 0; at < calls; at++)
-        if (c->kind == VENDOR)
+        if (c->kind == VENDOR && !c->function)
             call_vendor(c, p);
-        else if (c->is_resident)
+        else if (c->kind == BLASMUX && c->is_resident)
             must(call_on_mats(p, &c->mats, c->ctx));
         else
             (c->is_fortran ? call_fortran : call_cblas)(c->function, &call);
@@ -148,6 +159,8 @@ void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, doubl
     const bmx_backend *backend = c->device.backend;
     void *home;
     point_standard_calls(c, p);
+    /* The last contestant has left the caches, and the threads, its own way. */
+    make_calls(c, p, calls / 2);
     for (int slot = BMX_B; slot <= BMX_C; slot++)
         if (p->arrays[slot].is_output)
             restore_output(c, p, slot);
