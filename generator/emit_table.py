@@ -21,6 +21,8 @@ typedef enum bmx_routine {{
 /* A routine in one floating type, as an index below BMX_VARIANTS. */
 #define BMX_VARIANT(routine, type) ((int)(routine) * 4 + (int)(type) - 1)
 #define BMX_VARIANTS ((int)BMX_ROUTINES * 4)
+#define BMX_ROUTINE_OF(variant) ((bmx_routine)((variant) / 4))
+#define BMX_TYPE_OF(variant) ((variant) % 4 + 1)
 
 #endif
 """

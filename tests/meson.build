@@ -65,6 +65,7 @@ system_blas = cc.find_library('blas', required: false)
 openblas = cc.find_library('openblas', required: false)
 if system_blas.found() and openblas.found() and not is_sanitized
   fixtures = [
+    executable('threads', 'fixtures/threads.c', dependencies: [blasmux, libc]),
     executable('client', 'fixtures/client.c', dependencies: system_blas),
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),

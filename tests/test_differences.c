@@ -171,7 +171,7 @@ TEST(products_keep_full_precision) {
     static float a[N * N], identity[N * N], c[N * N];
     for (int at = 0; at < N * N; at++) {
         a[at] = 1024.5F + 0x1p-12F;
-        identity[at] = at % (N + 1) == 0;
+        identity[at] = at % (N + 1) == 0 ? 1.0F : 0.0F;
     }
     cblas_sgemm(COL, PLAIN, PLAIN, 1, 1, 1, 1, (float[]){1024.5F}, 1, identity, 1, 0, c, 1);
     assert_equal(c[0], 1024.5);

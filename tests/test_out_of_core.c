@@ -39,7 +39,7 @@ static void run_variant(int variant) {
     problem p;
     int number = 5 * variant;
     do
-        draw_problem(&p, variant / 4, variant % 4 + 1, 1, number++, 130);
+        draw_problem(&p, BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), 1, number++, 130);
     while (p.args.alpha.re == 0 || p.data != ORDINARY_DATA);
     enlarge(&p);
     assert_true(fill_problem(&p, true));

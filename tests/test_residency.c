@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { N = 128, BYTES = N * N * sizeof(double), CAP = 4 << 20 };
+enum { N = 128, BYTES = sizeof(double[N][N]), CAP = 4 << 20 };
 
 static int64_t marks[BMX_WAITS + 1];
 
@@ -131,7 +131,7 @@ TEST(the_least_recently_used_mat_is_evicted_and_loses_nothing) {
 }
 
 TEST(a_mat_larger_than_the_device_is_streamed) {
-    enum { LENGTH = 3 * CAP / sizeof(double) };
+    enum { LENGTH = CAP / sizeof(double) * 3 };
     const bmx_mat x = numbered(LENGTH, 1, 0), r = numbered(1, 1, 7);
     double sum = 0;
     for (int at = 0; at < LENGTH; at++)
@@ -147,7 +147,7 @@ TEST(a_mat_larger_than_the_device_is_streamed) {
 }
 
 TEST(a_host_call_moves_only_what_it_reads_and_keeps_nothing) {
-    enum { ORDER = 256, WHOLE = ORDER * ORDER * sizeof(double) };
+    enum { ORDER = 256, WHOLE = sizeof(double[ORDER][ORDER]) };
     static double a[ORDER * ORDER], b[ORDER * ORDER], c[ORDER * ORDER];
     for (int run = 1; run <= 2; run++) {
         a[0] = b[0] = run;

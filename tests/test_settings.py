@@ -120,3 +120,16 @@ def test_opencl_on_the_cpu_is_never_chosen_over_the_cpu_library(tmp_path):
     lines = routed(tmp_path, "cpu:reference,opencl:cpu", 1000, 40)
     assert {line["backend"] for line in lines} == {"cpu"}
     assert lines[-1]["reason"] == "the only one that works"
+
+
+def test_threads_and_fork_on_the_cpu():
+    done = run(BUILD / "tests/threads", BLASMUX_BACKEND="cpu")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_child_of_fork_uses_the_cpu_and_its_own_trace(device, tmp_path):
+    done = run(BUILD / "tests/threads", BLASMUX_BACKEND=device, BLASMUX_TRACE=tmp_path / "t")
+    assert done.returncode == 0
+    assert done.stderr.count("before fork") == done.stderr.count("\n") == 5
+    assert {line["backend"] for line in read_lines(tmp_path / "t")} == {device}
+    assert [read_lines(trace)[0]["backend"] for trace in tmp_path.glob("t.*")] == 5 * ["cpu"]

@@ -107,7 +107,8 @@ static verdict judge_once(const problem *p, way how, judged *last) {
 static void run_case(const session *s, int variant, int number) {
     problem p;
     judged last = {.outputs = {NULL}};
-    draw_problem(&p, variant / 4, variant % 4 + 1, s->asked->seed, number, s->asked->size);
+    draw_problem(&p, BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), s->asked->seed, number,
+                 s->asked->size);
     if (!fill_problem(&p, true))
         refuse("no memory for a case of that size");
     for (way how = 0; how < (s->asked->is_raw ? WAYS : BY_VENDOR); how++) {
@@ -136,15 +137,15 @@ static void run_backend(const request *asked, column *c, FILE *findings) {
         return;
     }
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
-        const bmx_routine routine = variant / 4;
+        const bmx_routine routine = BMX_ROUTINE_OF(variant);
         const bool needs_double =
-            is_double(variant % 4 + 1) || routine == BMX_DSDOT || routine == BMX_SDSDOT;
+            is_double(BMX_TYPE_OF(variant)) || routine == BMX_DSDOT || routine == BMX_SDSDOT;
         if (!asked->chosen[variant] || (needs_double && !device.info->has_double))
             continue;
         for (int at = 0; at < asked->cases; at++) {
             if (at % 16 == 0)
                 show_progress("%s: %s, case %d of %d", c->name,
-                              routine_name(routine, variant % 4 + 1), at + 1, asked->cases);
+                              routine_name(routine, BMX_TYPE_OF(variant)), at + 1, asked->cases);
             run_case(&s, variant, asked->first_case + at);
         }
     }
@@ -172,7 +173,7 @@ static void print_table(const request *asked, const column *columns, int count) 
     }
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         if (asked->chosen[variant])
-            printf("\n%-8s", routine_name(variant / 4, variant % 4 + 1));
+            printf("\n%-8s", routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)));
         for (const column *c = columns; asked->chosen[variant] && c < columns + count; c++) {
             print_cell(&c->ours[variant], width_of(c), "FAILED ");
             if (asked->is_raw)
@@ -190,7 +191,7 @@ static void print_json_scores(const char *key, const score *scores) {
         if (!s->runs)
             continue;
         printf("%s\"%s\":{\"runs\":%d,\"failures\":%d,\"worst\":", separator,
-               routine_name(variant / 4, variant % 4 + 1), s->runs, s->failures);
+               routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)), s->runs, s->failures);
         put_json_number(stdout, s->worst);
         putchar('}');
         separator = ",";

@@ -17,7 +17,7 @@ from typing import Any
 Result = dict[str, Any]
 NVBLAS_SETTINGS = [(tile, pins) for tile in (2048, 4096, 8192) for pins in (True, False)]
 # Without pinning NVBLAS loses at every size from 2048, so the long runs leave that out.
-PINNED_SETTINGS = [(tile, pins) for tile, pins in NVBLAS_SETTINGS if pins]
+PINNED_SETTINGS = NVBLAS_SETTINGS[::2]
 SHAPES = {
     "square": "dgemm",
     "tall": "dgemm -n 64 -k 64",
@@ -201,8 +201,22 @@ def main() -> None:
         if options.plot:
             setup.beside_nvblas("dgemm --size 512 --repeat 1", [(2048, True)])
             subprocess.run(
-                [setup.command, "bench", "dgemm", "--backend=cuda", "--size=256:8192", "--repeat=5"]
-                + ["--peer=vendor", "--peer", setup.nvblas, "--format=svg", "-o", options.plot],
+                [
+                    str(setup.command),
+                    "bench",
+                    "dgemm",
+                    "--backend=cuda",
+                    "--size=256:8192",
+                    "--repeat=5",
+                ]
+                + [
+                    "--peer=vendor",
+                    "--peer",
+                    setup.nvblas,
+                    "--format=svg",
+                    "-o",
+                    str(options.plot),
+                ],
                 env=os.environ | {"NVBLAS_CONFIG_FILE": str(setup.scratch / "nvblas.conf")},
                 check=True,
             )

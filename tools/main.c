@@ -10,8 +10,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const subcommand *const subcommands[] = {&info_command, &run_command, &diff_command,
-                                                &bench_command, &tune_command};
+static const subcommand *const subcommands[] = {&info_command,  &run_command,  &diff_command,
+                                                &bench_command, &tune_command, NULL};
 static const subcommand *current;
 
 void refuse(const char *format, ...) {
@@ -75,7 +75,7 @@ void mark_routines(const char *name, bool chosen[BMX_VARIANTS]) {
     char valid[1024] = "";
     bool is_known = false;
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
-        const routine_row *row = &routine_table[variant / 4];
+        const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
         const char *typed = row->names[variant % 4];
         if (typed && (strcasecmp(name, typed) == 0 || strcasecmp(name, row->key) == 0))
             chosen[variant] = is_known = true;
@@ -113,14 +113,14 @@ void put_shell_word(FILE *file, const char *text) {
 
 static void print_usage(FILE *file) {
     fputs("usage: blasmux COMMAND [OPTION...]\n\n", file);
-    for (int at = 0; at < COUNT_OF(subcommands); at++)
+    for (int at = 0; subcommands[at]; at++)
         fprintf(file, "  %-6s %s\n", subcommands[at]->name, subcommands[at]->summary);
     fputs("\n`blasmux COMMAND --help` says more; `blasmux --version` gives the version.\n", file);
 }
 
 int main(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "";
-    for (int at = 0; at < COUNT_OF(subcommands); at++) {
+    for (int at = 0; subcommands[at]; at++) {
         if (strcmp(word, subcommands[at]->name) != 0)
             continue;
         current = subcommands[at];

@@ -138,12 +138,13 @@ static int run(int argc, char **argv) {
                                             {NULL, 0, NULL, 0}};
     bool wants_profile = false, samples = false;
     for (int option; (option = next_option(argc, argv, "+", options)) != -1;) {
+        const char *value = optarg ? optarg : "";
         if (option == 'b')
-            set_backends("BLASMUX_BACKEND", optarg);
+            set_backends("BLASMUX_BACKEND", value);
         else if (option == 'v')
-            set_backends("BLASMUX_VERIFY", optarg && *optarg ? optarg : catalog[0].name);
-        else if (option == 'e' && integer_option("--verify-every", optarg, 1, INT32_MAX))
-            samples = setenv("BLASMUX_VERIFY_EVERY", optarg, 1) == 0;
+            set_backends("BLASMUX_VERIFY", *value ? value : catalog[0].name);
+        else if (option == 'e' && integer_option("--verify-every", value, 1, INT32_MAX))
+            samples = setenv("BLASMUX_VERIFY_EVERY", value, 1) == 0;
         wants_profile |= option == 'p';
     }
     if (optind == argc)

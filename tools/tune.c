@@ -54,7 +54,7 @@ static double time_resident(bmx_ctx *ctx, bmx_type type, int64_t rows, int64_t c
 }
 
 static double measure_flops(bmx_ctx *ctx, const char *name, bmx_type type, double *first_use) {
-    double rate = 0, seconds = 0, first;
+    double rate = 0, seconds = 0, first = 0;
     for (int64_t n = 128; n <= LARGEST_ORDER && seconds < enough_seconds; n *= 2) {
         show_progress("%s: %cgemm at n=%lld", name, type == BMX_F32 ? 's' : 'd', (long long)n);
         seconds = time_resident(ctx, type, n, n, n == 128 ? first_use : &first);
@@ -81,7 +81,7 @@ static double time_round_trip(int length) {
 static bmx_speed measure(const char *name, const bmx_device_info *info) {
     bmx_speed speed = info->speed;
     bmx_ctx *ctx;
-    double first, later_first = 0;
+    double first = 0, later_first = 0;
     show_progress("%s: starting", name);
     const double start = seconds_now();
     must(bmx_open(name, &ctx));

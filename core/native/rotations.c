@@ -31,7 +31,7 @@ static void check_parts(request *r, const part *parts, int count) {
 
 static bmx_status run_parts(const part *parts, int count, void (*compute)(const bmx_operand *)) {
     double complex numbers[BMX_OPERANDS][MOST_NUMBERS];
-    bmx_operand operands[BMX_OPERANDS];
+    bmx_operand operands[BMX_OPERANDS] = {{0}};
     for (int at = 0; at < count; at++) {
         operands[at] =
             dense_operand(numbers[at], parts[at].mat.type, parts[at].length, 1, MOST_NUMBERS);

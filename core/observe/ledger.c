@@ -52,13 +52,14 @@ int ledger_rows(const ledger *book, const profile_row **rows) {
         for (int variant = 0; variant < BMX_VARIANTS; variant++) {
             const totals *sums = &column->by_variant[variant];
             if (sums->calls > 0)
-                found[count++] = (profile_row){routine_name(variant / 4, variant % 4 + 1),
-                                               column->backend,
-                                               column->device,
-                                               sums->calls,
-                                               sums->seconds,
-                                               sums->flops,
-                                               sums->bytes};
+                found[count++] =
+                    (profile_row){routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)),
+                                  column->backend,
+                                  column->device,
+                                  sums->calls,
+                                  sums->seconds,
+                                  sums->flops,
+                                  sums->bytes};
         }
     qsort(found, count, sizeof *found, costlier_first);
     *rows = found;

@@ -31,7 +31,9 @@ static int open_named(const char *variable, const char *pattern, int flags) {
             path[length++] = *at;
     const bool needs_suffix =
         is_forked && !strstr(pattern, "%p") && strncmp(pattern, "/dev/", 5) != 0;
-    snprintf(path + length, 16, needs_suffix ? ".%d" : "", getpid());
+    path[length] = '\0';
+    if (needs_suffix)
+        snprintf(path + length, 16, ".%d", getpid());
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (file < 0)
         notice("%s: cannot write %s: %s", variable, path, strerror(errno));

@@ -44,10 +44,12 @@ static device *checker_for(const bmx_family *family) {
     return known[at].found;
 }
 
-static void free_outputs(const bmx_call *call) {
+static void free_outputs(bmx_call *call) {
     for (int slot = BMX_B; slot <= BMX_C; slot++)
-        if (writes_operand(call, slot))
+        if (writes_operand(call, slot)) {
             free(call->operand[slot].buffer);
+            call->operand[slot].buffer = NULL;
+        }
 }
 
 static bool clone_outputs(const bmx_call *call, bmx_call *clone) {

@@ -96,7 +96,8 @@ static bmx_operand compacted_by_cols(bmx_operand a, int64_t *elements) {
     const bool repeats_one_element = a.packing == BMX_DENSE && a.row_stride == 0 && a.cols == 1;
     const int64_t kl = least(a.kl, a.rows - 1), ku = least(a.ku, a.cols - 1);
     a.buffer = NULL;
-    a.offset = a.row_bend = a.col_bend = 0;
+    a.offset = 0;
+    a.row_bend = a.col_bend = 0;
     if (is_band(&a) && kl + ku < a.rows) {
         *elements = (kl + ku + 1) * a.cols;
         return banded(a, kl, ku, kl + ku + 1);

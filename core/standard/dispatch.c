@@ -40,7 +40,7 @@ static void open_shortcuts(family symbols, const device *host) {
             host->backend->cblas_function(host->handle, variant, &integer_size);
         const bool is_narrow = integer_size < families[symbols].integer_size;
         shortcut *cut = &(is_narrow ? narrow_shortcuts : shortcuts)[symbols][variant];
-        const routine_row *row = &routine_table[variant / 4];
+        const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
         /* BLIS spreads a NaN from the imaginary part of a Hermitian diagonal, which BLAS ignores.
          */
         const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;

@@ -115,7 +115,7 @@ static bmx_status acquire_and_drive(pipeline *p) {
     device *d = p->compute->device;
     TRY(lane_take(d, &p->up));
     TRY(lane_take(d, &p->down));
-    p->slots = (block **)calloc((size_t)p->plan.slot_count, sizeof *p->slots);
+    p->slots = (block **)calloc((size_t)p->plan.slot_count, sizeof(block *));
     if (!p->slots)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a schedule");
     for (int slot = 0; slot < p->plan.slot_count; slot++)

@@ -174,7 +174,7 @@ void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, doubl
         must(backend ? backend->finish(c->device.queue) : bmx_wait(c->ctx));
     *seconds = (seconds_now() - start) / (double)calls;
     *device_seconds = NAN;
-    if (c->clock[0])
+    if (backend && c->clock[0])
         must(backend->seconds_between(c->clock[0], c->clock[1], device_seconds));
     *device_seconds /= (double)calls;
     for (int slot = BMX_B; c->is_resident && slot <= BMX_C; slot++)

@@ -8,8 +8,8 @@ typedef enum { BLASMUX, VENDOR, OTHER_LIBRARY } contestant_kind;
 
 typedef struct {
     contestant_kind kind;
-    const char *name, *backend;
     bool is_resident, is_fortran;
+    const char *name, *backend;
     bmx_ctx *ctx;
     bmx_function function;
     mats mats;

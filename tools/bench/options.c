@@ -128,11 +128,11 @@ static bmx_call default_arguments(const char *name) {
     int variant = (int)((bool *)memchr(chosen, true, sizeof chosen) - chosen);
     /* A name without a type means double precision. */
     variant += variant % 2 == 0 && chosen[variant + 1];
-    const routine_row *row = &routine_table[variant / 4];
+    const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
     if (row->form == FORM_SCALAR)
         refuse("%s works on a few numbers on the host; there is nothing to compare", name);
     const bool rotates = row->operation == BMX_OP_ROT;
-    bmx_call args = {.routine = (bmx_routine)(variant / 4), .type = variant % 4 + 1, .n = -1};
+    bmx_call args = {.routine = BMX_ROUTINE_OF(variant), .type = BMX_TYPE_OF(variant), .n = -1};
     args.layout = row->form == FORM_VECTOR ? 0 : BMX_COL_MAJOR;
     args.side = takes_argument(row, ARG_SIDE) ? BMX_LEFT : 0;
     args.uplo = takes_argument(row, ARG_UPLO) ? BMX_UPPER : 0;

@@ -88,12 +88,10 @@ static void write_record(FILE *file, const bench_request *asked, const measureme
     }
     for (int at = 0; at < COUNT_OF(numbers); at++) {
         fprintf(file, is_json ? ",\"%s\":" : is_heading ? ",%s" : ",", numbers[at].key);
-        if (!is_heading)
-            fprintf(file,
-                    isfinite(numbers[at].value) ? "%.10g"
-                    : is_json                   ? "null"
-                                                : "",
-                    numbers[at].value);
+        if (!is_heading && isfinite(numbers[at].value))
+            fprintf(file, "%.10g", numbers[at].value);
+        else if (is_json)
+            fputs("null", file);
     }
 }
 
