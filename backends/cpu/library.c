@@ -18,7 +18,7 @@ static const struct {
 } known[] = {
     {"openblas", {"libopenblas.so.0", "libopenblas.so"}},
     {"blis", {"libblis.so.4", "libblis.so.3", "libblis.so"}},
-    {"mkl", {"libmkl_rt.so.2", "libmkl_rt.so"}},
+    {"mkl", {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so"}},
     {"reference", {"/usr/$LIB/blas/libblas.so.3"}},
 };
 enum { KNOWN = sizeof known / sizeof *known };

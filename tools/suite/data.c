@@ -140,7 +140,8 @@ bool fill_problem(problem *p, bool guarded) {
         if (!a->now || !a->before)
             return false;
         memset(a->now, GUARD_BYTE, array_bytes(a));
-        if (is_read(p, slot))
+        /* A benchmark's peer need not cope with NaNs in an output that it overwrites. */
+        if (is_read(p, slot) || (!guarded && slot == BMX_C && p->routine->product))
             fill_entries(p, a, scale_of(p, slot));
     }
     choose_parameters(p);
