@@ -81,6 +81,17 @@ TEST(a_swap_in_pieces) {
     sweep(BMX_SWAP, 20000);
 }
 
+TEST(a_call_that_fails_before_it_writes_loses_nothing) {
+    /* The second is too large for the device, and is streamed. */
+    for (int64_t rows = 4; rows <= 1 << 18; rows <<= 16) {
+        const bmx_mat x = numbered(rows, 1, 3);
+        controls->fail_at[LAUNCH] = 1;
+        assert_refused(bmx_scal(ctx, bmx_real(2), x), BMX_ERR_DEVICE, "a planted fault");
+        assert_equal(element(x, 1, 0), number_at(1, 0, 3));
+        assert_ok(bmx_free(x));
+    }
+}
+
 TEST(a_lost_device_names_the_mats_that_went_with_it) {
     const bmx_mat kept = numbered(4, 4, 1), gone = numbered(4, 4, 2);
     bmx_ctx *host;
@@ -108,6 +119,7 @@ int main(void) {
         cmocka_unit_test(tiled_syrk),
         cmocka_unit_test(tiled_gemv),
         cmocka_unit_test(a_swap_in_pieces),
+        cmocka_unit_test(a_call_that_fails_before_it_writes_loses_nothing),
         cmocka_unit_test(a_lost_device_names_the_mats_that_went_with_it),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);

@@ -127,8 +127,10 @@ def test_threads_and_fork_on_the_cpu():
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_a_child_of_fork_uses_the_cpu_and_its_own_trace(device, tmp_path):
-    done = run(BUILD / "tests/threads", BLASMUX_BACKEND=device, BLASMUX_TRACE=tmp_path / "t")
+@pytest.mark.parametrize("cap", ["", "1M"])
+def test_threads_share_a_device_and_a_child_of_fork_uses_the_cpu(device, cap, tmp_path):
+    variables = {"BLASMUX_BACKEND": device, "BLASMUX_DEVICE_MEMORY": cap}
+    done = run(BUILD / "tests/threads", BLASMUX_TRACE=tmp_path / "t", **variables)
     assert done.returncode == 0
     assert done.stderr.count("before fork") == done.stderr.count("\n") == 5
     assert {line["backend"] for line in read_lines(tmp_path / "t")} == {device}

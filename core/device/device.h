@@ -23,6 +23,7 @@ typedef struct device {
     atomic_bool is_open, is_tuned;
     const char *_Atomic lost_because; /* NULL while it can be used */
     atomic_bool has_run[BMX_VARIANTS];
+    atomic_int offloads; /* calls on host arrays that may hold memory for the moment */
 
     pthread_mutex_t lock; /* of what follows */
     lane *_Atomic lanes;  /* all of them; the list only grows */

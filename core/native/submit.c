@@ -126,8 +126,11 @@ static bmx_call with_numbers(bmx_call call) {
 static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
     TRY(place_all(all, NULL));
     const bmx_call plain = with_numbers(*call);
+    const int64_t downloaded = thread_traffic().downloaded;
     const bmx_status status = offload(l, &plain, NULL, NULL);
-    note_outcome(all, NULL, status);
+    /* A failure before anything came back has left the output as it was. */
+    if (status == BMX_OK || thread_traffic().downloaded != downloaded)
+        note_outcome(all, NULL, status);
     return status;
 }
 

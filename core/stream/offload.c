@@ -3,15 +3,34 @@
 #include "stream/plan.h"
 #include "transfer/conveyor.h"
 
+#include <unistd.h>
+
 #define SMALLEST_BUDGET (64 * KIB)
 
 /* The least number of tiles that the budget must hold: slots, and workspaces for staging. */
 enum { FEWEST_TILES = 16 };
+enum { MOST_WAITS = 10000 };
 
 int64_t largest_tile(const offloading *o) {
     const int64_t largest =
         least(o->budget / FEWEST_TILES, o->lane->device->info.largest_allocation);
     return INT64_C(1) << binary_log(least(largest, LARGEST_GROUP_BYTES / 2));
+}
+
+/* Resident Mats give way only if they leave less than a quarter. */
+static int64_t starting_budget(device *d) {
+    return most(pool_room(d), device_capacity(d) / 4);
+}
+
+/* Other threads' calls will give their memory back, or may just have. False once it is hopeless. */
+static bool wait_for_others(offloading *o) {
+    device *d = o->lane->device;
+    const bool has_others = --d->offloads > 0;
+    if (has_others)
+        usleep(1000);
+    d->offloads++;
+    o->waits += has_others ? 1 : MOST_WAITS / 2;
+    return o->waits <= MOST_WAITS;
 }
 
 bmx_status recover(offloading *o, bmx_status status) {
@@ -20,6 +39,10 @@ bmx_status recover(offloading *o, bmx_status status) {
         /* The vendor's own workspaces come from outside the pool. */
         pool_empty(d);
         o->budget /= 2;
+        return BMX_OK;
+    }
+    if (status == BMX_ERR_OUT_OF_MEMORY && wait_for_others(o)) {
+        o->budget = least(starting_budget(d), 16 * SMALLEST_BUDGET);
         return BMX_OK;
     }
     o->host = o->rescue ? o->rescue(o->context, d) : NULL;
@@ -86,7 +109,9 @@ bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context)
     device *d = l->device;
     if (d->info.is_host)
         return offload_settled(&(offloading){.host = l}, call);
-    /* Resident Mats give way only if they leave less than a quarter. */
-    offloading o = {l, most(pool_room(d), device_capacity(d) / 4), rescue, context, NULL};
-    return offload_settled(&o, call);
+    offloading o = {.lane = l, .budget = starting_budget(d), .rescue = rescue, .context = context};
+    d->offloads++;
+    const bmx_status status = offload_settled(&o, call);
+    d->offloads--;
+    return status;
 }

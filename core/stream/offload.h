@@ -19,6 +19,7 @@ typedef struct {
     rescuer rescue;
     void *context;
     lane *host; /* once rescued */
+    int waits;  /* for other threads' memory */
 } offloading;
 
 /* Runs a part of the call, retrying with less memory and then being rescued. */
