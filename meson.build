@@ -1,13 +1,13 @@
 project('blasmux', 'c',
   version: '0.1.0',
   license: 'MIT',
-  meson_version: '>=0.62',
+  meson_version: '>=0.61',
   default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
 )
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-fno-math-errno', language: 'c')
-libc = [cc.find_library('m'), dependency('threads'), dependency('dl')]
+libc = [cc.find_library('m'), dependency('threads')]
 private_dir = get_option('libdir') / 'blasmux'
 
 subdir('generator')

@@ -11,7 +11,8 @@ run_command('ln', '-sfn', '../tests/faulty.so', meson.project_build_root() / 'ba
 test_options = tool_options + {'dependencies': [blasmux, libc, cmocka]}
 support = static_library('support', 'support.c', kwargs: test_options)
 programs = {}
-foreach name : ['differences', 'faults', 'model', 'out_of_core', 'plan', 'refusals', 'residency']
+foreach name : ['differences', 'faults', 'model', 'oracle', 'out_of_core', 'plan', 'refusals',
+                'residency']
   programs += {name: executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
 endforeach
@@ -24,6 +25,7 @@ libraries = is_sanitized ? ['cpu'] : ['cpu', 'cpu:blis', 'cpu:reference']
 devices = ['faulty', 'opencl', 'cuda']
 
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
+test('oracle', programs['oracle'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('faults', programs['faults'], suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
 test('failed allocations', programs['faults'], suite: 'faulty',

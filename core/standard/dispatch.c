@@ -70,8 +70,6 @@ static bmx_status parse_all(const char *text) {
         selection_parse(catalog[0].name, &families[symbols], &states[symbols].fallback);
         status = selection_parse(text, &families[symbols], &states[symbols].wanted);
         states[symbols].has_shortcuts = false;
-        for (int variant = 0; variant < BMX_VARIANTS; variant++)
-            shortcuts[symbols][variant].limit = narrow_shortcuts[symbols][variant].limit = 0;
     }
     snprintf(misspelling, sizeof misspelling, "%s", status == BMX_OK ? "" : bmx_error());
     return status;
@@ -88,6 +86,9 @@ static void need_selections(void) {
 
 bmx_status select_backends(const char *text) {
     need_selections();
+    for (int symbols = 0; symbols < FAMILIES; symbols++)
+        for (int variant = 0; variant < BMX_VARIANTS; variant++)
+            shortcuts[symbols][variant].limit = narrow_shortcuts[symbols][variant].limit = 0;
     return parse_all(text);
 }
 

@@ -35,7 +35,7 @@ __attribute__((visibility("hidden"))) extern shortcut shortcuts[FAMILIES][BMX_VA
     narrow_shortcuts[FAMILIES][BMX_VARIANTS];
 
 static inline uint64_t shortcut_limit(const shortcut *cut) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
     /* Loads keep their order here, and a fence makes the compiler copy every stack argument. */
     return cut->limit;
 #else
