@@ -13,12 +13,6 @@ bool reads_operand(const bmx_call *call, int slot) {
     return !has_beta || !factor_is(call, BMX_BETA, 0);
 }
 
-bool writes_operand(const bmx_call *call, int slot) {
-    const bmx_operation op = call->operation;
-    return slot == BMX_C ||
-           (slot == BMX_B && (op == BMX_OP_SWAP || op == BMX_OP_ROT || op == BMX_OP_ROTM));
-}
-
 void transpose_call(bmx_call *call) {
     bmx_operand *const a = &call->operand[BMX_A], *const b = &call->operand[BMX_B];
     for (int slot = BMX_A; slot <= BMX_C; slot++)

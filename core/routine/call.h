@@ -41,7 +41,12 @@ static inline bool factor_is(const bmx_call *call, int slot, double value) {
 }
 
 bool reads_operand(const bmx_call *call, int slot);
-bool writes_operand(const bmx_call *call, int slot);
+
+static inline bool writes_operand(const bmx_call *call, int slot) {
+    const bmx_operation op = call->operation;
+    return slot == BMX_C ||
+           (slot == BMX_B && (op == BMX_OP_SWAP || op == BMX_OP_ROT || op == BMX_OP_ROTM));
+}
 
 /* The same computation on the transposes, or the conjugates, of everything. Only a general
  * product changes A and B round; for the rest, the caller tracks the side. */
