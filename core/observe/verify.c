@@ -44,24 +44,22 @@ static device *checker_for(const bmx_family *family) {
     return known[at].found;
 }
 
-static void free_outputs(bmx_call *call) {
-    for (int slot = BMX_B; slot <= BMX_C; slot++)
-        if (writes_operand(call, slot)) {
-            free(call->operand[slot].buffer);
-            call->operand[slot].buffer = NULL;
-        }
+static void free_outputs(const call_copy *copy) {
+    free(copy->owned[0]);
+    free(copy->owned[1]);
 }
 
-static bool clone_outputs(const bmx_call *call, bmx_call *clone) {
+static bool clone_outputs(const bmx_call *call, call_copy *copy) {
     bool has_memory = true;
-    *clone = *call;
+    *copy = (call_copy){.call = *call};
     for (int slot = BMX_B; slot <= BMX_C; slot++)
         if (writes_operand(call, slot)) {
-            clone->operand[slot] = clone_operand(&call->operand[slot]);
-            has_memory &= clone->operand[slot].buffer != NULL;
+            copy->call.operand[slot] = clone_operand(&call->operand[slot]);
+            copy->owned[slot - BMX_B] = copy->call.operand[slot].buffer;
+            has_memory = has_memory && copy->owned[slot - BMX_B];
         }
     if (!has_memory)
-        free_outputs(clone);
+        free_outputs(copy);
     return has_memory;
 }
 
@@ -123,7 +121,7 @@ static void compare(const bounds *limits, difference d, difference *first) {
 static bool compare_outputs(const verification *v, const bmx_call *call, const bmx_call *repeated,
                             difference *first) {
     bounds limits;
-    const bool has_memory = make_bounds(&v->before, &limits);
+    const bool has_memory = make_bounds(&v->before.call, &limits);
     for (int slot = BMX_B; has_memory && slot <= BMX_C; slot++) {
         const bmx_operand *given = &call->operand[slot], *expected = &repeated->operand[slot];
         for (int64_t j = 0; writes_operand(call, slot) && j < given->cols; j++)
@@ -148,9 +146,9 @@ static bool is_column_finite(const bmx_operand *a, int64_t j) {
 
 static void compare_column(const verification *v, const bounds *limits, const bmx_operand *product,
                            int64_t j, difference *first) {
-    const bmx_factor alpha = v->before.alpha;
+    const bmx_factor alpha = v->before.call.alpha;
     for (int64_t i = 0; i < product->rows; i++) {
-        const double complex b = element_at(&v->before.operand[BMX_C], i, j);
+        const double complex b = element_at(&v->before.call.operand[BMX_C], i, j);
         const double complex expected =
             alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
         compare(limits,
@@ -172,7 +170,8 @@ static bool has_tiny_pivot(const bmx_operand *a) {
  * is not finite, the checker's must not be either, unless a pivot is tiny or x is huge. */
 static bool compare_solutions(const verification *v, const bmx_call *call, const bmx_call *repeated,
                               difference *first) {
-    bmx_call multiply = *call, product;
+    bmx_call multiply = *call;
+    call_copy product;
     multiply.operation = BMX_OP_TRI_MULTIPLY;
     multiply.alpha = ONE;
     if (!clone_outputs(&multiply, &product))
@@ -181,11 +180,11 @@ static bool compare_solutions(const verification *v, const bmx_call *call, const
     bmx_call checkers = multiply;
     checkers.operand[BMX_C] = repeated->operand[BMX_C];
     bool is_done = make_bounds(&multiply, &ours);
-    is_done = make_bounds(&checkers, &theirs) && is_done && run_on_checker(v, &product);
+    is_done = make_bounds(&checkers, &theirs) && is_done && run_on_checker(v, &product.call);
     const bmx_operand *x = &call->operand[BMX_C], *other = &repeated->operand[BMX_C];
     for (int64_t j = 0; is_done && j < x->cols; j++) {
         if (is_column_finite(x, j))
-            compare_column(v, &ours, &product.operand[BMX_C], j, first);
+            compare_column(v, &ours, &product.call.operand[BMX_C], j, first);
         else if (is_column_finite(other, j) && !has_tiny_pivot(&call->operand[BMX_A]))
             for (int64_t i = 0; i < x->rows; i++)
                 if (!is_finite(element_at(x, i, j)))
@@ -229,12 +228,12 @@ static void report(const verification *v, const bmx_call *call, const device *ra
 
 static bool judge(const verification *v, const bmx_call *call, difference *first) {
     const bool solves = call->operation == BMX_OP_TRI_SOLVE && !factor_is(call, BMX_ALPHA, 0);
-    bmx_call repeated;
-    if (!clone_outputs(&v->before, &repeated))
+    call_copy repeated;
+    if (!clone_outputs(&v->before.call, &repeated))
         return false;
     const bool is_judged =
-        run_on_checker(v, &repeated) &&
-        (solves ? compare_solutions : compare_outputs)(v, call, &repeated, first);
+        run_on_checker(v, &repeated.call) &&
+        (solves ? compare_solutions : compare_outputs)(v, call, &repeated.call, first);
     free_outputs(&repeated);
     return is_judged;
 }

@@ -4,9 +4,15 @@
 
 #include "device/device.h"
 
+/* A call on copies of its outputs. */
+typedef struct {
+    bmx_call call;
+    void *owned[2];
+} call_copy;
+
 typedef struct {
     device *checker; /* NULL if this call is skipped */
-    bmx_call before; /* the call, on copies of its outputs */
+    call_copy before;
 } verification;
 
 /* Whether this call is to be verified at all. If so, call the other two around it. */
