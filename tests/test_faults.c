@@ -92,6 +92,24 @@ TEST(a_call_that_fails_before_it_writes_loses_nothing) {
     }
 }
 
+TEST(calls_return_while_their_queue_is_held) {
+    const bmx_mat x = numbered(4, 4, 1), r = numbered(1, 1, 0);
+    int ready;
+    assert_ok(bmx_asum(ctx, x, r));
+    assert_ok(bmx_wait(ctx));
+    controls->is_held = true;
+    assert_ok(bmx_nrm2(ctx, x, r));
+    assert_ok(bmx_scal(ctx, bmx_inv(bmx_at(r)), x));
+    assert_ok(bmx_dot(ctx, x, x, r));
+    assert_ok(bmx_poll(r, &ready));
+    assert_ok(bmx_poll(r, &ready));
+    controls->is_held = false;
+    assert_true(!ready && controls->forced_waits == 0);
+    assert_near(element(r, 0, 0), 1, 1e-14);
+    assert_ok(bmx_free(x));
+    assert_ok(bmx_free(r));
+}
+
 TEST(a_lost_device_names_the_mats_that_went_with_it) {
     const bmx_mat kept = numbered(4, 4, 1), gone = numbered(4, 4, 2);
     bmx_ctx *host;
@@ -120,6 +138,7 @@ int main(void) {
         cmocka_unit_test(tiled_gemv),
         cmocka_unit_test(a_swap_in_pieces),
         cmocka_unit_test(a_call_that_fails_before_it_writes_loses_nothing),
+        cmocka_unit_test(calls_return_while_their_queue_is_held),
         cmocka_unit_test(a_lost_device_names_the_mats_that_went_with_it),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);

@@ -33,9 +33,9 @@ typedef struct {
     column *column;
     bmx_ctx *ctx;
     FILE *findings; /* text, or JSON objects with commas between */
-} session;
+} backend_run;
 
-static void put_repeat_command(FILE *file, const session *s, const problem *p, int number,
+static void put_repeat_command(FILE *file, const backend_run *s, const problem *p, int number,
                                way how) {
     const char *cap = getenv("BLASMUX_DEVICE_MEMORY");
     if (cap) {
@@ -52,7 +52,7 @@ static void put_repeat_command(FILE *file, const session *s, const problem *p, i
         fprintf(file, " --size %lld", (long long)s->asked->size);
 }
 
-static void note_finding(const session *s, const problem *p, int number, way how,
+static void note_finding(const backend_run *s, const problem *p, int number, way how,
                          const char *text) {
     char arguments[256] = "", command[4608] = "";
     const char *routine = routine_name(p->args.routine, p->args.type);
@@ -104,7 +104,7 @@ static verdict judge_once(const problem *p, way how, judged *last) {
     return last->verdict;
 }
 
-static void run_case(const session *s, int variant, int number) {
+static void run_case(const backend_run *s, int variant, int number) {
     problem p;
     judged last = {.outputs = {NULL}};
     draw_problem(&p, BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), s->asked->seed, number,
@@ -129,7 +129,7 @@ static void run_case(const session *s, int variant, int number) {
 }
 
 static void run_backend(const request *asked, column *c, FILE *findings) {
-    session s = {asked, c, NULL, findings};
+    backend_run s = {asked, c, NULL, findings};
     raw_device device;
     if (bmx_private_find(c->name, &device) != BMX_OK || bmx_open(c->name, &s.ctx) != BMX_OK ||
         bmx_private_select(c->name) != BMX_OK) {

@@ -14,9 +14,9 @@ typedef struct {
     bool trespasses;   /* FAULTY_TRESPASS: write the element before the output too */
     bool lacks_double; /* FAULTY_NO_DOUBLE */
     int64_t fail_at[FAULT_KINDS]; /* fail that one from now, counted from 1. FAULTY_FAIL_LAUNCH */
-    bool keeps_failing, loses_device; /* FAULTY_LOSE */
+    bool loses_device;            /* FAULTY_LOSE */
     bool is_held; /* no event is reached, and waiting for a queue counts in `forced_waits` */
-    int64_t done[FAULT_KINDS], faults, forced_waits, live_buffers;
+    int64_t faults, forced_waits;
 } faulty_controls;
 
 BMX_API extern faulty_controls faulty;

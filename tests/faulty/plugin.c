@@ -48,8 +48,7 @@ static void start(bmx_fail fail) {
 static bmx_status attempt(fault_kind kind) {
     pthread_mutex_lock(&lock);
     const bool fails = faulty.fail_at[kind] == 1;
-    faulty.fail_at[kind] -= faulty.fail_at[kind] > (faulty.keeps_failing ? 1 : 0);
-    faulty.done[kind]++;
+    faulty.fail_at[kind] -= faulty.fail_at[kind] > 0;
     faulty.faults += fails;
     is_lost |= fails && faulty.loses_device;
     const bool has_gone = is_lost;
@@ -127,7 +126,6 @@ static bmx_status allocate(bmx_device *device, size_t bytes, void **buffer) {
         return report(BMX_ERR_OUT_OF_MEMORY, "no memory");
     /* NaNs, for whoever reads what was never written. */
     memset(*buffer, 0xFF, bytes);
-    __atomic_add_fetch(&faulty.live_buffers, 1, __ATOMIC_RELAXED);
     return BMX_OK;
 }
 
@@ -137,7 +135,6 @@ static void release(bmx_device *device, void *buffer) {
     for (bmx_queue *queue = queues; queue; queue = queue->next)
         advance(queue, queue->queued);
     pthread_mutex_unlock(&lock);
-    __atomic_sub_fetch(&faulty.live_buffers, 1, __ATOMIC_RELAXED);
     free(buffer);
 }
 
