@@ -10,7 +10,7 @@ installed_plugin = {'name_prefix': '', 'install': true, 'install_dir': private_d
 
 subdir('kernels')
 
-host_callers = static_library('host_callers', 'cpu/callers.c',
+host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
 plugins = [shared_module('cpu', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c', 'cpu/rebind.c',

@@ -19,6 +19,12 @@ extern const subcommand info_command, run_command, diff_command, bench_command, 
 /* Says why on stderr, and exits with EXIT_USAGE. */
 _Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Refuses with the library's message unless the status is BMX_OK. */
+static inline void must(bmx_status status) {
+    if (status != BMX_OK)
+        refuse("%s", bmx_error());
+}
+
 /* getopt_long, but it answers --help, and refuses an unknown option with the valid ones. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 

@@ -17,11 +17,6 @@ enum { REPEATS = 5, LARGEST_ORDER = 4096, VECTOR_LENGTH = 1 << 24 };
 /* Long enough to hide the launch, short enough for a slow device. */
 static const double enough_seconds = 0.05;
 
-static void must(bmx_status status) {
-    if (status != BMX_OK)
-        refuse("%s", bmx_error());
-}
-
 static bmx_mat filled(bmx_type type, int64_t rows, int64_t cols) {
     bmx_mat mat;
     void *data;

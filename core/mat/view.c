@@ -68,8 +68,6 @@ static bool is_plain(const bmx_mat *a) {
 }
 
 bmx_mat bmx_t(bmx_mat a) {
-    static const uint8_t other_way[] = {BMX_DENSE, BMX_BAND_BY_ROWS, BMX_BAND_BY_COLS,
-                                        BMX_PACKED_BY_ROWS, BMX_PACKED_BY_COLS};
     if (a.poisoned || a.packing > BMX_PACKED_BY_ROWS)
         return a;
     bmx_mat t = a;
@@ -79,9 +77,8 @@ bmx_mat bmx_t(bmx_mat a) {
     t.col_stride = a.row_stride;
     t.kl = a.ku;
     t.ku = a.kl;
-    t.packing = other_way[a.packing];
-    if (a.uplo)
-        t.uplo = a.uplo == BMX_UPPER ? BMX_LOWER : BMX_UPPER;
+    t.packing = transposed_packing(a.packing);
+    t.uplo = transposed_uplo(a.uplo);
     return t;
 }
 

@@ -3,6 +3,7 @@
 #include "base/fork.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "letters.h"
 #include "routine/call.h"
 
 #include <errno.h>
@@ -101,9 +102,6 @@ observation observe_start(void) {
 }
 
 void put_arguments(FILE *file, const bmx_call *call, const char *format, const char *quote) {
-    static const char letters[] = {[BMX_NO_TRANS] = 'N', [BMX_TRANS] = 'T', [BMX_CONJ_TRANS] = 'C',
-                                   [BMX_UPPER] = 'U',    [BMX_LOWER] = 'L', [BMX_NON_UNIT] = 'N',
-                                   [BMX_UNIT] = 'U',     [BMX_LEFT] = 'L',  [BMX_RIGHT] = 'R'};
     const routine_row *row = &routine_table[call->routine];
     if (call->layout) {
         fprintf(file, format, "layout");
@@ -115,7 +113,7 @@ void put_arguments(FILE *file, const bmx_call *call, const char *format, const c
             continue;
         fprintf(file, format, argument_name(row, *arg));
         if (*arg <= ARG_DIAG)
-            fprintf(file, "%s%c%s", quote, letters[value], quote);
+            fprintf(file, "%s%s%s", quote, letter_of((int)value), quote);
         else
             fprintf(file, "%lld", value);
     }

@@ -41,8 +41,6 @@ bmx_operand structured(bmx_operand a, bmx_structure structure, bmx_uplo uplo, bm
 }
 
 bmx_operand transposed(bmx_operand a) {
-    static const uint8_t other_way[] = {BMX_DENSE, BMX_BAND_BY_ROWS, BMX_BAND_BY_COLS,
-                                        BMX_PACKED_BY_ROWS, BMX_PACKED_BY_COLS};
     bmx_operand t = a;
     t.rows = a.cols;
     t.cols = a.rows;
@@ -52,9 +50,8 @@ bmx_operand transposed(bmx_operand a) {
     t.ku = a.kl;
     t.row_bend = a.col_bend;
     t.col_bend = a.row_bend;
-    t.packing = other_way[a.packing];
-    if (a.uplo)
-        t.uplo = a.uplo == BMX_UPPER ? BMX_LOWER : BMX_UPPER;
+    t.packing = transposed_packing(a.packing);
+    t.uplo = transposed_uplo(a.uplo);
     return t;
 }
 

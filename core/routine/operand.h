@@ -67,6 +67,17 @@ static inline bool is_band(const bmx_operand *a) {
     return a->packing == BMX_BAND_BY_COLS || a->packing == BMX_BAND_BY_ROWS;
 }
 
+static inline uint8_t transposed_packing(uint8_t packing) {
+    static const uint8_t other_way[] = {BMX_DENSE, BMX_BAND_BY_ROWS, BMX_BAND_BY_COLS,
+                                        BMX_PACKED_BY_ROWS, BMX_PACKED_BY_COLS};
+    return other_way[packing];
+}
+
+/* 0, for no triangle, stays. */
+static inline uint8_t transposed_uplo(uint8_t uplo) {
+    return !uplo ? 0 : uplo == BMX_UPPER ? BMX_LOWER : BMX_UPPER;
+}
+
 static inline bool is_mirrored(const bmx_operand *a) {
     return a->structure == BMX_SYMMETRIC || a->structure == BMX_HERMITIAN;
 }

@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static void must(bmx_status status) {
-    if (status != BMX_OK)
-        refuse("%s", bmx_error());
-}
-
 static void load_library(contestant *c, const problem *p) {
     const int variant = BMX_VARIANT(p->args.routine, p->args.type);
 #ifdef __SANITIZE_ADDRESS__

@@ -1,5 +1,5 @@
 /* Drawing a case's arguments. Flags go through every combination in turn; the rest is random. */
-#include "cpu/callers.h"
+#include "letters.h"
 #include "suite/cases.h"
 
 #include <stdio.h>
