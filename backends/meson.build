@@ -21,7 +21,8 @@ opencl = [dependency('OpenCL', required: get_option('opencl')),
 has_opencl = opencl[0].found() and opencl[1].found()
 if has_opencl
   plugins += shared_module('opencl',
-    'opencl/devices.c', 'opencl/memory.c', 'opencl/plugin.c', 'opencl/programs.c', 'opencl/run.c',
+    'opencl/devices.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/plugin.c', 'opencl/programs.c',
+    'opencl/run.c',
     custom_target(output: 'clblast_caller.c', command: generate, depend_files: generator_inputs),
     custom_target(input: ['opencl/prelude.cl', kernel_sources], output: 'kernel_source.c',
       command: [generate, '@INPUT@']),
@@ -32,7 +33,8 @@ endif
 
 subdir('cuda')
 if has_cuda
-  plugins += shared_module('cuda', 'cuda/devices.c', 'cuda/memory.c', 'cuda/plugin.c', 'cuda/run.c',
+  plugins += shared_module('cuda',
+    'cuda/devices.c', 'cuda/interop.c', 'cuda/memory.c', 'cuda/method.c', 'cuda/plugin.c', 'cuda/run.c',
     custom_target(output: 'cublas_caller.c', command: generate, depend_files: generator_inputs),
     cuda_kernels,
     link_with: launches,

@@ -1,17 +1,8 @@
 /* C = A'B', less its component along B, scaled to norm 1, on each backend: chain [ORDER]. */
-#include <blasmux.h>
+#include "check.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
-
-static void check(bmx_status status) {
-    if (status != BMX_OK) {
-        fprintf(stderr, "%s\n", bmx_error());
-        exit(EXIT_FAILURE);
-    }
-}
 
 /* Five calls are queued, and r never leaves the device. Reading C is the only wait. */
 static const double *chain(bmx_ctx *ctx, bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat r) {

@@ -1,4 +1,18 @@
 examples = []
-foreach name : ['chain', 'first']
+foreach name : ['chain', 'first', 'qr']
   examples += executable(name, name + '.c', dependencies: [blasmux, libc])
 endforeach
+
+if add_languages('fortran', native: false, required: get_option('tests').enabled())
+  examples += executable('fortran', 'fortran.f90', link_with: libblasmux)
+endif
+if has_opencl
+  examples += executable('own_opencl', 'own_opencl.c', dependencies: [blasmux, opencl[0]])
+endif
+if has_cuda
+  examples += executable('own_cuda',
+    custom_target(input: 'own_cuda.cu', output: 'own_cuda.o',
+      command: [nvcc_compile, '-Xcompiler=-fPIC', '-I' + meson.project_source_root() / 'include',
+                '@INPUT@', '-o', '@OUTPUT@']),
+    dependencies: [blasmux, cuda], build_rpath: cuda_libdir, link_language: 'c')
+endif

@@ -9,8 +9,10 @@ from signatures import Parameter
 from table import ROUTINES
 
 
-def switch(header: str, case: Callable[[Variant], str | None], otherwise: str) -> str:
-    cases = [(variant, case(variant)) for variant in variants(ROUTINES)]
+def switch(
+    header: str, case: Callable[[Variant], str | None], otherwise: str, with_batches: bool = False
+) -> str:
+    cases = [(variant, case(variant)) for variant in variants(ROUTINES, with_batches)]
     listed = "".join(f"    case {v.slot}: {{ {text} }}\n" for v, text in cases if text)
     return (
         f"{header} {{\n    switch (BMX_VARIANT(call->routine, call->type)) {{\n"
@@ -71,7 +73,11 @@ def host_callers() -> str:
 
 
 def vendor_name(variant: Variant) -> str:
-    return variant.name[0].upper() + variant.name[1:]
+    return variant.name[0].upper() + variant.name[1:].replace("_batch", "StridedBatched")
+
+
+def size_field(parameter: Parameter) -> str:
+    return "operand[BMX_C].batch_count" if parameter.field == "batch" else parameter.field
 
 
 def cublas_case(variant: Variant) -> str | None:
@@ -80,12 +86,15 @@ def cublas_case(variant: Variant) -> str | None:
         return None
     complex_type = "cuComplex" if real == "float" else "cuDoubleComplex"
     arguments = ["handle"]
+    # cuBLAS has no strided form of it: the operands' buffers are then lists of addresses.
+    takes_pointers = routine.key == "trsm_batch"
+    name = vendor_name(variant).replace("Strided", "") if takes_pointers else vendor_name(variant)
     for p in signatures.parameters(variant, "int64_t", fortran=True):
         if p.role == "flag":
             kind = "trans" if p.field.startswith("trans") else p.field
             arguments.append(f"cublas_{kind}(call->{p.field})")
         elif p.role == "size":
-            arguments.append(f"call->{p.field}")
+            arguments.append(f"call->{size_field(p)}")
         elif p.role == "factor":
             kind = complex_type if variant.is_complex_factor(p.field) else real
             arguments.append(f"&({kind}){factor(variant, p)}")
@@ -93,19 +102,19 @@ def cublas_case(variant: Variant) -> str | None:
             arguments.append(f"address_of(&call->operand[BMX_{p.field}])")
         else:
             arguments.append(f"call->operand[BMX_{p.field}].ld")
+            if routine.is_batched and not takes_pointers:
+                arguments.append(f"call->operand[BMX_{p.field}].batch_stride")
     if routine.key == "trmm":
-        arguments[-2:] = ["address_of(source)", "source->ld", *arguments[-2:]]
+        source = "call->operand[call->operand[BMX_B].type ? BMX_B : BMX_C]"
+        arguments[-2:] = [f"address_of(&{source})", f"{source}.ld", *arguments[-2:]]
     if routine.result:
         arguments.append("address_of(&call->operand[BMX_C])")
-    return f"return cublas{vendor_name(variant)}_64({', '.join(arguments)});"
+    return f"return cublas{name}_64({', '.join(arguments)});"
 
 
 def cublas_caller() -> str:
-    header = (
-        "cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call, "
-        "const bmx_operand *source)"
-    )
-    body = switch(header, cublas_case, "return CUBLAS_STATUS_NOT_SUPPORTED;")
+    header = "cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call)"
+    body = switch(header, cublas_case, "return CUBLAS_STATUS_NOT_SUPPORTED;", with_batches=True)
     return '#include "cuda/vendor.h"\n#include "kernels/operand.h"\n\n' + body
 
 
@@ -115,7 +124,8 @@ def clblast_array(slot: str) -> str:
 
 def clblast_case(variant: Variant) -> str | None:
     routine, real = variant.routine, variant.type.real
-    if routine.result == "DOUBLE" or routine.key in ("rot", "rotm", "rscal", "tbsv", "tpsv"):
+    lacking = "rot", "rotm", "rscal", "tbsv", "tpsv", "gemv_batch", "trsm_batch"
+    if routine.result == "DOUBLE" or routine.key in lacking:
         return None
     flag_types = {"side": "Side", "uplo": "Triangle", "diag": "Diagonal", "layout": "Layout"}
     arguments = []
@@ -123,7 +133,7 @@ def clblast_case(variant: Variant) -> str | None:
         if p.role == "flag":
             arguments.append(f"(CLBlast{flag_types.get(p.field, 'Transpose')})call->{p.field}")
         elif p.role == "size":
-            arguments.append(f"(size_t)call->{p.field}")
+            arguments.append(f"(size_t)call->{size_field(p)}")
         elif p.role == "factor" and p.by_address:
             arguments.append(f"(cl_{real}2){{{factor(variant, p)}}}")
         elif p.role == "factor":
@@ -132,6 +142,8 @@ def clblast_case(variant: Variant) -> str | None:
             arguments.append(clblast_array(p.field))
         else:
             arguments.append(f"(size_t)call->operand[BMX_{p.field}].ld")
+            if routine.is_batched:
+                arguments.append(f"(size_t)call->operand[BMX_{p.field}].batch_stride")
     if routine.result:
         arguments.insert(1, clblast_array("C"))
     name = vendor_name(variant)
@@ -143,5 +155,5 @@ def clblast_case(variant: Variant) -> str | None:
 def clblast_caller() -> str:
     header = "CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_call *call)"
     return '#include "opencl/vendor.h"\n\n' + switch(
-        header, clblast_case, "return CLBlastNotImplemented;"
+        header, clblast_case, "return CLBlastNotImplemented;", with_batches=True
     )

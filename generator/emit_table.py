@@ -33,7 +33,8 @@ def operand_row(operand: Operand) -> str:
     return (
         f"{{KIND_{operand.kind}, SIZE_{operand.rows.upper()}, SIZE_{operand.cols.upper()}, "
         f"{trans}, BMX_{operand.structure}, STORED_{operand.packing}, RESULT_{operand.result}, "
-        f'{int(operand.conjugate)}, "{operand.ld_name}"}}'
+        f"{int(operand.conjugate)}, {'BMX_' + operand.type if operand.type else 0}, "
+        f'"{operand.ld_name}"}}'
     )
 
 
@@ -55,6 +56,7 @@ def routine_table() -> str:
         rows.append(
             f'    [{routine.enum}] = {{"{routine.key}", {{{names}}}, BMX_OP_{routine.operation}, '
             f"FORM_{routine.form.name}, {{{argument_list(routine)}}}, {real}, "
+            f"{int(routine.is_standard)}, {int(routine.is_batched)}, "
             f"{{{operands or '{0}'}}}}},\n"
         )
     body = "".join(rows)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 FLAGS = ("side", "uplo", "transa", "transb", "diag")
-SIZES = ("m", "n", "k", "kl", "ku")
+SIZES = ("m", "n", "k", "kl", "ku", "batch")
 FACTORS = ("alpha", "beta")
 
 
@@ -15,6 +15,7 @@ class Form(Enum):
     MATVEC = auto()
     OUTER = auto()
     MATRIX = auto()
+    HELPER = auto()
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Operand:
     conjugate: bool = False
     has_ld: bool = False
     result: str = "SAME"
+    type: str | None = None  # where it is not the call's
 
     @property
     def ld_name(self) -> str:
@@ -76,9 +78,12 @@ def matrix(
     trans: str | None = None,
     structure: str = "GENERAL",
     packing: str = "DENSE",
+    element: str | None = None,
 ) -> Operand:
     has_ld = packing != "PACKED"
-    return Operand("MATRIX", name, rows, cols, trans, structure, packing, has_ld=has_ld)
+    return Operand(
+        "MATRIX", name, rows, cols, trans, structure, packing, has_ld=has_ld, type=element
+    )
 
 
 def result(kind: str) -> Operand:
@@ -94,6 +99,7 @@ class Routine:
     arguments: list[str]
     real_factors: list[str]
     operands: dict[str, Operand]
+    is_standard: bool = True
 
     @property
     def enum(self) -> str:
@@ -102,6 +108,10 @@ class Routine:
     @property
     def has_layout(self) -> bool:
         return self.form not in (Form.SCALAR, Form.VECTOR)
+
+    @property
+    def is_batched(self) -> bool:
+        return "batch" in self.arguments
 
     @property
     def result(self) -> str | None:
@@ -137,9 +147,10 @@ class Variant:
         return self.type.is_complex and factor not in self.routine.real_factors
 
 
-def variants(routines: list[Routine]) -> Iterator[Variant]:
-    """Every routine and type that takes arrays."""
+def variants(routines: list[Routine], with_batches: bool = False) -> Iterator[Variant]:
+    """Every routine and type of BLAS that takes arrays."""
     for routine in routines:
         for element, name in zip(TYPES, routine.names, strict=True):
-            if name and routine.form is not Form.SCALAR:
+            is_wanted = routine.is_standard or (with_batches and routine.is_batched)
+            if name and is_wanted and routine.form is not Form.SCALAR:
                 yield Variant(routine, element, name)

@@ -1,7 +1,9 @@
-"""The routine table: a row for each BLAS routine.
+"""The routine table: a row for each BLAS routine, and for each that only the native API has.
 
 Argument checks, entry points, vendor calls, transfers and costs all derive from it.
 """
+
+from dataclasses import replace
 
 from model import Form, Operand, Routine, matrix, result, vector
 
@@ -123,3 +125,58 @@ for key, operation in ("trmm", "TRI_MULTIPLY"), ("trsm", "TRI_SOLVE"):
         key, ALL, operation, Form.MATRIX, "side uplo transa diag m n alpha A C",
         A=matrix("a", "side", "side", "transa", TRIANGULAR), C=matrix("b", "m", "n"),
     )  # fmt: skip
+
+
+def extension(
+    key: str, names: str, operation: str, form: Form, arguments: str, **operands: Operand
+) -> None:
+    """Adds a routine that has no standard entry points."""
+    row(key, names, operation, form, arguments, "", **operands)
+    ROUTINES[-1] = replace(ROUTINES[-1], is_standard=False)
+
+
+for single in [routine for routine in ROUTINES if routine.key in ("gemv", "gemm", "trsm")]:
+    extension(
+        single.key + "_batch", ALL, single.operation, single.form,
+        " ".join([*single.arguments, "batch"]), **single.operands,
+    )  # fmt: skip
+
+for half in "F16", "BF16":
+    extension(
+        "gemm_" + half.lower(), "{} - - -", "MULTIPLY", Form.MATRIX,
+        "transa transb m n k alpha A B beta C",
+        A=matrix("a", "m", "k", "transa", element=half),
+        B=matrix("b", "k", "n", "transb", element=half), C=matrix("c", "m", "n"),
+    )  # fmt: skip
+
+WHOLE_A, WHOLE_C = matrix("a", "m", "n"), matrix("c", "m", "n")
+
+extension("laset", ALL, "FILL", Form.HELPER, "m n alpha C", C=WHOLE_C)
+extension(
+    "lacpy", ALL, "COPY", Form.HELPER, "uplo n A C",
+    A=matrix("a", "n", "n"), C=matrix("c", "n", "n", structure=TRIANGULAR),
+)  # fmt: skip
+extension("convert", ALL, "COPY", Form.HELPER, "m n A C", A=WHOLE_A, C=WHOLE_C)
+extension(
+    "geadd", ALL, "UPDATE", Form.HELPER, "transa m n alpha A beta C",
+    A=matrix("a", "m", "n", "transa"), C=WHOLE_C,
+)  # fmt: skip
+for kind in "max", "one", "inf":
+    extension(
+        "lange_" + kind,
+        ALL,
+        "NORM_" + kind.upper(),
+        Form.HELPER,
+        "m n A",
+        A=WHOLE_A,
+        C=result("REAL"),
+    )
+
+# m is the length of x, which is one less than LAPACK's n.
+extension(
+    "larfg", ALL, "MAKE_REFLECTOR", Form.HELPER, "m n B A C",
+    A=matrix("x", "m", "n"), B=vector("alpha", "n", as_row=True), C=vector("tau", "n", as_row=True),
+)  # fmt: skip
+extension(
+    "larf", ALL, "REFLECT", Form.HELPER, "side m n A alpha C", A=vector("x", "side"), C=WHOLE_C
+)

@@ -6,7 +6,10 @@
 #include <blasmux/base.h>
 #include <blasmux/blas.h>
 #include <blasmux/context.h>
+#include <blasmux/interop.h>
 #include <blasmux/mat.h>
+#include <blasmux/matrix.h>
+#include <blasmux/reflector.h>
 #include <blasmux/scalar.h>
 #include <blasmux/view.h>
 

@@ -12,6 +12,7 @@ COMMAND = BUILD / "tools/blasmux"
 CLIENT = BUILD / "tests/client"
 SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 NETLIB = Path(os.getenv("NETLIB_TESTS", SYSTEM_LIBRARIES / "blas"))
+REFERENCES = NETLIB / "libblas.so.3", NETLIB.parent / "lapack/liblapack.so.3"
 
 
 def run(*words, stdin="", cwd=None, **variables):

@@ -11,10 +11,19 @@ run_command('ln', '-sfn', '../tests/faulty.so', meson.project_build_root() / 'ba
 test_options = tool_options + {'dependencies': [blasmux, libc, cmocka]}
 support = static_library('support', 'support.c', kwargs: test_options)
 programs = {}
-foreach name : ['differences', 'faults', 'model', 'oracle', 'out_of_core', 'plan', 'refusals',
-                'residency']
+foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_core', 'plan',
+                'reflectors', 'refusals', 'residency']
   programs += {name: executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
+endforeach
+
+own_code = has_opencl ? {'opencl': opencl[0]} : {}
+own_code += has_cuda ? {'cuda': cuda} : {}
+foreach backend, vendor : own_code
+  programs += {backend: executable('test_interop_' + backend,
+    'interop/test_interop.c', 'interop/@0@.c'.format(backend), link_with: support,
+    build_rpath: backend == 'cuda' ? cuda_libdir : '',
+    kwargs: test_options + {'dependencies': [test_options['dependencies'], vendor]})}
 endforeach
 
 python = import('python').find_installation()
@@ -22,6 +31,8 @@ common = {'protocol': 'tap', 'timeout': 1200, 'depends': [plugins, faulty, dropi
 variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1', 'SPEAK_TAP': '1'}
 is_sanitized = get_option('b_sanitize') != 'none'
 libraries = is_sanitized ? ['cpu'] : ['cpu', 'cpu:blis', 'cpu:reference']
+references = run_command(python, '-B', '-c', 'import harness; print(*harness.REFERENCES)',
+  env: {'PYTHONPATH': meson.current_source_dir()}, check: true).stdout().split()
 devices = ['faulty', 'opencl', 'cuda']
 
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
@@ -42,6 +53,15 @@ foreach backend : libraries + devices
   endif
   test('differences' + label, programs['differences'], env: on_backend, kwargs: here)
   test('model' + label, programs['model'], env: on_backend, kwargs: here)
+  if not backend.contains(':')
+    test('matrix' + label, programs['matrix'], env: on_backend, kwargs: here)
+    if not is_sanitized
+      test('reflectors' + label, programs['reflectors'], args: references, env: on_backend, kwargs: here)
+    endif
+  endif
+  if backend in own_code
+    test('interop' + label, programs[backend], env: on_backend, kwargs: here)
+  endif
   if backend != 'faulty' and not is_sanitized
     foreach level : backend == 'opencl' ? ['3', '12'] : ['123']
       test('netlib ' + level + label, python, env: variables, kwargs: here,
@@ -72,7 +92,7 @@ if system_blas.found() and openblas.found() and not is_sanitized
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
   ]
-  foreach name : ['command', 'linking', 'settings', 'verify']
+  foreach name : ['command', 'examples', 'linking', 'settings', 'verify']
     test(name, python, suite: 'command', env: variables,
       args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})

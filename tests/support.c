@@ -54,3 +54,23 @@ double element(bmx_mat mat, int64_t i, int64_t j) {
     assert_ok(bmx_read(bmx_block(mat, i, j, 1, 1), BMX_COL_MAJOR, &value, 1));
     return value;
 }
+
+void queue_chain(bmx_ctx *on, bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat r) {
+    assert_ok(bmx_gemm(on, bmx_real(1), bmx_t(a), bmx_t(b), bmx_real(0), c));
+    assert_ok(bmx_dot(on, c, b, r));
+    assert_ok(bmx_axpy(on, bmx_neg(bmx_at(r)), b, c));
+    assert_ok(bmx_nrm2(on, c, r));
+    assert_ok(bmx_scal(on, bmx_inv(bmx_at(r)), c));
+}
+
+void check_chain(bmx_mat c, const double *b) {
+    void *data;
+    double along = 0, squares = 0;
+    assert_ok(bmx_host(c, BMX_READ, &data));
+    for (int at = 0; at < c.rows * c.cols; at++) {
+        along += ((double *)data)[at] * b[at];
+        squares += ((double *)data)[at] * ((double *)data)[at];
+    }
+    assert_near(squares, 1, 1e-12);
+    assert_true(fabs(along) < 1e-12);
+}

@@ -57,4 +57,9 @@ bmx_mat numbered(int64_t rows, int64_t cols, int seed);
 double number_at(int64_t i, int64_t j, int seed);
 double element(bmx_mat mat, int64_t i, int64_t j);
 
+/* C = A'B', less its component along B, scaled to norm 1. */
+void queue_chain(bmx_ctx *on, bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat r);
+/* C has norm 1 and nothing along B. */
+void check_chain(bmx_mat c, const double *b);
+
 #endif

@@ -145,8 +145,19 @@ def test_tuning_is_stored_and_a_bad_file_is_ignored():
     assert run(COMMAND, "run", "--", CLIENT, 200, 1).returncode == 0
 
 
-def test_the_examples_run(device):
-    assert run(BUILD / "examples/first", BLASMUX_BACKEND=device).stdout == "19 22\n43 50\n"
-    done = run(BUILD / "examples/chain", 64)
-    assert done.returncode == 0
-    assert re.search(rf"{device}:\d+ +[\d.]+ ms", done.stdout)
+@pytest.mark.parametrize(
+    "routine", ["gemm_batch", "gemv_batch", "trsm_batch", "gemm_f16", "zgeadd"]
+)
+def test_bench_takes_the_routines_that_only_mats_have(routine):
+    done = run(COMMAND, "bench", routine, "--backend=cpu", "--size=20", "--repeat=1", "--json")
+    [result] = json.loads(done.stdout)["results"]
+    assert (result["check"], result["mode"]) == ("ok", "resident")
+
+
+def test_bench_larfg_agrees_with_lapack_and_can_fail(device):
+    words = [COMMAND, "bench", "zlarfg", "--size=1,33", "--nb=5", "--repeat=1", "--json"]
+    results = json.loads(run(*words, "--backend", device).stdout)["results"]
+    assert [(r["N"], r["nb"], r["check"]) for r in results] == [(1, 5, "ok"), (33, 5, "ok")]
+    done = run(*words, "--backend=faulty", FAULTY_ERROR=40)
+    assert done.returncode == 1
+    assert json.loads(done.stdout)["results"][1]["check"] == "failed"

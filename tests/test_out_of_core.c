@@ -61,7 +61,7 @@ static void run_routine(void **state) {
 }
 
 int main(void) {
-    struct CMUnitTest tests[BMX_ROUTINES - BMX_GEMM];
+    struct CMUnitTest tests[BMX_TRSM + 1 - BMX_GEMM];
     for (int at = 0; at < COUNT_OF(tests); at++)
         tests[at] = (struct CMUnitTest){routine_table[BMX_GEMM + at].key, run_routine,
                                         .initial_state = (void *)&routine_table[BMX_GEMM + at]};

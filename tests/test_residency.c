@@ -16,27 +16,6 @@ static int64_t since(bmx_counter counter) {
     return bmx_count(counter) - marks[counter];
 }
 
-static void queue_chain(bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat r) {
-    assert_ok(bmx_gemm(ctx, bmx_real(1), bmx_t(a), bmx_t(b), bmx_real(0), c));
-    assert_ok(bmx_dot(ctx, c, b, r));
-    assert_ok(bmx_axpy(ctx, bmx_neg(bmx_at(r)), b, c));
-    assert_ok(bmx_nrm2(ctx, c, r));
-    assert_ok(bmx_scal(ctx, bmx_inv(bmx_at(r)), c));
-}
-
-/* C has norm 1 and nothing along B. */
-static void check_chain(bmx_mat c, const double *b) {
-    void *data;
-    double along = 0, squares = 0;
-    assert_ok(bmx_host(c, BMX_READ, &data));
-    for (int at = 0; at < N * N; at++) {
-        along += ((double *)data)[at] * b[at];
-        squares += ((double *)data)[at] * ((double *)data)[at];
-    }
-    assert_near(squares, 1, 1e-12);
-    assert_true(fabs(along) < 1e-12);
-}
-
 TEST(a_chain_moves_each_matrix_once) {
     static double a[N * N], b[N * N];
     bmx_mat mats[4];
@@ -51,7 +30,7 @@ TEST(a_chain_moves_each_matrix_once) {
     assert_ok(bmx_new(BMX_F64, BMX_ROW_MAJOR, 1, 1, &mats[3]));
     for (int run = 0; run < 2; run++) {
         mark();
-        queue_chain(mats[0], mats[1], mats[2], mats[3]);
+        queue_chain(ctx, mats[0], mats[1], mats[2], mats[3]);
         assert_ok(bmx_poll(mats[3], &ready));
         assert_int_equal(since(BMX_WAITS), 0);
         check_chain(mats[2], b);

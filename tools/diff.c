@@ -165,7 +165,7 @@ static int width_of(const column *c) {
 }
 
 static void print_table(const request *asked, const column *columns, int count) {
-    printf("Worst error as a share of its bound\n%-8s", "routine");
+    printf("Worst error as a share of its bound\n%-11s", "routine");
     for (const column *c = columns; c < columns + count; c++) {
         printf("  %*s", width_of(c), c->name);
         if (asked->is_raw)
@@ -173,7 +173,7 @@ static void print_table(const request *asked, const column *columns, int count) 
     }
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         if (asked->chosen[variant])
-            printf("\n%-8s", routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)));
+            printf("\n%-11s", routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)));
         for (const column *c = columns; asked->chosen[variant] && c < columns + count; c++) {
             print_cell(&c->ours[variant], width_of(c), "FAILED ");
             if (asked->is_raw)

@@ -5,7 +5,7 @@ tool_options = {
 
 suite = static_library('suite',
   'suite/arrays.c', 'suite/cases.c', 'suite/data.c', 'suite/draw.c', 'suite/mats.c', 'suite/oracle.c',
-  'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/ways.c',
+  'suite/oracle_helper.c', 'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/ways.c',
   link_with: [routines, host_callers],
   kwargs: tool_options)
 
@@ -15,9 +15,14 @@ library_from_command = run_command('realpath', '-ms',
 
 command = executable('blasmux',
   'diff.c', 'info.c', 'main.c', 'run.c', 'tune.c',
-  'bench/bench.c', 'bench/contest.c', 'bench/contestant.c', 'bench/options.c', 'bench/overhead.c',
-  'bench/plot.c', 'bench/report.c',
+  'bench/bench.c', 'bench/contest.c', 'bench/contestant.c', 'bench/larfg.c', 'bench/options.c',
+  'bench/overhead.c', 'bench/plot.c', 'bench/report.c',
   link_with: suite,
   install: true,
   install_rpath: '$ORIGIN' / library_from_command,
   kwargs: tool_options)
+
+if has_cuda
+  executable('handwritten-race', 'handwritten/dense.c', 'handwritten/main.c',
+    build_rpath: cuda_libdir, kwargs: tool_options + {'dependencies': [blasmux, libc, cuda]})
+endif

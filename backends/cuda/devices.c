@@ -14,6 +14,9 @@ static struct {
     CUresult (*retain)(CUcontext *, CUdevice);
     CUresult (*push)(CUcontext);
     CUresult (*pop)(CUcontext *);
+    CUresult (*stream_context)(CUstream, CUcontext *);
+    CUresult (*current_device)(CUdevice *);
+    CUresult (*release)(CUdevice);
 } driver;
 
 static int device_count;
@@ -37,6 +40,9 @@ static void start_driver(void) {
     fetch("cuDevicePrimaryCtxRetain", (void *)&driver.retain);
     fetch("cuCtxPushCurrent", (void *)&driver.push);
     fetch("cuCtxPopCurrent", (void *)&driver.pop);
+    fetch("cuStreamGetCtx", (void *)&driver.stream_context);
+    fetch("cuCtxGetDevice", (void *)&driver.current_device);
+    fetch("cuDevicePrimaryCtxRelease", (void *)&driver.release);
 }
 
 static bmx_status need_device(long index) {
@@ -113,11 +119,31 @@ bmx_status open_device(int index, bmx_device **opened) {
     CUresult result = driver.get_device(&handle, index);
     if (result == CUDA_SUCCESS)
         result = driver.retain(&device->context, handle);
+    device->index = index;
+    device->has_bf16 = attribute_of(index, cudaDevAttrComputeCapabilityMajor) >= 8;
     device->multiprocessors = attribute_of(index, cudaDevAttrMultiProcessorCount);
     if (result != CUDA_SUCCESS)
         return report(BMX_ERR_UNAVAILABLE, "no context could be made: %s",
                       cudaGetErrorString((cudaError_t)result));
     return BMX_OK;
+}
+
+bmx_status device_of_stream(cudaStream_t stream, int *index) {
+    CUcontext context, primary = NULL;
+    CUdevice found, listed;
+    if (driver.stream_context(stream, &context) != CUDA_SUCCESS ||
+        driver.push(context) != CUDA_SUCCESS)
+        return report(BMX_ERR_ARGUMENT, "queue is not a CUDA stream");
+    driver.current_device(&found);
+    driver.pop(&context);
+    if (driver.retain(&primary, found) == CUDA_SUCCESS)
+        driver.release(found);
+    if (context != primary)
+        return report(BMX_ERR_ARGUMENT,
+                      "queue belongs to a CUDA context that is not its device's primary one");
+    for (*index = 0; driver.get_device(&listed, *index) == CUDA_SUCCESS && listed != found;)
+        ++*index;
+    return need_device(*index);
 }
 
 void enter(const bmx_device *device) {

@@ -13,6 +13,7 @@ typedef double wide;
 #define FUNCTION __device__ __forceinline__
 #define GLOBAL
 #define SHARED __shared__
+#define LOCAL
 #define BARRIER __syncthreads()
 #define THREAD ((int64_t)(blockIdx.x * blockDim.x + threadIdx.x))
 #define MEMBER ((int64_t)threadIdx.x)
@@ -53,4 +54,19 @@ static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
 const void *kernel_address(int type, int kernel) {
     const void *const *const by_type[] = {s::kernels, d::kernels, c::kernels, z::kernels};
     return by_type[type][kernel];
+}
+
+KERNEL static void write_addresses(char **list, int length, char *first, int64_t first_step,
+                                   char *second, int64_t second_step) {
+    for (int64_t at = MEMBER; at < length; at += GROUP_SIZE) {
+        list[at] = first + at * first_step;
+        list[length + at] = second + at * second_step;
+    }
+}
+
+bool list_addresses(cudaStream_t stream, void *list, int length, char *first, int64_t first_step,
+                    char *second, int64_t second_step) {
+    void *arguments[] = {&list, &length, &first, &first_step, &second, &second_step};
+    return cudaLaunchKernel((const void *)write_addresses, 1, LARGEST_GROUP, arguments, 0,
+                            stream) == cudaSuccess;
 }

@@ -21,9 +21,10 @@ if has_cuda
     architectures += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach
   architectures += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+  nvcc_compile = [nvcc, '-c', '-O3', '-std=c++17', '--threads=0', architectures,
+                  get_option('werror') ? '-Werror=all-warnings' : []]
   cuda_kernels = custom_target(input: 'kernels.cu', output: 'kernels.o',
     depend_files: [kernel_sources, 'kernels.h'],
-    command: [nvcc, '-c', '-O3', '-std=c++17', '--threads=0', architectures,
-              '-Xcompiler=-fPIC,-fvisibility=hidden', get_option('werror') ? '-Werror=all-warnings' : [],
+    command: [nvcc_compile, '-Xcompiler=-fPIC,-fvisibility=hidden',
               '-I' + meson.current_source_dir() / '..', '@INPUT@', '-o', '@OUTPUT@'])
 endif

@@ -17,6 +17,7 @@ static bmx_status new_queue(bmx_device *device, bmx_queue **made) {
     enter(device);
     const bmx_status status =
         leave("making a stream", cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking));
+    queue->own = queue->stream;
     if (status == BMX_OK)
         *made = queue;
     else
@@ -89,6 +90,10 @@ const bmx_backend bmx_plugin = {
     .is_pinned = is_pinned,
     .new_queue = new_queue,
     .finish = finish,
+    .find_queue = find_queue,
+    .adopt = adopt_queue,
+    .handle_of = handle_of,
+    .check_buffer = check_buffer,
     .new_event = new_event,
     .free_event = free_event,
     .mark = mark,
@@ -99,6 +104,7 @@ const bmx_backend bmx_plugin = {
     .download = download_region,
     .zero = zero_buffer,
     .can_run = can_run,
+    .best_method = best_method,
     .run = run_call,
     .run_reference = run_cublas,
 };

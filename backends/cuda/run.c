@@ -2,13 +2,15 @@
 #include "cuda/kernels.h"
 #include "cuda/vendor.h"
 #include "kernels/launch.h"
+#include "kernels/operand.h"
 
 #include <stdlib.h>
 
 enum { GROUPS_PER_MULTIPROCESSOR = 32 };
 
 bool can_run(bmx_device *device, const bmx_call *call) {
-    (void)device;
+    if (call->routine == BMX_GEMM_BF16 && !device->has_bf16)
+        return false;
     /* cuBLAS lacks dsdot, counts iamax from 1, and is slower than our kernel at nrm2. */
     return call->routine != BMX_DSDOT && call->routine != BMX_IAMAX && call->routine != BMX_NRM2;
 }
@@ -35,7 +37,8 @@ static cublasStatus_t need_handle(bmx_queue *queue) {
         return CUBLAS_STATUS_ALLOC_FAILED;
     result = cublasSetStream(handle, queue->stream);
     if (result == CUBLAS_STATUS_SUCCESS)
-        result = cublasSetMathMode(handle, exact_math_mode());
+        result = cublasSetMathMode(handle, exact_math_mode() |
+                                               CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
     if (result == CUBLAS_STATUS_SUCCESS)
         queue->cublas = handle;
     else
@@ -54,6 +57,49 @@ static bmx_status leave_cublas(cublasStatus_t result) {
     return report(status, "cuBLAS: %s", cublasGetStatusString(result));
 }
 
+static cudaDataType data_type(const bmx_operand *a) {
+    return a->type == BMX_F16 ? CUDA_R_16F : a->type == BMX_BF16 ? CUDA_R_16BF : CUDA_R_32F;
+}
+
+static cublasStatus_t multiply_halves(cublasHandle_t handle, const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *b = &call->operand[BMX_B],
+                      *c = &call->operand[BMX_C];
+    const float alpha = (float)call->alpha.re, beta = (float)call->beta.re;
+    return cublasGemmStridedBatchedEx_64(
+        handle, cublas_trans(call->transa), cublas_trans(call->transb), call->m, call->n, call->k,
+        &alpha, address_of(a), data_type(a), a->ld, a->batch_stride, address_of(b), data_type(b),
+        b->ld, b->batch_stride, &beta, address_of(c), data_type(c), c->ld, c->batch_stride,
+        c->batch_count ? c->batch_count : 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+}
+
+static cudaError_t need_scratch(bmx_queue *queue) {
+    return queue->scratch ? cudaSuccess : cudaMalloc(&queue->scratch, SCRATCH_BYTES);
+}
+
+/* cuBLAS takes this batch as lists of addresses, which a kernel writes in the scratch buffer. */
+static cublasStatus_t solve_batch(bmx_queue *queue, const bmx_call *call) {
+    enum { LIST_LENGTH = SCRATCH_BYTES / 2 / sizeof(void *) };
+    const int64_t count = call->operand[BMX_C].batch_count;
+    cublasStatus_t result =
+        need_scratch(queue) ? CUBLAS_STATUS_ALLOC_FAILED : CUBLAS_STATUS_SUCCESS;
+    for (int64_t first = 0; result == CUBLAS_STATUS_SUCCESS && first < count;
+         first += LIST_LENGTH) {
+        const int64_t length = count - first < LIST_LENGTH ? count - first : LIST_LENGTH;
+        bmx_call part = bmx_members(call, first, length);
+        bmx_operand *a = &part.operand[BMX_A], *c = &part.operand[BMX_C];
+        const int64_t size = element_bytes(call->type);
+        if (!list_addresses(queue->stream, queue->scratch, (int)length, address_of(a),
+                            a->batch_stride * size, address_of(c), c->batch_stride * size))
+            return CUBLAS_STATUS_EXECUTION_FAILED;
+        a->buffer = queue->scratch;
+        c->buffer = (void **)queue->scratch + length;
+        a->offset = c->offset = 0;
+        c->batch_count = length;
+        result = call_cublas(queue->cublas, &part);
+    }
+    return result;
+}
+
 bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
     if (call->layout == BMX_ROW_MAJOR)
         return report(BMX_ERR_UNSUPPORTED, "cuBLAS has no row-major layout");
@@ -67,7 +113,10 @@ bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
         return leave_cublas(result);
     cublasSetPointerMode(queue->cublas,
                          points_to_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
-    return leave_cublas(call_cublas(queue->cublas, call, &call->operand[BMX_C]));
+    if (call->routine == BMX_GEMM_F16 || call->routine == BMX_GEMM_BF16)
+        return leave_cublas(multiply_halves(queue->cublas, call));
+    return leave_cublas(call->routine == BMX_TRSM_BATCH ? solve_batch(queue, call)
+                                                        : call_cublas(queue->cublas, call));
 }
 
 static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
@@ -78,7 +127,7 @@ static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         arguments[1 + slot] = (void *)&call->operand[slot].buffer;
     enter(queue->device);
-    cudaError_t error = queue->scratch ? cudaSuccess : cudaMalloc(&queue->scratch, SCRATCH_BYTES);
+    cudaError_t error = need_scratch(queue);
     for (int at = 0; error == cudaSuccess && at < count; at++) {
         arguments[0] = &launches[at].arguments;
         error = cudaLaunchKernel(kernel_address((int)call->type - 1, (int)launches[at].kernel),

@@ -10,13 +10,14 @@
 
 struct bmx_device {
     CUcontext context; /* the primary one, which the program's own CUDA code also uses */
-    int multiprocessors;
+    int index, multiprocessors;
+    bool has_bf16;
 };
 
 struct bmx_queue {
     bmx_device *device;
-    cudaStream_t stream;
-    cublasHandle_t cublas; /* made by the first call, as is `scratch`: copying needs neither */
+    cudaStream_t stream, own; /* the first may be the program's */
+    cublasHandle_t cublas;    /* made by the first call, as is `scratch`: copying needs neither */
     void *scratch;
 };
 
@@ -36,6 +37,15 @@ bmx_status find_device(const char *qualifier, const bmx_family *family, int *ind
 bmx_status describe_device(int index, bmx_device_info *info);
 bmx_status open_device(int index, bmx_device **device);
 
+/* The device of a stream that is not one of CUDA's default ones. */
+bmx_status device_of_stream(cudaStream_t stream, int *index);
+
+bmx_status find_queue(void *handle, int *index, int *instance);
+bmx_status adopt_queue(bmx_queue *queue, void *const *handle);
+void *handle_of(bmx_queue *queue);
+bmx_status check_buffer(bmx_device *device, void *buffer, size_t element_size, size_t first,
+                        size_t count, bool *is_read_only);
+
 bmx_status allocate_buffer(bmx_device *device, size_t bytes, void **buffer);
 void release_buffer(bmx_device *device, void *buffer);
 bmx_status allocate_pinned(bmx_device *device, size_t bytes, void **handle, void **host);
@@ -46,11 +56,12 @@ bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host)
 bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes);
 
 bool can_run(bmx_device *device, const bmx_call *call);
+bmx_method best_method(bmx_device *device, const bmx_call *call);
 bmx_status run_call(bmx_queue *queue, const bmx_call *call);
 bmx_status run_cublas(bmx_queue *queue, const bmx_call *call);
 
-/* Generated. `source` is what trmm, which is out of place here, multiplies. */
-cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call, const bmx_operand *source);
+/* Generated. */
+cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call);
 
 static inline cublasSideMode_t cublas_side(bmx_side side) {
     return side == BMX_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;

@@ -5,3 +5,7 @@
 #include "product.cl"
 #include "reduce.cl"
 #include "solve.cl"
+
+#include "convert.cl"
+#include "norm.cl"
+#include "reflect.cl"

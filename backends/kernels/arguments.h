@@ -2,19 +2,23 @@
 #ifndef KERNELS_ARGUMENTS_H
 #define KERNELS_ARGUMENTS_H
 
-#define EACH_KERNEL(X) X(map_elements) X(reduce) X(product) X(solve_vector) X(solve_columns)
+#define EACH_KERNEL(X)                                                                             \
+    X(map_elements)                                                                                \
+    X(map_tiles)                                                                                   \
+    X(convert) X(reduce) X(fold_columns) X(product) X(solve_vector) X(solve_columns)               \
+        X(make_reflectors) X(reflect_columns)
 
-enum { LARGEST_GROUP = 256, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
+enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 
 /* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
-enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_UPDATE };
-enum { OP_DOT = OP_UPDATE + 1, OP_NRM2, OP_ASUM, OP_IAMAX };
+enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_FILL, OP_UPDATE };
+enum { OP_DOT = OP_UPDATE + 1, OP_NRM2, OP_ASUM, OP_IAMAX, OP_NORM_MAX };
 enum { IS_GENERAL, IS_SYMMETRIC, IS_HERMITIAN, IS_TRIANGULAR };
-enum { TYPE_F32 = 1, TYPE_F64, TYPE_CF32, TYPE_CF64, TYPE_I32, TYPE_I64 };
+enum { TYPE_F32 = 1, TYPE_F64, TYPE_CF32, TYPE_CF64, TYPE_I32, TYPE_I64, TYPE_F16, TYPE_BF16 };
 
 /* As in bmx_operand. */
 typedef struct {
-    int64_t offset, row_stride, col_stride, kl, ku, row_bend, col_bend, conjugate;
+    int64_t offset, row_stride, col_stride, kl, ku, row_bend, col_bend, conjugate, batch_stride;
 } kernel_view;
 
 enum {
@@ -35,7 +39,8 @@ typedef struct {
     int64_t operation;
     int64_t rows, cols, inner;
     int64_t row_threads, col_threads; /* how the threads are spread over the rows and columns */
-    int64_t a_structure, a_is_unit, c_structure, c_type;
+    int64_t members;                  /* of the batch; each gets that many threads */
+    int64_t a_structure, a_is_unit, a_type, c_structure, c_type;
     int64_t partials; /* not 0: combine that many partial results */
     kernel_view a, b, c;
     kernel_factor alpha, beta;

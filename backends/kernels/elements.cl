@@ -3,7 +3,7 @@
  * most precise type at hand) and the words in capitals. */
 
 #define KERNEL_PARAMETERS                                                                          \
-    const kernel_arguments p, GLOBAL const real *a, GLOBAL real *b, GLOBAL real *c,                \
+    const kernel_arguments p, GLOBAL real *a, GLOBAL real *b, GLOBAL real *c,                      \
         GLOBAL const real *alpha_buffer, GLOBAL const real *beta_buffer, GLOBAL wide *scratch
 
 /* In a real type `im` is 0, and the compiler drops the work on it. */
@@ -37,7 +37,7 @@ FUNCTION number times_real(real x, number y) {
 }
 
 FUNCTION real absolute(real x) {
-    return x < 0 ? -x : x;
+    return (real)fabs(x);
 }
 
 /* Smith's method: it never squares y, which could overflow or vanish. */
@@ -60,11 +60,15 @@ FUNCTION int is_stored(const kernel_view *view, int64_t i, int64_t j) {
     return i - j <= view->kl && j - i <= view->ku;
 }
 
-FUNCTION int64_t place_of(const kernel_view *view, int64_t i, int64_t j) {
+FUNCTION int64_t index_of(const kernel_view *view, int64_t i, int64_t j) {
     int64_t index = view->offset + i * view->row_stride + j * view->col_stride;
     if (view->row_bend | view->col_bend)
         index += view->row_bend * (i * (i - 1) / 2) + view->col_bend * (j * (j - 1) / 2);
-    return IS_COMPLEX ? 2 * index : index;
+    return index;
+}
+
+FUNCTION int64_t place_of(const kernel_view *view, int64_t i, int64_t j) {
+    return (IS_COMPLEX ? 2 : 1) * index_of(view, i, j);
 }
 
 FUNCTION number load(GLOBAL const real *buffer, const kernel_view *view, int64_t i, int64_t j) {
@@ -78,6 +82,18 @@ FUNCTION void store(GLOBAL real *buffer, const kernel_view *view, int64_t i, int
     buffer[place] = x.re;
     if (IS_COMPLEX)
         buffer[place + 1] = view->conjugate ? -x.im : x.im;
+}
+
+/* Of the whole matrix that A stands for. */
+FUNCTION number entry(const kernel_arguments *p, GLOBAL const real *a, int64_t i, int64_t j) {
+    const int is_hermitian = p->a_structure == IS_HERMITIAN;
+    if (i == j && (p->a_is_unit || is_hermitian))
+        return make(p->a_is_unit ? 1 : load(a, &p->a, i, i).re, 0);
+    if (is_stored(&p->a, i, j))
+        return load(a, &p->a, i, j);
+    if (!(is_hermitian || p->a_structure == IS_SYMMETRIC) || !is_stored(&p->a, j, i))
+        return make(0, 0);
+    return is_hermitian ? conjugate(load(a, &p->a, j, i)) : load(a, &p->a, j, i);
 }
 
 typedef struct {
@@ -119,6 +135,10 @@ FUNCTION number scaled(factor f, number x) {
     return f.is_real ? times_real(f.value.re, x) : times(f.value, x);
 }
 
+FUNCTION number value_of(factor f) {
+    return f.divides ? over(make(1, 0), f.value) : f.value;
+}
+
 /* C(i, j) = term + beta C(i, j), by BLAS's rules for a zero beta and a Hermitian diagonal. */
 FUNCTION void update(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64_t j, number term,
                      factor beta) {
@@ -129,12 +149,31 @@ FUNCTION void update(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64
     store(c, &p->c, i, j, term);
 }
 
-/* Of this thread's share of the rows x cols elements; past the last if it has none. */
-FUNCTION int64_t first_column(const kernel_arguments *p) {
-    return THREAD / p->row_threads < p->col_threads ? THREAD / p->row_threads : p->cols;
+/* Where a thread starts in the rows x cols elements, and in which member of the batch. */
+typedef struct {
+    int64_t row, col, member;
+} share;
+
+/* A thread with nothing to do starts past the last column. */
+FUNCTION share share_of(const kernel_arguments *p) {
+    /* Threads are counted in 32 bits, which divide several times faster. */
+    const unsigned thread = (unsigned)THREAD, line = thread / (unsigned)p->row_threads;
+    share mine;
+    mine.row = thread % (unsigned)p->row_threads;
+    mine.col = line % (unsigned)p->col_threads;
+    mine.member = line / (unsigned)p->col_threads;
+    if (mine.member >= p->members) {
+        mine.col = p->cols;
+        mine.member = 0;
+    }
+    return mine;
 }
 
-/* Runs the statement that follows for each element of that share. */
-#define FOR_EACH_ELEMENT(p, i, j)                                                                  \
-    for (int64_t j = first_column(&(p)); (j) < (p).cols; (j) += (p).col_threads)                   \
-        for (int64_t i = THREAD % (p).row_threads; (i) < (p).rows; (i) += (p).row_threads)
+FUNCTION GLOBAL real *member_of(GLOBAL real *buffer, const kernel_view *view, share mine) {
+    return mine.member ? buffer + (IS_COMPLEX ? 2 : 1) * mine.member * view->batch_stride : buffer;
+}
+
+/* Runs the statement that follows for each element of a thread's share. */
+#define FOR_EACH_ELEMENT(p, mine, i, j)                                                            \
+    for (int64_t j = (mine).col; (j) < (p).cols; (j) += (p).col_threads)                           \
+        for (int64_t i = (mine).row; (i) < (p).rows; (i) += (p).row_threads)

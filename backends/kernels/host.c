@@ -4,6 +4,9 @@ void run_strided_on_host(const bmx_call *call) {
     static void (*const by_type[])(const launch *, const bmx_call *) = {
         launch_on_host_s, launch_on_host_d, launch_on_host_c, launch_on_host_z};
     launch launches[2];
-    plan_launches(call, 1, 1, launches);
-    by_type[call->type - 1](&launches[0], call);
+    for (int64_t at = 0; at == 0 || at < call->operand[BMX_C].batch_count; at++) {
+        const bmx_call member = bmx_members(call, at, 1);
+        plan_launches(&member, 1, 1, launches);
+        by_type[call->type - 1](&launches[0], &member);
+    }
 }

@@ -11,6 +11,7 @@ typedef double wide;
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL
 #define SHARED
+#define LOCAL
 #define BARRIER
 #define THREAD 0
 #define MEMBER 0

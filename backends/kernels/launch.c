@@ -2,10 +2,11 @@
 
 #include "kernels/operand.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)OP_IAMAX == BMX_OP_IAMAX && (int)IS_TRIANGULAR == BMX_TRIANGULAR &&
-                   (int)TYPE_I64 == BMX_I64,
+_Static_assert((int)OP_NORM_MAX == BMX_OP_NORM_MAX && (int)IS_TRIANGULAR == BMX_TRIANGULAR &&
+                   (int)TYPE_BF16 == BMX_BF16,
                "the kernels' enums follow backend.h");
 
 /* Enough work for a thread to be worth its part in combining the results. */
@@ -16,8 +17,8 @@ static int64_t within(int64_t value, int64_t largest) {
 }
 
 static kernel_view view_of(const bmx_operand *a) {
-    return (kernel_view){a->offset, a->row_stride, a->col_stride, a->kl,
-                         a->ku,     a->row_bend,   a->col_bend,   a->conjugate};
+    return (kernel_view){a->offset,   a->row_stride, a->col_stride, a->kl,          a->ku,
+                         a->row_bend, a->col_bend,   a->conjugate,  a->batch_stride};
 }
 
 static int64_t bits_of(double value, bmx_type type) {
@@ -52,6 +53,8 @@ static kernel_arguments arguments_of(const bmx_call *call, const bmx_operand *sh
                               .rows = shape->rows,
                               .cols = shape->cols,
                               .inner = a->cols,
+                              .members = c->batch_count ? c->batch_count : 1,
+                              .a_type = a->type,
                               .a_structure = a->structure,
                               .a_is_unit = a->diag == BMX_UNIT,
                               .c_structure = c->structure,
@@ -63,11 +66,13 @@ static kernel_arguments arguments_of(const bmx_call *call, const bmx_operand *sh
                               .beta = factor_of(call, &call->beta, BMX_BETA)};
 }
 
-static void spread(launch *one, int64_t group_size, int64_t threads) {
+/* Gives each member of the batch threads for at most `rows` rows, and then for its columns. */
+static void spread(launch *one, int64_t rows, int64_t group_size, int64_t threads) {
     kernel_arguments *p = &one->arguments;
-    p->row_threads = within(p->rows, threads);
-    p->col_threads = within(p->cols, threads / p->row_threads);
-    one->groups = (p->row_threads * p->col_threads + group_size - 1) / group_size;
+    threads = within(threads / p->members, threads);
+    p->row_threads = within(rows, threads);
+    p->col_threads = within(p->cols, within(threads / p->row_threads, threads));
+    one->groups = (p->row_threads * p->col_threads * p->members + group_size - 1) / group_size;
 }
 
 /* With an increment of 0, the order of the reference's loop decides the result. */
@@ -84,7 +89,8 @@ static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t most
     /* Only as many groups as run at once: one group must combine all their results. */
     const int64_t resident = most_groups / 8;
     launches[0] = (launch){KERNEL_reduce, 1, arguments_of(call, a)};
-    spread(launches, group_size, group_size * within(wanted, within(resident, MOST_PARTIALS)));
+    spread(launches, a->rows, group_size,
+           group_size * within(wanted, within(resident, MOST_PARTIALS)));
     if (launches[0].groups == 1)
         return 1;
     launches[1] = (launch){KERNEL_reduce, 1, launches[0].arguments};
@@ -93,18 +99,57 @@ static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t most
     return 2;
 }
 
+static bool lies_across(const bmx_operand *a) {
+    return a->type && a->rows >= TILE_SIDE && a->cols >= TILE_SIDE &&
+           (a->structure == BMX_SYMMETRIC || a->structure == BMX_HERMITIAN ||
+            llabs(a->col_stride) < llabs(a->row_stride));
+}
+
+kernel_id kernel_for(const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    if (call->operation == BMX_OP_COPY && (a->type != c->type || has_half_type(c->type)))
+        return KERNEL_convert;
+    switch (call->operation) {
+    case BMX_OP_COPY:
+    case BMX_OP_AXPY:
+    case BMX_OP_UPDATE:
+        return lies_across(a) ? KERNEL_map_tiles : KERNEL_map_elements;
+    case BMX_OP_DOT:
+    case BMX_OP_NRM2:
+    case BMX_OP_ASUM:
+    case BMX_OP_IAMAX:
+        return KERNEL_reduce;
+    case BMX_OP_NORM_MAX:
+    case BMX_OP_NORM_ONE:
+        return KERNEL_fold_columns;
+    case BMX_OP_MAKE_REFLECTOR:
+        return KERNEL_make_reflectors;
+    case BMX_OP_REFLECT:
+        return KERNEL_reflect_columns;
+    case BMX_OP_MULTIPLY:
+        return KERNEL_product;
+    case BMX_OP_TRI_SOLVE:
+        return c->cols == 1 && !c->batch_count ? KERNEL_solve_vector : KERNEL_solve_columns;
+    default:
+        return KERNEL_map_elements;
+    }
+}
+
 int plan_launches(const bmx_call *call, int64_t group_size, int64_t most_groups,
                   launch launches[2]) {
-    const bmx_operand *c = &call->operand[BMX_C];
-    if (call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX)
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    const kernel_id kernel = kernel_for(call);
+    if (kernel == KERNEL_reduce)
         return plan_reduction(call, group_size, most_groups, launches);
-    launches[0].arguments = arguments_of(call, c);
-    if (call->operation == BMX_OP_TRI_SOLVE) {
-        launches[0].kernel = c->cols == 1 ? KERNEL_solve_vector : KERNEL_solve_columns;
-        launches[0].groups = within((c->cols + group_size - 1) / group_size, most_groups);
-        return 1;
-    }
-    launches[0].kernel = call->operation == BMX_OP_MULTIPLY ? KERNEL_product : KERNEL_map_elements;
-    spread(launches, group_size, must_run_in_order(call) ? 1 : group_size * most_groups);
+    launches[0] = (launch){kernel, 1, arguments_of(call, c)};
+    if (kernel == KERNEL_fold_columns || kernel == KERNEL_make_reflectors)
+        launches[0].arguments.inner = a->rows;
+    /* These give a whole group to each column. */
+    if (kernel == KERNEL_solve_vector || kernel == KERNEL_make_reflectors ||
+        kernel == KERNEL_reflect_columns)
+        launches[0].groups = within(c->cols, most_groups);
+    else
+        spread(launches, kernel == KERNEL_solve_columns ? 1 : c->rows, group_size,
+               must_run_in_order(call) ? 1 : group_size * most_groups);
     return 1;
 }

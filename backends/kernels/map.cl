@@ -24,17 +24,32 @@ FUNCTION void rotate_modified(const kernel_arguments *p, GLOBAL const real *a, G
     store(c, &p->c, i, j, plus(times_real(h21, x), times_real(h22, y)));
 }
 
+/* The operations whose A may lie across C. */
+FUNCTION void assign(const kernel_arguments *p, GLOBAL const real *a, GLOBAL real *c, int64_t i,
+                     int64_t j, factor alpha, factor beta) {
+    if (p->operation == OP_COPY)
+        store(c, &p->c, i, j, entry(p, a, i, j));
+    else if (p->operation == OP_UPDATE)
+        update(p, c, i, j, is_zero(alpha) ? make(0, 0) : scaled(alpha, load(a, &p->a, i, j)), beta);
+    else if (!is_zero(alpha))
+        store(c, &p->c, i, j, plus(load(c, &p->c, i, j), scaled(alpha, load(a, &p->a, i, j))));
+}
+
+FUNCTION int changes_nothing(const kernel_arguments *p, factor alpha, factor beta) {
+    return p->operation == OP_UPDATE && is_zero(alpha) && beta.value.re == 1 && beta.value.im == 0;
+}
+
 KERNEL void map_elements(KERNEL_PARAMETERS) {
     const factor alpha = read_factor(alpha_buffer, &p.alpha);
     const factor beta = read_factor(beta_buffer, &p.beta);
-    if (p.operation == OP_UPDATE && is_zero(alpha) && beta.value.re == 1 && beta.value.im == 0)
+    const share mine = share_of(&p);
+    if (changes_nothing(&p, alpha, beta))
         return;
-    FOR_EACH_ELEMENT(p, i, j) {
+    c = member_of(c, &p.c, mine);
+    FOR_EACH_ELEMENT(p, mine, i, j) {
         if (!is_stored(&p.c, i, j))
             continue;
-        if (p.operation == OP_COPY) {
-            store(c, &p.c, i, j, load(a, &p.a, i, j));
-        } else if (p.operation == OP_SWAP) {
+        if (p.operation == OP_SWAP) {
             const number x = load(b, &p.b, i, j);
             store(b, &p.b, i, j, load(c, &p.c, i, j));
             store(c, &p.c, i, j, x);
@@ -44,11 +59,28 @@ KERNEL void map_elements(KERNEL_PARAMETERS) {
             rotate_pair(&p, b, c, i, j, alpha, beta);
         } else if (p.operation == OP_ROTM) {
             rotate_modified(&p, a, b, c, i, j);
-        } else if (p.operation == OP_UPDATE) {
-            update(&p, c, i, j, is_zero(alpha) ? make(0, 0) : scaled(alpha, load(a, &p.a, i, j)),
-                   beta);
-        } else if (!is_zero(alpha)) {
-            store(c, &p.c, i, j, plus(load(c, &p.c, i, j), scaled(alpha, load(a, &p.a, i, j))));
+        } else if (p.operation == OP_FILL) {
+            store(c, &p.c, i, j, value_of(i == j ? beta : alpha));
+        } else {
+            assign(&p, a, c, i, j, alpha, beta);
+        }
+    }
+}
+
+/* For transposes: a square at a time, so that both sides use their cache lines whole. */
+KERNEL void map_tiles(KERNEL_PARAMETERS) {
+    const factor alpha = read_factor(alpha_buffer, &p.alpha);
+    const factor beta = read_factor(beta_buffer, &p.beta);
+    const int64_t down = (p.rows + TILE_SIDE - 1) / TILE_SIDE;
+    const int64_t across = (p.cols + TILE_SIDE - 1) / TILE_SIDE;
+    if (changes_nothing(&p, alpha, beta))
+        return;
+    for (int64_t tile = GROUP; tile < down * across; tile += GROUPS) {
+        const int64_t top = tile % down * TILE_SIDE, left = tile / down * TILE_SIDE;
+        for (int64_t at = MEMBER; at < (int64_t)TILE_SIDE * TILE_SIDE; at += GROUP_SIZE) {
+            const int64_t i = top + at % TILE_SIDE, j = left + at / TILE_SIDE;
+            if (i < p.rows && j < p.cols && is_stored(&p.c, i, j))
+                assign(&p, a, c, i, j, alpha, beta);
         }
     }
 }

@@ -1,5 +1,6 @@
 # In the order in which the OpenCL plugin joins them.
-kernel_sources = files('arguments.h', 'elements.cl', 'map.cl', 'product.cl', 'reduce.cl', 'solve.cl')
+kernel_sources = files('arguments.h', 'elements.cl', 'map.cl', 'product.cl', 'reduce.cl', 'solve.cl',
+  'convert.cl', 'norm.cl', 'reflect.cl')
 
 launches = static_library('launches', 'launch.c', kwargs: plugin_options)
 

@@ -12,7 +12,13 @@ static inline bool has_double_type(int type) {
     return type == BMX_F64 || type == BMX_CF64;
 }
 
+static inline bool has_half_type(int type) {
+    return type == BMX_F16 || type == BMX_BF16;
+}
+
 static inline int64_t element_bytes(int type) {
+    if (has_half_type(type))
+        return 2;
     return type == BMX_F32 || type == BMX_I32 ? 4 : type == BMX_CF64 ? 16 : 8;
 }
 

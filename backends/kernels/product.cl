@@ -18,12 +18,16 @@ KERNEL void product(KERNEL_PARAMETERS) {
     const int is_mirrored = p.a_structure == IS_SYMMETRIC || p.a_structure == IS_HERMITIAN;
     const int64_t before = is_mirrored ? p.a.kl + p.a.ku : p.a.kl;
     const int64_t after = is_mirrored ? before : p.a.ku;
-    FOR_EACH_ELEMENT(p, i, j) {
+    const share mine = share_of(&p);
+    a = member_of(a, &p.a, mine);
+    b = member_of(b, &p.b, mine);
+    c = member_of(c, &p.c, mine);
+    FOR_EACH_ELEMENT(p, mine, i, j) {
         if (!is_stored(&p.c, i, j))
             continue;
         number sum = make(0, 0);
         const int64_t start = i > before ? i - before : 0;
-        const int64_t end = i + after < p.inner ? i + after + 1 : p.inner;
+        const int64_t end = is_zero(alpha) ? 0 : i + after < p.inner ? i + after + 1 : p.inner;
         for (int64_t l = start; l < end; l++)
             sum = plus(sum, term_of(&p, a, i, l, load(b, &p.b, l, j)));
         update(&p, c, i, j, start < end ? scaled(alpha, sum) : sum, beta);

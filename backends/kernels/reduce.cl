@@ -29,12 +29,21 @@ FUNCTION void add_square(partial *sum, real part) {
         sum->third += (size * HUGE_SCALE) * (size * HUGE_SCALE);
 }
 
-FUNCTION wide norm_of(partial sum) {
+/* Times `scale`, a power of two, which is applied before the norm can overflow or lose digits. */
+FUNCTION wide norm_of(partial sum, wide scale) {
     if (sum.third > 0)
-        return sqrt(sum.third + sum.first * HUGE_SCALE * HUGE_SCALE) / HUGE_SCALE;
+        return sqrt(sum.third + sum.first * HUGE_SCALE * HUGE_SCALE) * (scale / HUGE_SCALE);
     if (sum.second > 0)
-        return hypot(sqrt(sum.first), sqrt(sum.second) / TINY_SCALE);
-    return sqrt(sum.first);
+        return hypot(sqrt(sum.first) * scale, sqrt(sum.second) * (scale / TINY_SCALE));
+    return sqrt(sum.first) * scale;
+}
+
+FUNCTION partial empty_sum(int64_t operation) {
+    partial sum;
+    sum.first = operation == OP_IAMAX ? -1 : 0;
+    sum.second = sum.third = 0;
+    sum.where = -1;
+    return sum;
 }
 
 FUNCTION partial combined(int64_t operation, partial x, partial y) {
@@ -44,6 +53,19 @@ FUNCTION partial combined(int64_t operation, partial x, partial y) {
     x.second += y.second;
     x.third += y.third;
     return x;
+}
+
+/* Every member of the group calls this, and gets the total. `sums` has a place for each. */
+FUNCTION partial group_total(int64_t operation, LOCAL partial *sums, partial sum) {
+    BARRIER;
+    sums[MEMBER] = sum;
+    for (int64_t apart = GROUP_SIZE / 2; apart > 0; apart /= 2) {
+        BARRIER;
+        if (MEMBER < apart)
+            sums[MEMBER] = combined(operation, sums[MEMBER], sums[MEMBER + apart]);
+    }
+    BARRIER;
+    return sums[0];
 }
 
 FUNCTION void add_element(int operation, partial *sum, number x, number y, int64_t i) {
@@ -77,11 +99,10 @@ FUNCTION number load_step(GLOBAL const real *start, int64_t step, int at, int64_
 
 /* `operation` is a constant, so that each has a loop of its own. */
 FUNCTION void add_column(int operation, const kernel_arguments *p, partial *sum,
-                         GLOBAL const real *a, GLOBAL const real *b, int64_t j) {
+                         GLOBAL const real *a, GLOBAL const real *b, int64_t i, int64_t j) {
     const int64_t apart = p->row_threads, parts = IS_COMPLEX ? 2 : 1;
     const int64_t a_step = parts * apart * p->a.row_stride,
                   b_step = parts * apart * p->b.row_stride;
-    int64_t i = THREAD % apart;
     for (; i + (AT_ONCE - 1) * apart < p->rows; i += AT_ONCE * apart) {
         GLOBAL const real *x_start = a + place_of(&p->a, i, j);
         GLOBAL const real *y_start = operation == OP_DOT ? b + place_of(&p->b, i, j) : a;
@@ -101,7 +122,7 @@ FUNCTION void add_column(int operation, const kernel_arguments *p, partial *sum,
 
 FUNCTION void store_result(const kernel_arguments *p, GLOBAL real *c, partial sum) {
     const int64_t at = p->c.offset;
-    const wide value = p->operation == OP_NRM2 ? norm_of(sum) : sum.first;
+    const wide value = p->operation == OP_NRM2 ? norm_of(sum, 1) : sum.first;
     const wide imaginary = p->operation == OP_DOT ? sum.second : 0;
     if (p->c_type == TYPE_I32) {
         ((GLOBAL int *)c)[at] = (int)sum.where;
@@ -120,30 +141,23 @@ FUNCTION void store_result(const kernel_arguments *p, GLOBAL real *c, partial su
 KERNEL void reduce(KERNEL_PARAMETERS) {
     SHARED partial sums[LARGEST_GROUP];
     GLOBAL partial *partials = (GLOBAL partial *)scratch;
-    partial sum;
-    sum.first = p.operation == OP_IAMAX ? -1 : 0;
-    sum.second = sum.third = 0;
-    sum.where = -1;
+    const share mine = share_of(&p);
+    partial sum = empty_sum(p.operation);
     for (int64_t at = MEMBER; at < p.partials; at += GROUP_SIZE)
         sum = combined(p.operation, sum, partials[at]);
-    for (int64_t j = first_column(&p); j < p.cols; j += p.col_threads) {
+    for (int64_t j = mine.col; j < p.cols; j += p.col_threads) {
         if (p.operation == OP_DOT)
-            add_column(OP_DOT, &p, &sum, a, b, j);
+            add_column(OP_DOT, &p, &sum, a, b, mine.row, j);
         else if (p.operation == OP_NRM2)
-            add_column(OP_NRM2, &p, &sum, a, b, j);
+            add_column(OP_NRM2, &p, &sum, a, b, mine.row, j);
         else if (p.operation == OP_ASUM)
-            add_column(OP_ASUM, &p, &sum, a, b, j);
+            add_column(OP_ASUM, &p, &sum, a, b, mine.row, j);
         else
-            add_column(OP_IAMAX, &p, &sum, a, b, j);
+            add_column(OP_IAMAX, &p, &sum, a, b, mine.row, j);
     }
-    sums[MEMBER] = sum;
-    for (int64_t apart = GROUP_SIZE / 2; apart > 0; apart /= 2) {
-        BARRIER;
-        if (MEMBER < apart)
-            sums[MEMBER] = combined(p.operation, sums[MEMBER], sums[MEMBER + apart]);
-    }
+    sum = group_total(p.operation, sums, sum);
     if (MEMBER == 0 && GROUPS > 1)
-        partials[GROUP] = sums[0];
+        partials[GROUP] = sum;
     else if (MEMBER == 0)
-        store_result(&p, c, sums[0]);
+        store_result(&p, c, sum);
 }

@@ -42,7 +42,10 @@ KERNEL void solve_vector(KERNEL_PARAMETERS) {
 
 /* A thread to a column of C. */
 KERNEL void solve_columns(KERNEL_PARAMETERS) {
-    for (int64_t j = THREAD; j < p.cols; j += GROUPS * GROUP_SIZE)
+    const share mine = share_of(&p);
+    a = member_of(a, &p.a, mine);
+    c = member_of(c, &p.c, mine);
+    for (int64_t j = mine.col; j < p.cols; j += p.col_threads)
         for (int64_t turn = 0; turn < p.rows; turn++) {
             const solve_step s = step_of(&p, turn);
             divide_row(&p, a, c, s.row, j);

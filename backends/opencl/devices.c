@@ -8,9 +8,11 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_DEVICES = 64, MOST_PLATFORMS = 16, NAME_SIZE = 512 };
+enum { MOST_DEVICES = 64, MOST_CONTEXTS = 64, MOST_PLATFORMS = 16, NAME_SIZE = 512 };
 
-static cl_device_id ids[MOST_DEVICES];
+/* After the devices come the program's own contexts. */
+static bmx_device instances[MOST_DEVICES + MOST_CONTEXTS];
+static cl_device_id ids[MOST_DEVICES + MOST_CONTEXTS];
 static int device_count;
 static cl_int listing_error;
 
@@ -117,7 +119,7 @@ bmx_status describe_device(int index, bmx_device_info *info) {
     const bmx_status status = need_devices();
     if (status != BMX_OK)
         return status;
-    if (index >= device_count)
+    if (index >= MOST_DEVICES + MOST_CONTEXTS || !ids[index])
         return report(BMX_ERR_UNAVAILABLE, "there is no OpenCL device %d", index);
     cl_device_id id = ids[index];
     char text[NAME_SIZE];
@@ -133,13 +135,33 @@ bmx_status describe_device(int index, bmx_device_info *info) {
     return BMX_OK;
 }
 
+bmx_status find_instance(cl_device_id id, cl_context context, int *index, int *instance) {
+    for (*index = 0; *index < device_count && ids[*index] != id;)
+        ++*index;
+    if (*index == device_count)
+        return report(BMX_ERR_ARGUMENT, "queue is on a sub-device, which blasmux cannot use");
+    *instance = instances[*index].context == context ? *index : MOST_DEVICES;
+    while (*instance < MOST_DEVICES + MOST_CONTEXTS && ids[*instance] &&
+           (ids[*instance] != id || instances[*instance].context != context))
+        ++*instance;
+    if (*instance == MOST_DEVICES + MOST_CONTEXTS)
+        return report(BMX_ERR_ARGUMENT, "a process may share at most %d OpenCL contexts",
+                      MOST_CONTEXTS);
+    if (!ids[*instance]) {
+        clRetainContext(context);
+        instances[*instance].context = context;
+        ids[*instance] = id;
+    }
+    return BMX_OK;
+}
+
 bmx_status open_device(int index, bmx_device **opened) {
-    static bmx_device devices[MOST_DEVICES];
-    bmx_device *device = *opened = &devices[index];
-    cl_int code;
+    bmx_device *device = *opened = &instances[index];
+    cl_int code = CL_SUCCESS;
     device->id = ids[index];
     pthread_mutex_init(&device->lock, NULL);
-    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    if (!device->context)
+        device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     if (code == CL_SUCCESS)
         device->mapping_queue = clCreateCommandQueue(device->context, device->id, 0, &code);
     return checked("opening the device", code);

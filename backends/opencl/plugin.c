@@ -38,7 +38,7 @@ static bmx_status new_queue(bmx_device *device, bmx_queue **made) {
     queue->device = device;
     queue->scratch = clCreateBuffer(device->context, CL_MEM_READ_WRITE, SCRATCH_BYTES, NULL, &code);
     if (code == CL_SUCCESS)
-        queue->handle =
+        queue->handle = queue->own =
             clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     if (code == CL_SUCCESS) {
         *made = queue;
@@ -116,6 +116,10 @@ const bmx_backend bmx_plugin = {
     .unshare = unshare_memory,
     .new_queue = new_queue,
     .finish = finish,
+    .find_queue = find_queue,
+    .adopt = adopt_queue,
+    .handle_of = handle_of,
+    .check_buffer = check_buffer,
     .new_event = new_event,
     .free_event = free_event,
     .mark = mark,

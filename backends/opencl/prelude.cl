@@ -13,6 +13,7 @@ typedef REAL real;
 #define FUNCTION static inline
 #define GLOBAL __global
 #define SHARED __local
+#define LOCAL __local
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define THREAD ((long)get_global_id(0))
 #define MEMBER ((long)get_local_id(0))

@@ -76,10 +76,8 @@ static cl_int enqueue(bmx_queue *queue, const typed_kernel *kernel, const launch
 
 bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
-    /* The first plan only names the kernel, whose limit on the group size the second needs. */
-    plan_launches(call, 1, 1, launches);
-    const typed_kernel *kernel = &queue->kernels[call->type - 1][launches[0].kernel];
-    bmx_status status = need_kernel(queue, call->type, launches[0].kernel);
+    const typed_kernel *kernel = &queue->kernels[call->type - 1][kernel_for(call)];
+    bmx_status status = need_kernel(queue, call->type, kernel_for(call));
     if (status != BMX_OK)
         return status;
     const int count = plan_launches(call, (int64_t)kernel->group_size, MOST_GROUPS, launches);

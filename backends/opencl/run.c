@@ -6,7 +6,8 @@ static bool fits_32_bits(const bmx_call *call) {
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const bmx_operand *a = &call->operand[slot];
         const double span = (double)a->rows * (double)a->row_stride +
-                            (double)a->cols * (double)(a->col_bend ? a->cols : a->col_stride);
+                            (double)a->cols * (double)(a->col_bend ? a->cols : a->col_stride) +
+                            (double)a->batch_count * (double)a->batch_stride;
         if ((double)a->offset + span > INT32_MAX || a->ld > INT32_MAX)
             return false;
     }
@@ -23,6 +24,10 @@ bool can_run(bmx_device *device, const bmx_call *call) {
     case BMX_DSDOT:
     case BMX_TBSV:
     case BMX_TPSV:
+    case BMX_GEMV_BATCH:
+    case BMX_TRSM_BATCH:
+    case BMX_GEMM_F16:
+    case BMX_GEMM_BF16:
     /* It overflows in nrm2, misplaces iamax, and wants too large a buffer for asum. */
     case BMX_NRM2:
     case BMX_IAMAX:

@@ -27,7 +27,7 @@ typedef struct {
 /* Kernel objects hold their arguments, so each queue has its own. */
 struct bmx_queue {
     bmx_device *device;
-    cl_command_queue handle;
+    cl_command_queue handle, own; /* the first may be the program's */
     cl_mem scratch;
     typed_kernel kernels[4][KERNELS];
 };
@@ -45,6 +45,15 @@ bool has_double(cl_device_id id);
 bmx_status find_device(const char *qualifier, const bmx_family *family, int *index);
 bmx_status describe_device(int index, bmx_device_info *info);
 bmx_status open_device(int index, bmx_device **device);
+
+/* The instance for a context of the program's, or `index` for our own. */
+bmx_status find_instance(cl_device_id id, cl_context context, int *index, int *instance);
+
+bmx_status find_queue(void *handle, int *index, int *instance);
+bmx_status adopt_queue(bmx_queue *queue, void *const *handle);
+void *handle_of(bmx_queue *queue);
+bmx_status check_buffer(bmx_device *device, void *buffer, size_t element_size, size_t first,
+                        size_t count, bool *is_read_only);
 
 bmx_status allocate_buffer(bmx_device *device, size_t bytes, void **buffer);
 void release_buffer(bmx_device *device, void *buffer);

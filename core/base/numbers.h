@@ -36,8 +36,13 @@ static inline int binary_log(int64_t a) {
     return 63 - __builtin_clzll((unsigned long long)a);
 }
 
+/* One of BLAS's four types, in which calls compute. */
 static inline bool is_floating(bmx_type type) {
     return type >= BMX_F32 && type <= BMX_CF64;
+}
+
+static inline bool is_half(bmx_type type) {
+    return type == BMX_F16 || type == BMX_BF16;
 }
 
 static inline bool is_complex(bmx_type type) {
@@ -52,7 +57,13 @@ static inline bmx_type real_type(bmx_type type) {
     return is_double(type) ? BMX_F64 : BMX_F32;
 }
 
+static inline bmx_type complex_type(bmx_type type) {
+    return is_double(type) ? BMX_CF64 : BMX_CF32;
+}
+
 static inline int64_t size_of(bmx_type type) {
+    if (is_half(type))
+        return 2;
     return type == BMX_F32 || type == BMX_I32 ? 4 : type == BMX_CF64 ? 16 : 8;
 }
 

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { MOST_DEVICES = 96 };
+enum { MOST_DEVICES = 160 };
 
 static const char after_fork[] = "its driver was started before fork, and cannot work in the child";
 
@@ -33,17 +33,18 @@ static void release_devices(bool is_child) {
     pthread_mutex_unlock(&finding);
 }
 
-static bmx_status add_device(const plugin *owner, int index, device **added) {
+static bmx_status add_device(const plugin *owner, int index, int instance, device **added) {
     for (*added = devices; *added < devices + device_count; ++*added)
-        if ((*added)->backend == owner->backend && (*added)->index == index)
+        if ((*added)->backend == owner->backend && (*added)->instance == instance)
             return BMX_OK;
     if (device_count == MOST_DEVICES)
         return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MOST_DEVICES);
     device *d = *added;
-    TRY(owner->backend->describe(index, &d->info));
+    TRY(owner->backend->describe(instance, &d->info));
     d->backend = owner->backend;
     d->backend_name = owner->name;
     d->index = index;
+    d->instance = instance;
     snprintf(d->label, sizeof d->label, "%s:%d", owner->name, index);
     pthread_mutex_init(&d->lock, NULL);
     device_count++;
@@ -58,7 +59,24 @@ static bmx_status find_alone(const char *backend, const char *qualifier, const b
     if (owner->is_inherited)
         return fail(BMX_ERR_UNAVAILABLE, "%s", after_fork);
     TRY(owner->backend->find(qualifier, family, &index));
-    return add_device(owner, index, found);
+    return add_device(owner, index, index, found);
+}
+
+static bmx_status find_queue_alone(const device *named, void *handle, device **found) {
+    plugin *owner;
+    int index = named->index, instance;
+    TRY(plugin_load(named->backend_name, &owner));
+    if (!owner->backend->find_queue)
+        return fail(BMX_ERR_ARGUMENT, "%s has no queues to share", owner->name);
+    TRY(owner->backend->find_queue(handle, &index, &instance));
+    return add_device(owner, index, instance, found);
+}
+
+bmx_status device_of_queue(const device *named, void *handle, device **found) {
+    pthread_mutex_lock(&finding);
+    const bmx_status status = find_queue_alone(named, handle, found);
+    pthread_mutex_unlock(&finding);
+    return status;
 }
 
 bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
@@ -80,7 +98,7 @@ bmx_status device_open(device *d) {
     if (d->is_open)
         return BMX_OK;
     pthread_mutex_lock(&d->lock);
-    const bmx_status status = d->is_open ? BMX_OK : d->backend->open(d->index, &d->handle);
+    const bmx_status status = d->is_open ? BMX_OK : d->backend->open(d->instance, &d->handle);
     d->is_open = status == BMX_OK;
     pthread_mutex_unlock(&d->lock);
     return status;

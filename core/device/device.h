@@ -18,7 +18,7 @@ typedef struct device {
     bmx_device *handle;
     bmx_device_info info;
     const char *backend_name;
-    int index;
+    int index, instance;        /* as in the backend's find_queue */
     char label[NAME_SIZE + 16]; /* such as "cuda:0" */
     atomic_bool is_open, is_tuned;
     const char *_Atomic lost_because; /* NULL while it can be used */
@@ -35,6 +35,8 @@ typedef struct device {
 /* Loads the backend's plugin if need be. Opens nothing. */
 bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
                        device **found);
+/* The device of a queue of the program's. `named` is of the same backend. */
+bmx_status device_of_queue(const device *named, void *handle, device **found);
 bmx_status device_open(device *d);
 
 /* Passes on a backend's status, and remembers a loss. */

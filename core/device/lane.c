@@ -3,6 +3,7 @@
 #include "device/gate.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static bmx_status make_lane(device *d, lane **made) {
     lane *l = calloc(1, sizeof *l);
@@ -14,7 +15,8 @@ static bmx_status make_lane(device *d, lane **made) {
         return status;
     }
     l->device = d;
-    pthread_mutex_init(&l->polling, NULL);
+    l->holders = 1;
+    pthread_mutex_init(&l->lock, NULL);
     pthread_mutex_lock(&d->lock);
     l->next = d->lanes;
     l->number = l->next ? l->next->number + 1 : 0;
@@ -39,6 +41,33 @@ void lane_give(lane *l) {
     l->next_idle = d->idle_lanes;
     d->idle_lanes = l;
     pthread_mutex_unlock(&d->lock);
+}
+
+lane *lane_hold(lane *l) {
+    l->holders++;
+    return l;
+}
+
+static bmx_status change_queue(lane *l, void *const *handle) {
+    TRY(device_status(l->device, l->device->backend->adopt(l->queue, handle)));
+    memset(l->followed, 0, sizeof l->followed);
+    l->is_adopted = handle != NULL;
+    return BMX_OK;
+}
+
+bmx_status lane_adopt(lane *l, void *handle) {
+    return change_queue(l, &handle);
+}
+
+void lane_release(lane *l) {
+    if (--l->holders > 0)
+        return;
+    if (l->finished != l->issued || l->is_adopted)
+        lane_finish(l);
+    l->finished = l->issued;
+    l->holders = 1;
+    if (!l->is_adopted || (!l->device->lost_because && change_queue(l, NULL) == BMX_OK))
+        lane_give(l);
 }
 
 static void note_finished(lane *l, int64_t serial) {
@@ -82,9 +111,7 @@ static bmx_status mark(lane *l, bmx_event **event) {
     return device_status(d, d->backend->mark(l->queue, *event));
 }
 
-bmx_status lane_follow(lane *l, ticket earlier) {
-    if (earlier.lane == l || is_known_done(earlier))
-        return BMX_OK;
+static bmx_status follow_alone(lane *l, ticket earlier) {
     ticket *followed = &l->followed[earlier.lane->number % REMEMBERED_LANES];
     if (followed->lane == earlier.lane && followed->serial >= earlier.serial)
         return BMX_OK;
@@ -93,6 +120,16 @@ bmx_status lane_follow(lane *l, ticket earlier) {
     TRY(device_status(l->device, l->device->backend->await(l->queue, l->following)));
     *followed = now;
     return BMX_OK;
+}
+
+/* Any thread may make the lane of a wrapped device Mat follow. */
+bmx_status lane_follow(lane *l, ticket earlier) {
+    if (earlier.lane == l || is_known_done(earlier))
+        return BMX_OK;
+    pthread_mutex_lock(&l->lock);
+    const bmx_status status = follow_alone(l, earlier);
+    pthread_mutex_unlock(&l->lock);
+    return status;
 }
 
 static bmx_status poll_alone(ticket t) {
@@ -113,9 +150,9 @@ bmx_status ticket_poll(ticket t, bool *is_done) {
     bmx_status status = BMX_OK;
     if (!is_known_done(t)) {
         TRY(device_open(t.lane->device));
-        pthread_mutex_lock(&t.lane->polling);
+        pthread_mutex_lock(&t.lane->lock);
         status = poll_alone(t);
-        pthread_mutex_unlock(&t.lane->polling);
+        pthread_mutex_unlock(&t.lane->lock);
     }
     *is_done = is_known_done(t);
     return status;

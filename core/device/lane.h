@@ -16,11 +16,13 @@ struct lane {
     device *device;
     bmx_queue *queue;
     int number;
+    atomic_int holders;
+    bool is_adopted;       /* its queue is the program's own */
     const void *untouched; /* a buffer to watch: NULL once a call has written it */
     _Atomic int64_t issued, finished;
+    pthread_mutex_t lock;              /* of the next four */
     bmx_event *following;              /* for waiting on other lanes */
     ticket followed[REMEMBERED_LANES]; /* what it waits for already */
-    pthread_mutex_t polling;           /* of the next two */
     bmx_event *polled;
     int64_t polled_serial;
     lane *next, *next_idle;
@@ -29,6 +31,13 @@ struct lane {
 /* Opens the device if need be. A lane is given back only once its work has finished. */
 bmx_status lane_take(device *d, lane **taken);
 void lane_give(lane *l);
+
+/* For a lane that the program can see. Whoever took or holds it releases it, and the last to do so
+ * waits for it and gives it back. */
+lane *lane_hold(lane *l);
+void lane_release(lane *l);
+/* Makes a lane that was just taken use the program's queue, until it is released. */
+bmx_status lane_adopt(lane *l, void *handle);
 
 bmx_status lane_finish(lane *l);
 bmx_status lane_run(lane *l, const bmx_call *call);

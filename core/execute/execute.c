@@ -4,9 +4,21 @@
 enum { MATRIX_LEAF = 32, VECTOR_LEAF = 128 };
 
 bmx_status execute(lane *l, const bmx_call *call) {
-    if (has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA))
-        return execute_resident_factors(l, call);
-    return is_product(call) ? execute_product(l, call) : execute_level1(l, call);
+    const int endangered = endangered_factor(call);
+    if (endangered)
+        return execute_on_saved_factor(l, call, endangered);
+    if (is_batch(call))
+        return execute_batch(l, call);
+    if (has_half_operand(call) && call->operation != BMX_OP_COPY &&
+        (!is_product(call) || has_resident_factor(call)))
+        return execute_widened(l, call);
+    if (is_product(call))
+        return (has_resident_factor(call) ? execute_resident_product : execute_product)(l, call);
+    if (is_matrix_norm(call))
+        return execute_norm(l, call);
+    if (call->operation == BMX_OP_REFLECT)
+        return execute_reflection(l, call);
+    return (call->operation == BMX_OP_MAKE_REFLECTOR ? execute_strided : execute_level1)(l, call);
 }
 
 bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room) {
@@ -17,7 +29,7 @@ bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspa
     return BMX_OK;
 }
 
-static bmx_status copy(lane *l, bmx_operand from, bmx_operand to) {
+bmx_status execute_copy(lane *l, bmx_operand from, bmx_operand to) {
     const bmx_call call = copy_call(from, to);
     return execute_level1(l, &call);
 }
@@ -26,9 +38,9 @@ static bmx_status run_on_copy(lane *l, const bmx_call *call, int slot, bmx_opera
     bmx_call staged = *call;
     staged.operand[slot] = workspace;
     if (reads_operand(call, slot))
-        TRY(copy(l, call->operand[slot], workspace));
+        TRY(execute_copy(l, call->operand[slot], workspace));
     TRY(execute_product(l, &staged));
-    return writes_operand(call, slot) ? copy(l, workspace, call->operand[slot]) : BMX_OK;
+    return writes_operand(call, slot) ? execute_copy(l, workspace, call->operand[slot]) : BMX_OK;
 }
 
 static bmx_status stage_misfit(lane *l, const lowering *lowered) {
@@ -54,8 +66,8 @@ static bmx_status clear_imaginary_diagonal(lane *l, const bmx_operand *c) {
     return execute_strided(l, &clearing);
 }
 
-static bmx_status run_parts(lane *l, const bmx_call *call,
-                            int (*cut)(const bmx_call *, bmx_call[MOST_PARTS])) {
+bmx_status execute_parts(lane *l, const bmx_call *call,
+                         int (*cut)(const bmx_call *, bmx_call[MOST_PARTS])) {
     bmx_call parts[MOST_PARTS];
     const int count = cut(call, parts);
     for (int at = 0; at < count; at++)
@@ -66,28 +78,35 @@ static bmx_status run_parts(lane *l, const bmx_call *call,
 static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_blas) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     const int64_t leaf = form_of(call) == FORM_MATRIX ? MATRIX_LEAF : VECTOR_LEAF;
+    if (has_half_operand(call))
+        return execute_widened(l, call);
     if (fits_blas && a->packing == BMX_DENSE) {
         if (is_triangular(call) && a->rows > leaf)
-            return run_parts(l, call, split_triangle);
+            return execute_parts(l, call, split_triangle);
         /* Perhaps it was too large for the vendor's integers. */
         if (!is_triangular(call) && c->packing == BMX_DENSE &&
             stored_elements(a) + stored_elements(&call->operand[BMX_B]) + stored_elements(c) > 1e6)
-            return run_parts(l, call, split);
+            return execute_parts(l, call, split);
     }
     return execute_strided(l, call);
 }
 
-bmx_status execute_product(lane *l, const bmx_call *call) {
+bool vendor_takes(const lane *l, const lowering *lowered) {
     const device *d = l->device;
+    return !lowered->is_hopeless && lowered->misfit == NO_MISFIT &&
+           d->backend->can_run(d->handle, &lowered->blas);
+}
+
+bmx_status execute_product(lane *l, const bmx_call *call) {
     lowering lowered;
     lower_product(call, &lowered);
     if (lowered.is_hopeless)
         return run_without_vendor(l, call, false);
     if (lowered.misfit != NO_MISFIT)
         return stage_misfit(l, &lowered);
-    if (!d->backend->can_run(d->handle, &lowered.blas))
+    if (!vendor_takes(l, &lowered))
         return run_without_vendor(l, call, true);
     if (call->operand[BMX_C].structure == BMX_HERMITIAN && reads_operand(call, BMX_C))
         TRY(clear_imaginary_diagonal(l, &call->operand[BMX_C]));
-    return lane_run(l, &lowered.blas);
+    return execute_lowered(l, &lowered);
 }

@@ -14,7 +14,23 @@ bmx_status execute(lane *l, const bmx_call *call);
 bmx_status execute_level1(lane *l, const bmx_call *call);
 bmx_status execute_product(lane *l, const bmx_call *call);
 bmx_status execute_strided(lane *l, const bmx_call *call);
-bmx_status execute_resident_factors(lane *l, const bmx_call *call);
+bmx_status execute_batch(lane *l, const bmx_call *call);
+bmx_status execute_norm(lane *l, const bmx_call *call);
+bmx_status execute_reflection(lane *l, const bmx_call *call);
+/* In single precision, on converted copies of the operands of half precision. */
+bmx_status execute_widened(lane *l, const bmx_call *call);
+bmx_status execute_resident_product(lane *l, const bmx_call *call);
+bmx_status execute_copy(lane *l, bmx_operand from, bmx_operand to);
+bmx_status execute_parts(lane *l, const bmx_call *call,
+                         int (*cut)(const bmx_call *, bmx_call[MOST_PARTS]));
+
+static inline bool has_resident_factor(const bmx_call *call) {
+    return has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA);
+}
+
+/* The slot of a factor that lies in the call's own output, or 0. */
+int endangered_factor(const bmx_call *call);
+bmx_status execute_on_saved_factor(lane *l, const bmx_call *call, int factor);
 
 /* Room for a copy of `like`: by columns, not conjugated. */
 bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room);
@@ -31,5 +47,9 @@ typedef struct {
 enum { NO_MISFIT = -1 };
 
 void lower_product(const bmx_call *call, lowering *result);
+/* Whether the vendor can take a lowered product with no copy. */
+bool vendor_takes(const lane *l, const lowering *lowered);
+/* Runs such a product by the backend's best method. */
+bmx_status execute_lowered(lane *l, const lowering *lowered);
 
 #endif

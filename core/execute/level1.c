@@ -68,7 +68,7 @@ static void drop_conjugates(bmx_call *call) {
 /* Libraries skip the multiplication, or clear the vector, for some factors of scal. */
 static bool has_plain_factors(const bmx_call *call) {
     const double size = fabs(call->alpha.re) + fabs(call->alpha.im);
-    if (has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA) || call->alpha.invert)
+    if (has_resident_factor(call) || call->alpha.invert)
         return false;
     if (call->operation == BMX_OP_SCAL)
         return size > 0 && isfinite(size);
@@ -90,7 +90,7 @@ bmx_status execute_level1(lane *l, const bmx_call *given) {
     bmx_call call = *given;
     if (runs_by_rows(leader(&call)))
         change_arrays(&call, transposed);
-    if (!all_arrays(&call, is_one_run))
+    if (!all_arrays(&call, is_one_run) || call.operation == BMX_OP_FILL)
         return execute_strided(l, &call);
     change_arrays(&call, flattened);
     if (call.operation != BMX_OP_IAMAX && all_arrays(&call, runs_backwards))

@@ -25,11 +25,6 @@ static bmx_status multiply_then_update(lane *l, const bmx_call *call, bmx_operan
     if (call->operation == BMX_OP_RANK_2K)
         plain = product_call(&plain, call->operand[BMX_A],
                              reflected(call->operand[BMX_B], structure), product);
-    if (form_of(call) == FORM_OUTER) {
-        const bmx_call clearing = scaling_call(&plain);
-        TRY(execute_level1(l, &clearing));
-        accumulate(&plain);
-    }
     TRY(execute_product(l, &plain));
     TRY(update(l, *call, product));
     if (call->operation != BMX_OP_RANK_2K)
@@ -41,16 +36,18 @@ static bmx_status multiply_then_update(lane *l, const bmx_call *call, bmx_operan
     return update(l, second, reflected(product, structure));
 }
 
-static bmx_status run_product(lane *l, const bmx_call *call) {
+bmx_status execute_resident_product(lane *l, const bmx_call *call) {
     const bmx_call scaling = scaling_call(call);
     bmx_call plain = without_factors(call);
     if (is_triangular(call)) {
         TRY(execute_product(l, &plain));
         return execute_level1(l, &scaling);
     }
-    /* Staging could run out of memory after C has been scaled. */
     lowering lowered;
     lower_product(call, &lowered);
+    if (form_of(call) == FORM_OUTER)
+        return execute_strided(l, &lowered.views);
+    /* Staging could run out of memory after C has been scaled. */
     if (!has_operand(call, BMX_ALPHA) && lowered.misfit == NO_MISFIT) {
         plain.alpha = call->alpha;
         accumulate(&plain);
@@ -79,21 +76,19 @@ static bool may_be_overwritten(const bmx_call *call, int factor) {
     return false;
 }
 
-static bmx_status run_on_saved_factor(lane *l, const bmx_call *call, int factor) {
+int endangered_factor(const bmx_call *call) {
+    return may_be_overwritten(call, BMX_ALPHA)  ? BMX_ALPHA
+           : may_be_overwritten(call, BMX_BETA) ? BMX_BETA
+                                                : 0;
+}
+
+bmx_status execute_on_saved_factor(lane *l, const bmx_call *call, int factor) {
     bmx_call saved = *call;
     block *room;
     TRY(take_workspace(l, &call->operand[factor], &saved.operand[factor], &room));
-    const bmx_call saving = copy_call(call->operand[factor], saved.operand[factor]);
-    bmx_status status = execute_level1(l, &saving);
+    bmx_status status = execute_copy(l, call->operand[factor], saved.operand[factor]);
     if (status == BMX_OK)
-        status = execute_resident_factors(l, &saved);
+        status = execute(l, &saved);
     pool_give_after(l, room);
     return status;
-}
-
-bmx_status execute_resident_factors(lane *l, const bmx_call *call) {
-    for (int factor = BMX_ALPHA; factor <= BMX_BETA; factor++)
-        if (may_be_overwritten(call, factor))
-            return run_on_saved_factor(l, call, factor);
-    return is_product(call) ? run_product(l, call) : execute_level1(l, call);
 }

@@ -11,7 +11,7 @@
 /* An array in BLAS's terms. Gives its span in elements. */
 static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
                                  int64_t ld, bmx_mat *mat, int64_t *elements) {
-    if (type < BMX_F32 || type > BMX_I64)
+    if (type < BMX_F32 || type > BMX_BF16)
         return fail(BMX_ERR_ARGUMENT, "type is %d, which is no bmx_type", type);
     if (layout != BMX_ROW_MAJOR && layout != BMX_COL_MAJOR)
         return fail(BMX_ERR_ARGUMENT, "layout is %d, not BMX_ROW_MAJOR or BMX_COL_MAJOR", layout);
@@ -38,10 +38,8 @@ static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows,
     return BMX_OK;
 }
 
-typedef enum { OWNED, WRAPPED, WRAPPED_READ_ONLY } ownership;
-
-static bmx_status make(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
-                       int64_t ld, ownership owner, bmx_mat *mat) {
+bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
+                    int64_t ld, ownership owner, bmx_mat *mat) {
     if (!mat)
         return fail(BMX_ERR_ARGUMENT, "mat is NULL");
     bmx_mat made;
@@ -52,8 +50,9 @@ static bmx_status make(bmx_type type, bmx_layout layout, int64_t rows, int64_t c
     if (owner != OWNED && !data && elements > 0)
         return fail(BMX_ERR_ARGUMENT, "data is NULL");
     /* calloc's pages cost nothing until a result comes home. */
-    void *owned = owner == OWNED ? calloc((size_t)most(1, elements), made.element_size) : NULL;
-    if (owner == OWNED && !owned)
+    const bool is_wrapped = owner == WRAPPED || owner == WRAPPED_READ_ONLY;
+    void *owned = is_wrapped ? NULL : calloc((size_t)most(1, elements), made.element_size);
+    if (!is_wrapped && !owned)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %lld x %lld elements",
                     (long long)rows, (long long)cols);
     const bmx_status status = storage_create(&made, elements, &s);
@@ -63,7 +62,8 @@ static bmx_status make(bmx_type type, bmx_layout layout, int64_t rows, int64_t c
     }
     s->host = owned ? owned : data;
     s->is_all_zero = owner == OWNED;
-    s->is_wrapped = owner != OWNED;
+    s->is_wrapped = is_wrapped;
+    s->is_foreign = false;
     s->is_read_only = owner == WRAPPED_READ_ONLY;
     *mat = made;
     return BMX_OK;
@@ -71,18 +71,18 @@ static bmx_status make(bmx_type type, bmx_layout layout, int64_t rows, int64_t c
 
 bmx_status bmx_new(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, bmx_mat *mat) {
     const int64_t ld = layout == BMX_ROW_MAJOR ? cols : rows;
-    return blame(__func__, make(type, layout, rows, cols, NULL, ld, OWNED, mat));
+    return blame(__func__, make_mat(type, layout, rows, cols, NULL, ld, OWNED, mat));
 }
 
 bmx_status bmx_wrap(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
                     int64_t ld, bmx_mat *mat) {
-    return blame(__func__, make(type, layout, rows, cols, data, ld, WRAPPED, mat));
+    return blame(__func__, make_mat(type, layout, rows, cols, data, ld, WRAPPED, mat));
 }
 
 bmx_status bmx_wrap_const(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
                           const void *data, int64_t ld, bmx_mat *mat) {
     return blame(__func__,
-                 make(type, layout, rows, cols, (void *)data, ld, WRAPPED_READ_ONLY, mat));
+                 make_mat(type, layout, rows, cols, (void *)data, ld, WRAPPED_READ_ONLY, mat));
 }
 
 static bmx_status free_mat(const bmx_mat *mat) {
@@ -95,7 +95,9 @@ static bmx_status free_mat(const bmx_mat *mat) {
         return fail(BMX_ERR_ARGUMENT, "mat is a %lld x %lld view, not the Mat that was made",
                     (long long)mat->rows, (long long)mat->cols);
     pthread_mutex_lock(&s->lock);
-    const bmx_status status = s->is_wrapped && !s->host_is_current ? bring_to_host(s) : BMX_OK;
+    note_outside_work(s, WILL_UPDATE);
+    const bmx_status status =
+        s->is_wrapped && !s->host_is_current ? bring_to_host(s) : update_foreign(s);
     drop_replicas(s);
     if (!s->is_wrapped)
         free(s->host);
@@ -113,9 +115,18 @@ static bmx_status resolve_dense(const bmx_mat *mat, bool for_writing, storage **
     TRY(resolve(mat, "mat", s, view));
     if (mat->packing != BMX_DENSE)
         return fail(BMX_ERR_ARGUMENT, "mat is band or packed; pass the Mat that holds it");
+    if (mat->batch_count != 1)
+        return fail(BMX_ERR_ARGUMENT, "mat is a batch; pass the Mat that holds it");
     if (for_writing && (*s)->is_read_only)
         return fail(BMX_ERR_ARGUMENT, "mat wraps a const array");
     return BMX_OK;
+}
+
+bmx_status resolve_loan(bmx_mat mat, bmx_access access, storage **found, bmx_operand *view) {
+    if (access < BMX_READ || access > (BMX_READ | BMX_WRITE))
+        return fail(BMX_ERR_ARGUMENT, "access is %d, not BMX_READ or BMX_WRITE", access);
+    mat.structure = mat.packing == BMX_DENSE ? BMX_GENERAL : mat.structure;
+    return resolve_dense(&mat, access & BMX_WRITE, found, view);
 }
 
 static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
@@ -124,11 +135,9 @@ static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
     if (!data)
         return fail(BMX_ERR_ARGUMENT, "data is NULL");
     *data = NULL;
-    if (access < BMX_READ || access > (BMX_READ | BMX_WRITE))
-        return fail(BMX_ERR_ARGUMENT, "access is %d, not BMX_READ or BMX_WRITE", access);
-    mat.structure = mat.packing == BMX_DENSE ? BMX_GENERAL : mat.structure;
-    TRY(resolve_dense(&mat, access & BMX_WRITE, &s, &view));
+    TRY(resolve_loan(mat, access, &s, &view));
     pthread_mutex_lock(&s->lock);
+    note_outside_work(s, access & BMX_WRITE ? WILL_UPDATE : WILL_READ);
     const bmx_status status = fetch_view(s, &view, &view);
     if (status == BMX_OK && access & BMX_WRITE)
         note_host_write(s, &view);
@@ -149,13 +158,13 @@ static void conjugate_elements(const bmx_operand *a) {
 }
 
 static bmx_status write_view(storage *s, const bmx_operand *view, const bmx_operand *from) {
-    if (!covers_storage(s, view))
+    if (!covers_storage(s, view) || s->is_foreign)
         TRY(s->host_is_current || current_replica(s, NULL) ? pass_on_patch(s) : bring_to_host(s));
     copy_stored(view, from);
     if (view->conjugate)
         conjugate_elements(view);
     note_host_write(s, view);
-    return BMX_OK;
+    return update_foreign(s);
 }
 
 static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, int64_t ld,
@@ -172,6 +181,7 @@ static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, in
         return fail(BMX_ERR_ARGUMENT, "data is NULL");
     const bmx_operand array = view_of(&shape, data);
     pthread_mutex_lock(&s->lock);
+    note_outside_work(s, writes ? WILL_UPDATE : WILL_READ);
     const bmx_status status = writes ? write_view(s, &view, &array) : fetch_view(s, &view, &array);
     pthread_mutex_unlock(&s->lock);
     if (status == BMX_OK && !writes && view.conjugate)

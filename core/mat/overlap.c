@@ -32,11 +32,14 @@ static int64_t common_divisor(int64_t a, int64_t b) {
 }
 
 static int64_t spacing_of(const bmx_operand *a) {
-    return common_divisor(a->rows > 1 ? a->row_stride : 0, a->cols > 1 ? a->col_stride : 0);
+    return common_divisor(
+        common_divisor(a->rows > 1 ? a->row_stride : 0, a->cols > 1 ? a->col_stride : 0),
+        a->batch_stride);
 }
 
-/* Marks the view's elements between the two indices. True if one was marked already. */
-static bool mark(bmx_operand a, int64_t lowest, int64_t highest, uint8_t *marks) {
+/* Whether one of the view's elements between the two indices is marked. If `marks_more`, it marks
+ * them as it goes. */
+static bool mark(bmx_operand a, int64_t lowest, int64_t highest, uint8_t *marks, bool marks_more) {
     if (runs_by_rows(&a))
         a = transposed(a);
     for (int64_t j = 0; j < a.cols; j++)
@@ -46,38 +49,69 @@ static bool mark(bmx_operand a, int64_t lowest, int64_t highest, uint8_t *marks)
                 continue;
             if (marks[at / 8] >> at % 8 & 1)
                 return true;
-            marks[at / 8] |= (uint8_t)(1 << at % 8);
+            marks[at / 8] |= (uint8_t)(marks_more << at % 8);
         }
     return false;
+}
+
+static bool mark_members(bmx_operand a, int64_t lowest, int64_t highest, uint8_t *marks,
+                         bool marks_more) {
+    for (int64_t member = 0; member == 0 || (a.batch_stride && member < a.batch_count); member++) {
+        if (mark(a, lowest, highest, marks, marks_more))
+            return true;
+        a.offset += a.batch_stride;
+    }
+    return false;
+}
+
+/* Members that lie one after another, or side by side within the runs of their storage. */
+static bool are_plainly_apart(const bmx_operand *batch) {
+    const bmx_operand a = runs_by_rows(batch) ? transposed(*batch) : *batch;
+    const int64_t run = (a.rows - 1) * magnitude(a.row_stride), step = magnitude(a.col_stride);
+    return a.batch_stride > run + (a.cols - 1) * step ||
+           (a.batch_stride > run && run + (a.batch_count - 1) * a.batch_stride < step);
+}
+
+typedef enum { APART, OVERLAPPING, UNKNOWN } finding;
+
+static finding compare_boxes(const storage *s, const bmx_operand *a, const bmx_operand *b) {
+    if (a->packing != BMX_DENSE || b->packing != BMX_DENSE)
+        return UNKNOWN;
+    const int64_t ld = most(s->whole.row_stride, s->whole.col_stride);
+    /* Members that are whole runs apart have the first one's range along the runs. */
+    if (a->batch_stride % ld || b->batch_stride % ld)
+        return UNKNOWN;
+    const box first = box_of(a, ld), second = box_of(b, ld);
+    const int64_t spacing = common_divisor(spacing_of(a), spacing_of(b));
+    if (first.low[0] > second.high[0] || second.low[0] > first.high[0] ||
+        (spacing > 1 && (a->offset - b->offset) % spacing != 0))
+        return APART;
+    const bool meet = first.low[1] <= second.high[1] && second.low[1] <= first.high[1];
+    return meet && fills(a, &first) && fills(b, &second) ? OVERLAPPING : UNKNOWN;
 }
 
 bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b,
                         bool *overlap) {
     int64_t lowest[2], highest[2];
     *overlap = false;
-    if (is_empty(a) || is_empty(b))
+    if (is_empty(a) || (b && is_empty(b)))
         return BMX_OK;
     index_range(a, &lowest[0], &highest[0]);
-    index_range(b, &lowest[1], &highest[1]);
+    index_range(b ? b : a, &lowest[1], &highest[1]);
     const int64_t low = most(lowest[0], lowest[1]), high = least(highest[0], highest[1]);
-    if (low > high)
+    const finding found = low > high             ? APART
+                          : b                    ? compare_boxes(s, a, b)
+                          : a->batch_stride == 0 ? OVERLAPPING
+                          : are_plainly_apart(a) ? APART
+                                                 : UNKNOWN;
+    *overlap = found == OVERLAPPING;
+    if (found != UNKNOWN)
         return BMX_OK;
-    if (a->packing == BMX_DENSE && b->packing == BMX_DENSE) {
-        const int64_t ld = most(s->whole.row_stride, s->whole.col_stride);
-        const box first = box_of(a, ld), second = box_of(b, ld);
-        const int64_t spacing = common_divisor(spacing_of(a), spacing_of(b));
-        if (first.low[0] > second.high[0] || second.low[0] > first.high[0] ||
-            (spacing > 1 && (a->offset - b->offset) % spacing != 0))
-            return BMX_OK;
-        *overlap = fills(a, &first) && fills(b, &second) && first.low[1] <= second.high[1] &&
-                   second.low[1] <= first.high[1];
-        if (*overlap)
-            return BMX_OK;
-    }
     uint8_t *marks = calloc((size_t)((high - low) / 8 + 1), 1);
     if (!marks)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory to check two views for overlap");
-    *overlap = mark(*a, low, high, marks) || mark(*b, low, high, marks);
+    *overlap = mark_members(*a, low, high, marks, true) ||
+               (b && mark_members(*b, low, high, marks, false));
     free(marks);
     return BMX_OK;
 }

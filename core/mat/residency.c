@@ -3,6 +3,8 @@
 #include "routine/host.h"
 #include "transfer/conveyor.h"
 
+#include <stdlib.h>
+
 static _Atomic int64_t use_clock;
 
 static replica *replica_on(storage *s, const device *d) {
@@ -31,12 +33,18 @@ static void drop_replica(replica *r) {
 }
 
 void drop_replicas(storage *s) {
+    if (s->is_foreign) {
+        free(s->replicas[0].block);
+        s->replicas[0].block = NULL;
+        lane_release(s->borrower);
+    }
     for (; s->replica_count > 0; s->replica_count--)
         drop_replica(&s->replicas[s->replica_count - 1]);
 }
 
 static move move_of(const replica *r, bmx_operand view, bmx_operand host) {
     view.buffer = r->block->buffer;
+    view.offset += r->offset;
     return (move){.host = host, .device = view};
 }
 
@@ -48,8 +56,11 @@ static bmx_status send_view(replica *r, lane *l, const bmx_operand *view) {
     return status;
 }
 
-static bmx_status send_patch(replica *r, const bmx_operand *patch) {
+static bmx_status send_patch(const storage *s, replica *r) {
+    const bmx_operand *patch = &s->patch;
     lane *l;
+    if (s->is_foreign && r == s->replicas)
+        return send_view(r, s->borrower, patch);
     TRY(lane_take(r->device, &l));
     bmx_status status = send_view(r, l, patch);
     if (status == BMX_OK)
@@ -62,7 +73,7 @@ bmx_status pass_on_patch(storage *s) {
     for (replica *r = s->replicas; s->patch.type && r < s->replicas + s->replica_count; r++) {
         if (!r->is_current || r->device->lost_because)
             continue;
-        const bmx_status status = send_patch(r, &s->patch);
+        const bmx_status status = send_patch(s, r);
         if (status != BMX_OK && !s->host_is_current)
             return status;
         r->is_current = status == BMX_OK;
@@ -112,8 +123,9 @@ bmx_status bring_to_host(storage *s) {
 
 /* A storage on loan for writing stays: bringing it home would overwrite the borrower's changes. */
 static replica *evictable_replica(storage *s, const device *d) {
-    return s->handle && s->users == 0 && (!s->patch.type || s->host_is_current) ? replica_on(s, d)
-                                                                                : NULL;
+    const bool is_lent =
+        (s->patch.type && !s->host_is_current) || (s->borrower && s->borrower->device == d);
+    return s->handle && s->users == 0 && !is_lent ? replica_on(s, d) : NULL;
 }
 
 static storage *least_recently_used(const device *d) {
@@ -161,7 +173,7 @@ static bmx_status add_replica(storage *s, lane *l, replica **added) {
 
 static bmx_status fill_replica(storage *s, replica *r, lane *l) {
     if (s->is_all_zero) {
-        const size_t bytes = (size_t)most(4, s->elements * s->whole.element_size);
+        const size_t bytes = (size_t)round_up(most(1, s->elements * s->whole.element_size), 4);
         TRY(order_write(l, &r->block->use));
         TRY(device_status(l->device, l->device->backend->zero(l->queue, r->block->buffer, bytes)));
         note_write(l, &r->block->use);
@@ -174,12 +186,13 @@ static bmx_status fill_replica(storage *s, replica *r, lane *l) {
     return BMX_OK;
 }
 
-bmx_status place(storage *s, lane *l, intent use, void **buffer) {
+bmx_status place(storage *s, lane *l, intent use, location *where) {
+    note_outside_work(s, use);
     if (use == WILL_OVERWRITE && s->host_is_current && s->patch.type)
         outdate_replicas(s);
     TRY(pass_on_patch(s));
     if (!l || l->device->info.is_host) {
-        *buffer = s->host;
+        *where = (location){s->host, 0};
         return use == WILL_OVERWRITE ? BMX_OK : bring_to_host(s);
     }
     replica *r = replica_on(s, l->device);
@@ -188,7 +201,7 @@ bmx_status place(storage *s, lane *l, intent use, void **buffer) {
     if (!r->is_current && use != WILL_OVERWRITE)
         TRY(fill_replica(s, r, l));
     r->last_use = ++use_clock;
-    *buffer = r->block->buffer;
+    *where = (location){r->block->buffer, r->offset};
     return (use == WILL_READ ? order_read : order_write)(l, &r->block->use);
 }
 
@@ -218,7 +231,7 @@ void note_ruin(storage *s, lane *l) {
 
 void note_host_write(storage *s, const bmx_operand *view) {
     s->is_all_zero = false;
-    if (covers_storage(s, view)) {
+    if (covers_storage(s, view) && !s->is_foreign) {
         s->patch.type = 0;
         note_use(s, NULL, true);
     } else if (current_replica(s, NULL) && !is_empty(view)) {
@@ -226,4 +239,54 @@ void note_host_write(storage *s, const bmx_operand *view) {
     } else if (s->host_is_current) {
         outdate_replicas(s);
     }
+}
+
+bmx_status make_foreign(storage *s, lane *l, location memory) {
+    block *foreign = calloc(1, sizeof *foreign);
+    if (!foreign)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+    foreign->buffer = memory.buffer;
+    s->replicas[0] = (replica){l->device, foreign, memory.offset, .is_current = true};
+    s->replica_count = 1;
+    s->is_foreign = s->borrower_writes = true;
+    s->host_is_current = false;
+    s->borrower = lane_hold(l);
+    return BMX_OK;
+}
+
+void lend_replica(storage *s, lane *l, bool for_writing) {
+    note_use(s, l, for_writing);
+    if (s->is_foreign || s->borrower == l)
+        return;
+    s->borrower = lane_hold(l);
+    s->borrower_writes = for_writing;
+}
+
+void note_outside_work(storage *s, intent use) {
+    if (!s->borrower)
+        return;
+    replica *r = replica_on(s, s->borrower->device);
+    (s->borrower_writes ? note_write : note_read)(s->borrower, &r->block->use);
+    if (s->is_foreign) {
+        outdate_replicas(s);
+        r->is_current = true;
+        s->host_is_current = false;
+    } else if (s->borrower_writes || use != WILL_READ) {
+        lane_release(s->borrower);
+        s->borrower = NULL;
+    }
+}
+
+bmx_status update_foreign(storage *s) {
+    replica *home = s->replicas;
+    if (!s->is_foreign)
+        return BMX_OK;
+    TRY(pass_on_patch(s));
+    if (!home->is_current && (s->host_is_current || current_replica(s, NULL))) {
+        const bmx_operand whole = view_of(&s->whole, s->host);
+        TRY(bring_to_host(s));
+        TRY(send_view(home, s->borrower, &whole));
+    }
+    home->is_current = true;
+    return order_write(s->borrower, &home->block->use);
 }

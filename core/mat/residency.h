@@ -14,8 +14,23 @@ bmx_status fetch_view(storage *s, const bmx_operand *view, const bmx_operand *to
 
 typedef enum { WILL_READ, WILL_UPDATE, WILL_OVERWRITE } intent;
 
-/* Readies the storage for a call on the lane, and gives its buffer there. */
-bmx_status place(storage *s, lane *l, intent use, void **buffer);
+/* Where a storage starts on a device or the host. */
+typedef struct {
+    void *buffer;
+    int64_t offset;
+} location;
+
+/* Readies the storage for a call on the lane. */
+bmx_status place(storage *s, lane *l, intent use, location *where);
+
+/* Makes a new storage that of the caller's device memory. */
+bmx_status make_foreign(storage *s, lane *l, location memory);
+/* After `place`: the program's own work on the lane may use the replica from now on. */
+void lend_replica(storage *s, lane *l, bool for_writing);
+/* Before any use but `place`: takes account of that work, and ends the loan if `use` does. */
+void note_outside_work(storage *s, intent use);
+/* After any use: brings the caller's device memory up to date, in the order of its queue. */
+bmx_status update_foreign(storage *s);
 
 /* After a call that `place` readied it for. `l` is NULL if the host's copy was used. */
 void note_use(storage *s, lane *l, bool was_written);

@@ -19,6 +19,7 @@ bmx_scalar bmx_at(bmx_mat mat) {
                     .type = mat.type ? mat.type : UINT8_MAX,
                     .conjugate = mat.conjugate,
                     .poisoned = mat.poisoned,
+                    .reserved_flags = {mat.batch_count != 1},
                     .reserved = {[ROWS] = mat.rows, [COLS] = mat.cols}};
     memcpy(s.reserved, mat.reserved, sizeof mat.reserved);
     return s;
@@ -29,7 +30,7 @@ bmx_mat scalar_source(const bmx_scalar *s) {
                    .offset = s->offset,
                    .rows = s->reserved[ROWS],
                    .cols = s->reserved[COLS],
-                   .batch_count = 1,
+                   .batch_count = 1 + s->reserved_flags[0],
                    .type = s->type,
                    .conjugate = s->conjugate,
                    .poisoned = s->poisoned};

@@ -62,6 +62,7 @@ bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
     s->elements = elements;
     s->host_is_current = true;
     s->patch.type = 0;
+    s->borrower = NULL;
     s->reads = s->users = s->replica_count = 0;
     s->handle = whole->storage;
     pthread_mutex_unlock(&s->lock);
@@ -87,6 +88,8 @@ bmx_operand view_of(const bmx_mat *mat, void *buffer) {
     view.row_stride = mat->row_stride;
     view.conjugate = mat->conjugate;
     view.packing = mat->packing;
+    view.batch_count = mat->batch_count > 1 ? mat->batch_count : 0;
+    view.batch_stride = mat->batch_count > 1 ? mat->batch_stride : 0;
     if (is_band(&view)) {
         view.kl = mat->kl;
         view.ku = mat->ku;
@@ -100,7 +103,8 @@ bmx_operand view_of(const bmx_mat *mat, void *buffer) {
 
 bool covers_storage(const storage *s, const bmx_operand *view) {
     return view->packing == BMX_DENSE && view->structure == BMX_GENERAL &&
-           view->rows * view->cols == s->whole.rows * s->whole.cols;
+           view->rows * view->cols * (view->batch_stride ? view->batch_count : 1) ==
+               s->whole.rows * s->whole.cols;
 }
 
 /* Guards against fields that the caller has changed. */
@@ -108,7 +112,9 @@ static bool is_consistent(const bmx_mat *mat, const storage *s) {
     const int64_t limit = INT64_C(1) << 59;
     int64_t span;
     return mat->type == s->whole.type && mat->packing <= BMX_PACKED_BY_ROWS &&
-           mat->structure <= BMX_TRIANGULAR && mat->batch_count == 1 && mat->rows >= 0 &&
+           mat->structure <= BMX_TRIANGULAR && mat->batch_count >= 0 && mat->batch_stride >= 0 &&
+           !__builtin_mul_overflow(mat->batch_count, mat->batch_stride, &span) && span < limit &&
+           (mat->batch_count == 1 || mat->packing == BMX_DENSE) && mat->rows >= 0 &&
            mat->cols >= 0 && (!mat->structure || mat->rows == mat->cols) && mat->offset >= 0 &&
            mat->offset <= limit &&
            !__builtin_mul_overflow(most(0, mat->rows - 1), mat->row_stride, &span) &&
@@ -122,6 +128,22 @@ static bool lies_within(const bmx_operand *view, const storage *s) {
     if (!is_empty(view))
         index_range(view, &lowest, &highest);
     return lowest >= 0 && highest < s->elements;
+}
+
+/* A stride can carry a member into the padding of a wrapped array. */
+static bool avoids_padding(const bmx_operand *view, const storage *s) {
+    const bmx_operand whole = view_of(&s->whole, NULL);
+    const int64_t ld = most(whole.row_stride, whole.col_stride);
+    const int64_t run = whole.row_stride == 1 ? whole.rows : whole.cols;
+    if (!view->batch_stride || is_empty(view) || s->elements == whole.rows * whole.cols)
+        return true;
+    for (int corner = 0; corner < 4; corner++) {
+        const int64_t first =
+            index_of(view, corner & 1 ? view->rows - 1 : 0, corner & 2 ? view->cols - 1 : 0);
+        if (first % ld + view->batch_stride % ld * (view->batch_count - 1) >= run)
+            return false;
+    }
+    return true;
 }
 
 bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_operand *view) {
@@ -138,6 +160,11 @@ bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_op
     const bool is_valid = is_consistent(mat, s);
     if (is_valid)
         *view = view_of(mat, s->host);
+    if (is_valid && view->batch_count && (!lies_within(view, s) || !avoids_padding(view, s)))
+        return fail(BMX_ERR_ARGUMENT,
+                    "%s is a batch of %lld with stride %lld, which leaves its %lld x %lld Mat",
+                    name, (long long)mat->batch_count, (long long)mat->batch_stride,
+                    (long long)s->whole.rows, (long long)s->whole.cols);
     if (!is_valid || !lies_within(view, s))
         return fail(BMX_ERR_ARGUMENT,
                     "%s (%lld x %lld at offset %lld) is not a view of its storage", name,

@@ -8,7 +8,8 @@
 /* A device's copy. It has the host's layout, so one view serves both. */
 typedef struct {
     device *device;
-    block *block; /* NULL if the entry is free */
+    block *block;   /* NULL if the entry is free */
+    int64_t offset; /* of the storage in the block; 0 unless that is the caller's */
     bool is_current;
     int64_t last_use;
 } replica;
@@ -25,13 +26,16 @@ typedef struct storage {
     int64_t elements; /* from the first to the last, gaps included */
     void *host;
     bool is_wrapped, is_read_only;
+    bool is_foreign; /* the first replica is the caller's memory, and is lent for good */
 
     pthread_mutex_t lock; /* of what follows */
     bool host_is_current;
     bool is_all_zero;
     bmx_operand patch; /* a part that is newer on the host than anywhere else; type 0 for none */
-    int users;         /* calls that it must not be evicted under */
-    int64_t reads;     /* by calls, since it was last written */
+    lane *borrower;    /* the program's own work on this lane may use the replica there; or NULL */
+    bool borrower_writes;
+    int users;     /* calls that it must not be evicted under */
+    int64_t reads; /* by calls, since it was last written */
     int replica_count;
     replica replicas[MOST_REPLICAS];
 } storage;
@@ -45,8 +49,17 @@ storage *storage_find(uint64_t handle);
 /* For walking over all that there have been; NULL past the end. */
 storage *storage_at(uint32_t number);
 
+typedef enum { OWNED, WRAPPED, WRAPPED_READ_ONLY, FOREIGN } ownership;
+
+/* A new Mat and its storage, from arguments that it checks. */
+bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
+                    int64_t ld, ownership owner, bmx_mat *mat);
+
 /* Checks a Mat, and gives its storage and its view of the host's copy. `name` is for messages. */
 bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_operand *view);
+
+/* The same for a single, dense Mat that the program wants to get at. Its structure is dropped. */
+bmx_status resolve_loan(bmx_mat mat, bmx_access access, storage **found, bmx_operand *view);
 
 bmx_operand view_of(const bmx_mat *mat, void *buffer);
 bool covers_storage(const storage *s, const bmx_operand *view);
@@ -54,7 +67,8 @@ bool covers_storage(const storage *s, const bmx_operand *view);
 /* Says which view was out of range. */
 bmx_status explain_poison(const bmx_mat *mat, const char *name);
 
-/* Whether two views of the storage have an element in common. */
+/* Whether two views of the storage have an element in common; with `b` NULL, whether two members of
+ * a batch have. */
 bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operand *b,
                         bool *overlap);
 

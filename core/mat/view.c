@@ -18,6 +18,7 @@ enum {
     TRIANGULAR,
     BAND,
     PACKED,
+    BATCH,
     KINDS
 };
 
@@ -40,6 +41,7 @@ static const struct {
     [TRIANGULAR] = {"bmx_triangular", 2, OF_SQUARE},
     [BAND] = {"bmx_band", 5, "on a Mat of that layout with kl + ku + 1 diagonals of full length"},
     [PACKED] = {"bmx_packed", 3, "on a contiguous vector of n (n + 1) / 2 elements"},
+    [BATCH] = {"bmx_batch", 2, "on a single, dense Mat, with a count and stride from 0 up"},
 };
 
 bmx_status explain_poison(const bmx_mat *mat, const char *name) {
@@ -218,4 +220,13 @@ bmx_mat bmx_packed(bmx_mat vector, bmx_layout layout, int64_t n, bmx_uplo uplo) 
     a.uplo = is_upper ? BMX_UPPER : BMX_LOWER;
     a.packing = BMX_PACKED_BY_COLS;
     return by_rows ? bmx_t(a) : a;
+}
+
+bmx_mat bmx_batch(bmx_mat first, int64_t count, int64_t stride) {
+    if (first.poisoned || first.packing != BMX_DENSE || first.batch_count != 1 || count < 0 ||
+        stride < 0)
+        return poison(first, BATCH, (int64_t[5]){count, stride});
+    first.batch_count = count;
+    first.batch_stride = count > 1 ? stride : 0;
+    return first;
 }

@@ -2,6 +2,7 @@
 
 #include "base/counters.h"
 #include "base/settings.h"
+#include "device/pool.h"
 
 #include <stdlib.h>
 
@@ -17,29 +18,34 @@ bmx_status context_lane(bmx_ctx *ctx, device *d, lane **found) {
     return BMX_OK;
 }
 
-static bmx_status open_context(const char *backends, bmx_ctx **opened) {
+static bmx_status open_any(bmx_ctx *ctx, void *unused) {
+    device *first;
+    (void)unused;
+    return selection_open_any(&ctx->selection, &first);
+}
+
+bmx_status open_context(const char *backends, context_starter start, void *argument,
+                        bmx_ctx **opened) {
     if (!opened)
         return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
     bmx_ctx *ctx = *opened = malloc(sizeof *ctx);
     if (!ctx)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a context");
-    device *first;
     ctx->ran_on = "none";
     ctx->lane_count = 0;
     bmx_status status = selection_parse(backends ? backends : the_settings()->backend,
                                         &plain_family, &ctx->selection);
     if (status == BMX_OK)
-        status = selection_open_any(&ctx->selection, &first);
+        status = start(ctx, argument);
     if (status != BMX_OK) {
-        selection_free(&ctx->selection);
-        free(ctx);
+        bmx_close(ctx);
         *opened = NULL;
     }
     return backends ? status : blame("BLASMUX_BACKEND", status);
 }
 
 bmx_status bmx_open(const char *backends, bmx_ctx **ctx) {
-    return blame(__func__, open_context(backends, ctx));
+    return blame(__func__, open_context(backends, open_any, NULL, ctx));
 }
 
 static bmx_status finish_lanes(bmx_ctx *ctx) {
@@ -66,8 +72,13 @@ bmx_status bmx_close(bmx_ctx *ctx) {
     if (!ctx)
         return BMX_OK;
     const bmx_status status = finish_lanes(ctx);
-    for (int at = 0; at < ctx->lane_count; at++)
-        lane_give(ctx->lanes[at]);
+    for (int at = 0; at < ctx->lane_count; at++) {
+        device *d = ctx->lanes[at]->device;
+        lane_release(ctx->lanes[at]);
+        /* The program may be done with the vendor's context that it made. */
+        if (d->instance != d->index)
+            pool_empty(d);
+    }
     selection_free(&ctx->selection);
     free(ctx);
     return blame(__func__, status);

@@ -13,6 +13,11 @@ struct bmx_ctx {
     selection selection;
 };
 
+/* Makes a context, and has `start` open a first device for it. */
+typedef bmx_status (*context_starter)(bmx_ctx *ctx, void *argument);
+bmx_status open_context(const char *backends, context_starter start, void *argument,
+                        bmx_ctx **opened);
+
 /* The context's lane on one of its devices, taken on first use. */
 bmx_status context_lane(bmx_ctx *ctx, device *d, lane **found);
 

@@ -1,24 +1,27 @@
 #include "native/request.h"
 
-/* Two matrices of one shape, or two vectors of one length however they lie. */
-static void take_pair(request *r, int first, const bmx_mat *x, int second, const bmx_mat *y) {
-    const bool are_vectors = (x->rows == 1 || x->cols == 1) && (y->rows == 1 || y->cols == 1);
-    take_mat(r, first, "x", x, are_vectors ? AS_VECTOR : AS_GENERAL);
-    take_mat(r, second, "y", y, are_vectors ? AS_VECTOR : AS_GENERAL);
-    require_shape(r, second, r->call.operand[first].rows, r->call.operand[first].cols, "like x");
-}
-
 bmx_status bmx_copy(bmx_ctx *ctx, bmx_mat x, bmx_mat y) {
     request r;
-    request_start(&r, __func__, ctx, BMX_COPY);
-    take_pair(&r, BMX_A, &x, BMX_C, &y);
+    const bool is_plain = !x.structure && !x.packing && !y.structure && !y.packing;
+    request_start(&r, __func__, ctx,
+                  !is_plain         ? BMX_LACPY
+                  : is_half(x.type) ? BMX_CONVERT
+                                    : BMX_COPY);
+    if (is_plain) {
+        take_pair(&r, BMX_A, &x, BMX_C, &y, OR_HALF);
+    } else {
+        take_mat(&r, BMX_A, "x", &x,
+                 AS_ANY_STRUCTURE | OR_BAND | OR_PACKED | (x.structure || x.packing ? 0 : OR_HALF));
+        take_mat(&r, BMX_C, "y", &y, AS_ANY_STRUCTURE | OR_PACKED);
+        require_shape(&r, BMX_C, x.rows, x.cols, "like x");
+    }
     return submit(&r);
 }
 
 bmx_status bmx_swap(bmx_ctx *ctx, bmx_mat x, bmx_mat y) {
     request r;
     request_start(&r, __func__, ctx, BMX_SWAP);
-    take_pair(&r, BMX_B, &x, BMX_C, &y);
+    take_pair(&r, BMX_B, &x, BMX_C, &y, 0);
     return submit(&r);
 }
 
@@ -33,41 +36,33 @@ bmx_status bmx_scal(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x) {
 bmx_status bmx_axpy(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_mat y) {
     request r;
     request_start(&r, __func__, ctx, BMX_AXPY);
-    take_pair(&r, BMX_A, &x, BMX_C, &y);
+    take_pair(&r, BMX_A, &x, BMX_C, &y, 0);
     take_factor(&r, BMX_ALPHA, "alpha", &alpha, false);
     return submit(&r);
-}
-
-static bmx_status submit_sum(request *r, const bmx_mat *result) {
-    const bmx_type type = r->call.type;
-    const bool widens =
-        r->call.operation == BMX_OP_DOT && type == BMX_F32 && result->type == BMX_F64;
-    take_mat(r, BMX_C, "result", result, AS_GENERAL | OF_OWN_TYPE);
-    require_shape(r, BMX_C, 1, 1, "to hold one number");
-    require(r, widens || (is_floating(result->type) && real_type(result->type) == real_type(type)),
-            "result is %s, but x is %s", type_name(result->type), type_name(type));
-    return submit(r);
 }
 
 bmx_status bmx_dot(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat result) {
     request r;
     request_start(&r, __func__, ctx, BMX_DOT);
-    take_pair(&r, BMX_A, &x, BMX_B, &y);
-    return submit_sum(&r, &result);
+    take_pair(&r, BMX_A, &x, BMX_B, &y, 0);
+    take_result(&r, &result);
+    return submit(&r);
 }
 
 bmx_status bmx_nrm2(bmx_ctx *ctx, bmx_mat x, bmx_mat result) {
     request r;
     request_start(&r, __func__, ctx, BMX_NRM2);
     take_mat(&r, BMX_A, "x", &x, AS_GENERAL);
-    return submit_sum(&r, &result);
+    take_result(&r, &result);
+    return submit(&r);
 }
 
 bmx_status bmx_asum(bmx_ctx *ctx, bmx_mat x, bmx_mat result) {
     request r;
     request_start(&r, __func__, ctx, BMX_ASUM);
     take_mat(&r, BMX_A, "x", &x, AS_GENERAL);
-    return submit_sum(&r, &result);
+    take_result(&r, &result);
+    return submit(&r);
 }
 
 bmx_status bmx_iamax(bmx_ctx *ctx, bmx_mat x, bmx_mat index) {
@@ -87,7 +82,7 @@ bmx_status bmx_iamax(bmx_ctx *ctx, bmx_mat x, bmx_mat index) {
 bmx_status bmx_rot(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_scalar c, bmx_scalar s) {
     request r;
     request_start(&r, __func__, ctx, BMX_ROT);
-    take_pair(&r, BMX_B, &x, BMX_C, &y);
+    take_pair(&r, BMX_B, &x, BMX_C, &y, 0);
     take_factor(&r, BMX_ALPHA, "c", &c, true);
     take_factor(&r, BMX_BETA, "s", &s, false);
     return submit(&r);
@@ -96,7 +91,7 @@ bmx_status bmx_rot(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_scalar c, bmx_scalar 
 bmx_status bmx_rotm(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat param) {
     request r;
     request_start(&r, __func__, ctx, BMX_ROTM);
-    take_pair(&r, BMX_B, &x, BMX_C, &y);
+    take_pair(&r, BMX_B, &x, BMX_C, &y, 0);
     take_mat(&r, BMX_A, "param", &param, AS_VECTOR);
     require_shape(&r, BMX_A, 5, 1, "as in BLAS");
     require(&r, !is_complex(r.call.type), "x is %s, but must be real", type_name(r.call.type));

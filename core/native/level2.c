@@ -4,9 +4,9 @@ bmx_status bmx_gemv(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat x, bmx_sc
                     bmx_mat y) {
     request r;
     request_start(&r, __func__, ctx, BMX_GEMV);
-    take_mat(&r, BMX_A, "a", &a, AS_GENERAL | AS_MIRRORED | OR_BAND | OR_PACKED);
-    take_mat(&r, BMX_B, "x", &x, AS_VECTOR);
-    take_mat(&r, BMX_C, "y", &y, AS_VECTOR);
+    take_mat(&r, BMX_A, "a", &a, AS_GENERAL | AS_MIRRORED | OR_BAND | OR_PACKED | OR_BATCH);
+    take_mat(&r, BMX_B, "x", &x, AS_VECTOR | OR_BATCH);
+    take_mat(&r, BMX_C, "y", &y, AS_VECTOR | OR_BATCH);
     require_shape(&r, BMX_B, a.cols, 1, "for the columns of a");
     require_shape(&r, BMX_C, a.rows, 1, "for the rows of a");
     take_factor(&r, BMX_ALPHA, "alpha", &alpha, false);

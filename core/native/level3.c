@@ -6,9 +6,11 @@ bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_sc
     const bool is_right = b.structure && !a.structure;
     request r;
     request_start(&r, __func__, ctx, BMX_GEMM);
-    take_mat(&r, is_right ? BMX_B : BMX_A, "a", &a, AS_GENERAL | AS_MIRRORED);
-    take_mat(&r, is_right ? BMX_A : BMX_B, "b", &b, AS_GENERAL | (is_right ? AS_MIRRORED : 0));
-    take_mat(&r, BMX_C, "c", &c, AS_GENERAL);
+    const int usual = AS_GENERAL | OR_BATCH, mirrored = is_half(a.type) ? 0 : AS_MIRRORED;
+    const bool widens = is_half(a.type) && c.type == BMX_F32;
+    take_mat(&r, is_right ? BMX_B : BMX_A, "a", &a, usual | mirrored | OR_HALF);
+    take_mat(&r, is_right ? BMX_A : BMX_B, "b", &b, usual | (is_right ? mirrored : 0));
+    take_mat(&r, BMX_C, "c", &c, usual | (widens ? OF_OWN_TYPE : 0));
     require(&r, a.cols == b.rows,
             "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
             (long long)a.rows, (long long)a.cols, (long long)b.rows, (long long)b.cols);
@@ -55,16 +57,15 @@ static bmx_status triangular(const char *function, bmx_ctx *ctx, bmx_routine rou
                              const bmx_scalar *alpha, const bmx_mat *a, const bmx_mat *b) {
     request r;
     request_start(&r, function, ctx, routine);
-    require(&r, side == BMX_LEFT || side == BMX_RIGHT, "side is %d, not BMX_LEFT or BMX_RIGHT",
-            side);
-    take_mat(&r, BMX_A, "a", a, AS_TRIANGULAR);
-    take_mat(&r, BMX_C, "b", b, AS_GENERAL);
+    take_side(&r, side);
+    const int batch = routine == BMX_TRSM ? OR_BATCH : 0;
+    take_mat(&r, BMX_A, "a", a, AS_TRIANGULAR | batch);
+    take_mat(&r, BMX_C, "b", b, AS_GENERAL | batch);
     if (side == BMX_LEFT)
         require_shape(&r, BMX_C, a->rows, b->cols, "with a on its left");
     else
         require_shape(&r, BMX_C, b->rows, a->rows, "with a on its right");
     take_factor(&r, BMX_ALPHA, "alpha", alpha, false);
-    r.call.side = side;
     if (side == BMX_RIGHT)
         transpose_call(&r.call);
     return submit(&r);

@@ -35,9 +35,9 @@ void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char 
 }
 
 const char *type_name(bmx_type type) {
-    static const char *const names[] = {"no type",  "BMX_F32", "BMX_F64", "BMX_CF32",
-                                        "BMX_CF64", "BMX_I32", "BMX_I64"};
-    return names[type <= BMX_I64 ? type : 0];
+    static const char *const names[] = {"no type", "BMX_F32", "BMX_F64", "BMX_CF32", "BMX_CF64",
+                                        "BMX_I32", "BMX_I64", "BMX_F16", "BMX_BF16"};
+    return names[type <= BMX_BF16 ? type : 0];
 }
 
 static void check_structure(request *r, const char *name, const bmx_operand *view, int allowed) {
@@ -58,7 +58,10 @@ void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int al
     r->names[slot] = name;
     if (r->status != BMX_OK || (r->status = resolve(mat, name, &r->storages[slot], view)) != BMX_OK)
         return;
+    r->members[slot] = mat->batch_count;
     check_structure(r, name, view, allowed);
+    require(r, mat->batch_count == 1 || allowed & OR_BATCH,
+            "%s is a batch, which this routine does not take", name);
     if ((allowed & AS_VECTOR) == AS_VECTOR) {
         require(r, view->rows == 1 || view->cols == 1, "%s is %lld x %lld, which is no vector",
                 name, (long long)view->rows, (long long)view->cols);
@@ -67,12 +70,40 @@ void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int al
     }
     if (allowed & OF_OWN_TYPE)
         return;
-    require(r, is_floating(view->type), "%s is %s, which is no floating type", name,
-            type_name(view->type));
-    if (!r->call.type)
-        r->call.type = view->type;
-    require(r, view->type == r->call.type, "%s is %s, but the operands before it are %s", name,
-            type_name(view->type), type_name(r->call.type));
+    if (!r->operand_type) {
+        require(r, is_floating(view->type) || (is_half(view->type) && allowed & OR_HALF),
+                "%s is %s, which %s", name, type_name(view->type),
+                is_half(view->type) ? "this routine does not take: see bmx_convert"
+                                    : "is no floating type");
+        r->operand_type = view->type;
+        r->call.type = is_half(view->type) ? BMX_F32 : view->type;
+    }
+    require(r, view->type == r->operand_type, "%s is %s, but the operands before it are %s", name,
+            type_name(view->type), type_name(r->operand_type));
+}
+
+void take_side(request *r, bmx_side side) {
+    require(r, side == BMX_LEFT || side == BMX_RIGHT, "side is %d, not BMX_LEFT or BMX_RIGHT",
+            side);
+    r->call.side = side;
+}
+
+void take_pair(request *r, int first, const bmx_mat *x, int second, const bmx_mat *y, int allowed) {
+    const bool are_vectors = (x->rows == 1 || x->cols == 1) && (y->rows == 1 || y->cols == 1);
+    take_mat(r, first, "x", x, allowed | (are_vectors ? AS_VECTOR : AS_GENERAL));
+    take_mat(r, second, "y", y, allowed | (are_vectors ? AS_VECTOR : AS_GENERAL));
+    require_shape(r, second, r->call.operand[first].rows, r->call.operand[first].cols, "like x");
+}
+
+void take_result(request *r, const bmx_mat *result) {
+    const bmx_type type = r->call.type;
+    const bool widens =
+        r->call.operation == BMX_OP_DOT && type == BMX_F32 && result->type == BMX_F64;
+    take_mat(r, BMX_C, "result", result, AS_GENERAL | OF_OWN_TYPE);
+    require_shape(r, BMX_C, 1, 1, "to hold one number");
+    require(r, widens || (is_floating(result->type) && real_type(result->type) == real_type(type)),
+            "result is %s, but %s is %s", type_name(result->type), r->names[BMX_A],
+            type_name(type));
 }
 
 static void take_element(request *r, int slot, const char *name, const bmx_scalar *scalar) {
@@ -81,7 +112,7 @@ static void take_element(request *r, int slot, const char *name, const bmx_scala
     take_mat(r, slot, name, &source, AS_GENERAL | OF_OWN_TYPE);
     require_shape(r, slot, 1, 1, "for bmx_at");
     require(r, source.type == type || source.type == real_type(type),
-            "%s is %s, but the operands are %s", name, type_name(source.type), type_name(type));
+            "%s is %s, but the call computes in %s", name, type_name(source.type), type_name(type));
 }
 
 void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar,
@@ -111,7 +142,8 @@ void take_factor(request *r, int slot, const char *name, const bmx_scalar *scala
 }
 
 static bool is_same_view(const bmx_operand *a, const bmx_operand *b) {
-    return a->offset == b->offset && (a->rows <= 1 || a->row_stride == b->row_stride) &&
+    return a->offset == b->offset && !a->structure && !b->structure && !a->packing &&
+           (a->rows <= 1 || a->row_stride == b->row_stride) &&
            (a->cols <= 1 || a->col_stride == b->col_stride);
 }
 
@@ -120,14 +152,39 @@ void check_apart(request *r, int output, int other) {
     const bmx_operation op = r->call.operation;
     bool overlap = false;
     if (r->status != BMX_OK || r->storages[other] != r->storages[output] ||
-        ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY) && is_same_view(a, b)))
+        ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY || op == BMX_OP_UPDATE) &&
+         is_same_view(a, b)))
         return;
     r->status = find_overlap(r->storages[output], a, b, &overlap);
     require(r, !overlap, "%s, which is written, overlaps %s", r->names[output], r->names[other]);
 }
 
+static void check_batch(request *r) {
+    const int64_t count = r->members[BMX_C];
+    bmx_operand *c = &r->call.operand[BMX_C];
+    bool overlap = false;
+    for (int slot = BMX_A; slot < BMX_C; slot++)
+        if (has_operand(&r->call, slot) && r->members[slot] != 1)
+            require(r, r->members[slot] == count, "%s is a batch of %lld, but %s of %lld",
+                    r->names[slot], (long long)r->members[slot], r->names[BMX_C], (long long)count);
+    if (count == 0)
+        c->rows = 0;
+    if (r->status == BMX_OK && count > 1)
+        r->status = find_overlap(r->storages[BMX_C], c, NULL, &overlap);
+    if (overlap)
+        require(r, false, "%s is written, but its members overlap at a stride of %lld",
+                r->names[BMX_C], (long long)c->batch_stride);
+}
+
 void check_outputs(request *r) {
-    for (int output = BMX_B; output <= BMX_C && r->status == BMX_OK; output++) {
+    bmx_operand *c = &r->call.operand[BMX_C];
+    /* A unit diagonal is not stored, so a call that writes the triangle leaves it alone. */
+    if (c->diag == BMX_UNIT) {
+        *(c->uplo == BMX_UPPER ? &c->kl : &c->ku) = -1;
+        c->diag = BMX_NON_UNIT;
+    }
+    check_batch(r);
+    for (int output = BMX_A; output <= BMX_C && r->status == BMX_OK; output++) {
         if (!writes_operand(&r->call, output))
             continue;
         require(r, !r->storages[output]->is_read_only, "%s wraps a const array", r->names[output]);
@@ -141,6 +198,8 @@ static bmx_routine nearest_routine(const bmx_call *given) {
     const bool conjugates = call.operand[BMX_A].conjugate || call.operand[BMX_B].conjugate;
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         call.operand[slot].conjugate = false;
+    if (form_of(&call) == FORM_HELPER)
+        return call.routine;
     if (conjugates && (call.routine == BMX_DOT || call.routine == BMX_GER))
         return call.routine == BMX_DOT ? BMX_DOTC : BMX_GERC;
     const bmx_routine found = matching_routine(&call, form_of(&call));
@@ -153,7 +212,8 @@ static bmx_trans trans_of(const bmx_operand *a) {
 
 void label_call(bmx_call *call) {
     bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    const bmx_operand *shaped = is_reduction(call) || form_of(call) == FORM_MATVEC ? a : c;
+    const bmx_operand *shaped =
+        is_reduction(call) || call->routine == BMX_LARFG || form_of(call) == FORM_MATVEC ? a : c;
     const bmx_operand *triangle = a->structure ? a : c;
     const bool is_right = call->side == BMX_RIGHT;
     call->routine = nearest_routine(call);

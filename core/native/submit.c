@@ -1,108 +1,39 @@
 /* Routes a checked native call, places its operands and runs it. */
-#include "mat/residency.h"
+#include "native/claims.h"
 #include "native/request.h"
 #include "observe/observe.h"
 #include "observe/verify.h"
 #include "routine/host.h"
 #include "stream/offload.h"
 
-/* What one call does with one storage, through however many operands. */
-typedef struct {
-    storage *storage;
-    const char *name;
-    bool is_written, keeps_elements;
-    void *buffer;
-} claim;
-
-typedef struct {
-    int count;
-    claim of[BMX_OPERANDS];
-    claim *by_slot[BMX_OPERANDS];
-} claims;
-
-static void gather_claims(const request *r, const bmx_call *call, claims *all) {
+/* Gives each operand's claim in `by_slot`, which may be NULL. */
+static void gather_claims(const request *r, const bmx_call *call, claims *all, claim **by_slot) {
     all->count = 0;
     for (int slot = 0; slot < BMX_OPERANDS; slot++) {
         /* Settling may have made beta of a triangular call's alpha. */
         const int source = slot == BMX_BETA && is_triangular(&r->call) ? BMX_ALPHA : slot;
         storage *s = has_operand(call, slot) ? r->storages[source] : NULL;
-        claim *c = all->of;
-        while (s && c < all->of + all->count && c->storage != s)
-            c++;
-        all->by_slot[slot] = s ? c : NULL;
-        if (!s)
-            continue;
-        if (c == all->of + all->count)
-            all->of[all->count++] = (claim){.storage = s, .name = r->names[source]};
-        c->is_written |= writes_operand(call, slot);
-        c->keeps_elements |= reads_operand(call, slot) || !covers_storage(s, &call->operand[slot]);
+        claim *c =
+            !s ? NULL
+               : add_claim(all, s, r->names[source], writes_operand(call, slot),
+                           reads_operand(call, slot) || !covers_storage(s, &call->operand[slot]));
+        if (by_slot)
+            by_slot[slot] = c;
     }
 }
 
-/* A storage that is read over and over is worth moving even where no single call repays it. */
-static double missing_bytes(const void *context, const device *d) {
-    const claims *all = context;
-    double missing = 0;
-    for (const claim *c = all->of; c < all->of + all->count; c++) {
-        storage *s = c->storage;
-        pthread_mutex_lock(&s->lock);
-        const bool is_there =
-            d && (d->info.is_host ? s->host_is_current : current_replica(s, d) != NULL);
-        if (c->keeps_elements && !is_there && !s->is_all_zero)
-            missing += (double)(s->elements * s->whole.element_size) / (double)(1 + s->reads);
-        pthread_mutex_unlock(&s->lock);
-    }
-    return missing;
-}
-
-static void change_users(const claims *all, int change) {
-    for (const claim *c = all->of; c < all->of + all->count; c++) {
-        pthread_mutex_lock(&c->storage->lock);
-        c->storage->users += change;
-        pthread_mutex_unlock(&c->storage->lock);
-    }
-}
-
-/* On the host if `l` is NULL. */
-static bmx_status place_all(claims *all, lane *l) {
-    for (claim *c = all->of; c < all->of + all->count; c++) {
-        const intent use = !c->is_written      ? WILL_READ
-                           : c->keeps_elements ? WILL_UPDATE
-                                               : WILL_OVERWRITE;
-        pthread_mutex_lock(&c->storage->lock);
-        const bmx_status status = place(c->storage, l, use, &c->buffer);
-        pthread_mutex_unlock(&c->storage->lock);
-        TRY(blame(c->name, status));
-    }
-    return BMX_OK;
-}
-
-static void note_outcome(const claims *all, lane *l, bmx_status status) {
-    for (const claim *c = all->of; c < all->of + all->count; c++) {
-        storage *s = c->storage;
-        pthread_mutex_lock(&s->lock);
-        if (status == BMX_OK || !c->is_written) {
-            note_use(s, l, c->is_written);
-        } else {
-            note_ruin(s, l);
-            if (!s->host_is_current && !current_replica(s, NULL))
-                set_error(status, "%s; %s has lost its only copy", bmx_error(), c->name);
-        }
-        pthread_mutex_unlock(&s->lock);
-    }
-}
-
-static bmx_status run_resident(claims *all, lane *l, bmx_call call, bool *has_started) {
+static bmx_status run_resident(claims *all, claim *const *by_slot, lane *l, bmx_call call,
+                               bool *has_started) {
     TRY(place_all(all, l));
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
-        if (all->by_slot[slot])
-            call.operand[slot].buffer = all->by_slot[slot]->buffer;
+        if (by_slot[slot]) {
+            call.operand[slot].buffer = by_slot[slot]->where.buffer;
+            call.operand[slot].offset += by_slot[slot]->where.offset;
+        }
     l->untouched = call.operand[BMX_C].buffer;
     const bmx_status status = execute(l, &call);
     *has_started = !l->untouched;
-    if (status == BMX_OK || *has_started)
-        note_outcome(all, l, status);
-    return status;
+    return status == BMX_OK || *has_started ? note_outcome(all, l, status) : status;
 }
 
 /* The operands are current on the host. */
@@ -130,24 +61,18 @@ static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
     const bmx_status status = offload(l, &plain, NULL, NULL);
     /* A failure before anything came back has left the output as it was. */
     if (status == BMX_OK || thread_traffic().downloaded != downloaded)
-        note_outcome(all, NULL, status);
+        return note_outcome(all, NULL, status);
     return status;
-}
-
-static bool could_fit(const claims *all, const device *d) {
-    int64_t total = 0;
-    for (const claim *c = all->of; c < all->of + all->count; c++)
-        total += pool_rounded(c->storage->elements * c->storage->whole.element_size);
-    return !d->info.is_host && total <= device_capacity(d);
 }
 
 static bmx_status run_step(const request *r, lane *l, const bmx_call *call) {
     claims all;
-    gather_claims(r, call, &all);
+    claim *by_slot[BMX_OPERANDS];
+    gather_claims(r, call, &all, by_slot);
     if (could_fit(&all, l->device)) {
         bool has_started = false;
         change_users(&all, 1);
-        const bmx_status status = run_resident(&all, l, *call, &has_started);
+        const bmx_status status = run_resident(&all, by_slot, l, *call, &has_started);
         change_users(&all, -1);
         if (status != BMX_ERR_OUT_OF_MEMORY || has_started)
             return status;
@@ -166,7 +91,7 @@ static bmx_status run_steps(const request *r, device *d, const bmx_call *steps, 
 
 static bool bring_all_home(const request *r) {
     claims all;
-    gather_claims(r, &r->call, &all);
+    gather_claims(r, &r->call, &all, NULL);
     for (int at = 0; at < all.count; at++)
         all.of[at].keeps_elements = true;
     return place_all(&all, NULL) == BMX_OK;
@@ -197,10 +122,11 @@ static bmx_status route_and_run(request *r) {
     const int count = settle(&r->call, steps);
     choice where = {NULL, NULL};
     if (count > 0) {
+        const bmx_call *last = &steps[count - 1];
         claims all;
-        gather_claims(r, &steps[count - 1], &all);
-        TRY(route(&r->ctx->selection, &steps[count - 1], &(residence){missing_bytes, &all},
-                  &where));
+        gather_claims(r, last, &all, NULL);
+        const residence mats = {can_be_cut(last) ? missing_bytes : missing_bytes_if_fitting, &all};
+        TRY(route(&r->ctx->selection, last, &mats, &where));
     }
     r->ctx->ran_on = count > 0 ? where.device->label : "none";
     if (observes)

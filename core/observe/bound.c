@@ -53,6 +53,13 @@ bool make_bounds(const bmx_call *call, bounds *b) {
     const bmx_operand *operand = call->operand;
     oddities seen = {false, false};
     *b = (bounds){.call = call};
+    if (call->operation == BMX_OP_MAKE_REFLECTOR || call->operation == BMX_OP_REFLECT) {
+        b->left[0] = row_norms(transposed(operand[BMX_A]), &seen);
+        b->right[0] =
+            row_norms(transposed(operand[has_operand(call, BMX_B) ? BMX_B : BMX_C]), &seen);
+        b->may_skip_a_zero = seen.has_non_finite;
+        return b->left[0] && b->right[0];
+    }
     if (!is_product(call) || factor_is(call, BMX_ALPHA, 0) || operand[BMX_A].cols == 0)
         return true;
     const bmx_operand second = has_operand(call, BMX_B) ? operand[BMX_B]
@@ -103,6 +110,20 @@ static sum product_sum(const bounds *b, int64_t i, int64_t j) {
     return s;
 }
 
+/* Each row or column sums to at most this, whatever the structure. */
+static sum norm_sum(const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A];
+    const long double terms = call->operation == BMX_OP_NORM_MAX   ? 1
+                              : call->operation == BMX_OP_NORM_ONE ? a->rows
+                                                                   : a->cols;
+    long double largest = a->diag == BMX_UNIT;
+    for (int64_t j = 0; j < a->cols; j++)
+        for (int64_t i = first_row(a, j); i < end_row(a, j); i++)
+            if (i != j || a->diag != BMX_UNIT)
+                largest = fmaxl(largest, size_at(call, BMX_A, i, j));
+    return (sum){terms, terms * largest, 0, 0};
+}
+
 static sum reduction_sum(const bmx_call *call) {
     const bmx_operand *x = &call->operand[BMX_A];
     const long double n = (long double)x->rows * (long double)x->cols;
@@ -120,12 +141,30 @@ static sum reduction_sum(const bmx_call *call) {
     return (sum){n, call->operation == BMX_OP_NRM2 ? sqrtl(squares[0]) : sizes, 0, 0};
 }
 
+/* `left` has the norms of x, and `right` those of alpha or of C's columns. */
+static sum reflector_sum(const bounds *b, int slot, int64_t i, int64_t j) {
+    const bmx_call *call = b->call;
+    const long double terms = (long double)call->operand[BMX_A].rows + 8;
+    if (call->operation == BMX_OP_MAKE_REFLECTOR)
+        return (sum){terms, slot == BMX_B ? hypotl(b->left[0][j], b->right[0][j]) : 1, 0, 0};
+    const long double v = hypotl(1, b->left[0][0]), tau = factor_size(call->alpha);
+    const long double entry = i == 0 ? 1 : size_at(call, BMX_A, i - 1, 0);
+    return (sum){terms, size_at(call, BMX_C, i, j) + tau * entry * v * b->right[0][j],
+                 v * b->right[0][j], (1 + tau) * (1 + entry)};
+}
+
 static sum element_sum(const bmx_call *call, int64_t i, int64_t j) {
     const long double alpha = factor_size(call->alpha), c = size_at(call, BMX_C, i, j);
     if (call->operation == BMX_OP_SCAL)
         return (sum){1, alpha * c, 0, 0};
     if (call->operation == BMX_OP_AXPY)
         return (sum){1, alpha == 0 ? c : alpha * size_at(call, BMX_A, i, j) + c, 0, 0};
+    if (call->operation == BMX_OP_UPDATE)
+        return (sum){
+            2, (alpha == 0 ? 0 : alpha * size_at(call, BMX_A, i, j)) + factor_size(call->beta) * c,
+            0, 0};
+    if (call->operation == BMX_OP_FILL)
+        return (sum){1, alpha, 0, 0};
     long double largest = fmaxl(alpha, factor_size(call->beta));
     if (call->operation == BMX_OP_ROTM) {
         const double flag = creal(element_at(&call->operand[BMX_A], 0, 0));
@@ -137,19 +176,31 @@ static sum element_sum(const bmx_call *call, int64_t i, int64_t j) {
     return (sum){2, largest * (size_at(call, BMX_B, i, j) + c), 0, 0};
 }
 
-bound bound_at(const bounds *b, int64_t i, int64_t j) {
+/* With the rounding of a result to half precision. */
+static bound rounded(bound single, long double size, bmx_type type) {
+    const bool is_f16 = type == BMX_F16;
+    return (bound){single.error +
+                       (is_f16 ? 0x1p-11L * size + 0x1p-25L : 0x1p-8L * size + 0x1p-134L),
+                   single.may_overflow || (is_f16 && size > 65000)};
+}
+
+bound bound_at(const bounds *b, int slot, int64_t i, int64_t j) {
     const bmx_call *call = b->call;
     if (call->operation <= BMX_OP_SWAP || call->operation == BMX_OP_IAMAX)
         return (bound){0, false};
-    const sum s = is_product(call)     ? product_sum(b, i, j)
-                  : is_reduction(call) ? reduction_sum(call)
-                                       : element_sum(call, i, j);
+    const sum s = is_product(call)       ? product_sum(b, i, j)
+                  : is_matrix_norm(call) ? norm_sum(call)
+                  : b->left[0]           ? reflector_sum(b, slot, i, j)
+                  : is_reduction(call)   ? reduction_sum(call)
+                                         : element_sum(call, i, j);
     const bool is_wide = is_double(call->operand[BMX_C].type);
     const long double epsilon = is_wide ? DBL_EPSILON : FLT_EPSILON;
     const long double tiniest = is_wide ? DBL_TRUE_MIN : FLT_TRUE_MIN;
     const long double largest = is_wide ? DBL_MAX : FLT_MAX;
     const long double roundings = (is_complex(call->type) ? 2 : 1) * (s.terms + 2);
     const long double alpha = factor_size(call->alpha), on_the_way = alpha * (s.spread - alpha);
-    return (bound){roundings * (epsilon * s.size + tiniest * (1 + s.spread)),
-                   2 * fmaxl(s.size, fmaxl(s.unscaled, on_the_way)) > largest};
+    const bound found = {roundings * (epsilon * s.size + tiniest * (1 + s.spread)),
+                         2 * fmaxl(s.size, fmaxl(s.unscaled, on_the_way)) > largest};
+    const bmx_type type = call->operand[BMX_C].type;
+    return is_half(type) ? rounded(found, s.size, type) : found;
 }

@@ -20,6 +20,6 @@ typedef struct {
 bool make_bounds(const bmx_call *call, bounds *b);
 void free_bounds(bounds *b);
 
-bound bound_at(const bounds *b, int64_t i, int64_t j);
+bound bound_at(const bounds *b, int slot, int64_t i, int64_t j);
 
 #endif

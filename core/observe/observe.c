@@ -109,7 +109,7 @@ void put_arguments(FILE *file, const bmx_call *call, const char *format, const c
     }
     for (const argument *arg = row->args; *arg != ARG_END; arg++) {
         const long long value = argument_value(call, *arg);
-        if (*arg > ARG_KU && *arg < ARG_LDA)
+        if (*arg > ARG_BATCH && *arg < ARG_LDA)
             continue;
         fprintf(file, format, argument_name(row, *arg));
         if (*arg <= ARG_DIAG)

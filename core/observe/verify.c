@@ -45,18 +45,18 @@ static device *checker_for(const bmx_family *family) {
 }
 
 static void free_outputs(const call_copy *copy) {
-    free(copy->owned[0]);
-    free(copy->owned[1]);
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        free(copy->owned[slot]);
 }
 
 static bool clone_outputs(const bmx_call *call, call_copy *copy) {
     bool has_memory = true;
     *copy = (call_copy){.call = *call};
-    for (int slot = BMX_B; slot <= BMX_C; slot++)
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
         if (writes_operand(call, slot)) {
             copy->call.operand[slot] = clone_operand(&call->operand[slot]);
-            copy->owned[slot - BMX_B] = copy->call.operand[slot].buffer;
-            has_memory = has_memory && copy->owned[slot - BMX_B];
+            copy->owned[slot] = copy->call.operand[slot].buffer;
+            has_memory = has_memory && copy->owned[slot];
         }
     if (!has_memory)
         free_outputs(copy);
@@ -64,7 +64,8 @@ static bool clone_outputs(const bmx_call *call, call_copy *copy) {
 }
 
 static bool shares_memory(const bmx_operand *a, const bmx_operand *b) {
-    return a->type && b->type && host_address(a, 0, 0) == host_address(b, 0, 0);
+    return a->type && b->type && !is_empty(a) && !is_empty(b) &&
+           host_address(a, 0, 0) == host_address(b, 0, 0);
 }
 
 /* An output that is also an input, or is one element over and over, has no bound of ours. */
@@ -75,11 +76,29 @@ static bool is_irregular(const bmx_call *call) {
            (writes_operand(call, BMX_B) && b->rows > 1 && b->row_stride == 0);
 }
 
+static void free_members(verification *v) {
+    for (; v->members > 0; v->members--)
+        free_outputs(&v->before[v->members - 1]);
+    free(v->before);
+    v->before = NULL;
+}
+
+static bool save_members(verification *v, const bmx_call *call) {
+    const int64_t count = most(1, call->operand[BMX_C].batch_count);
+    v->before = calloc((size_t)count, sizeof *v->before);
+    for (; v->before && v->members < count; v->members++) {
+        const bmx_call member = bmx_members(call, v->members, 1);
+        if (!clone_outputs(&member, &v->before[v->members]))
+            break;
+    }
+    return v->members == count;
+}
+
 void verify_start(verification *v, const bmx_call *call, const device *runs_on,
                   const bmx_family *family) {
-    v->checker = runs_on ? checker_for(family) : NULL;
+    *v = (verification){.checker = runs_on ? checker_for(family) : NULL};
     if (!v->checker || v->checker == runs_on || device_supports(v->checker, call) != BMX_OK ||
-        is_irregular(call) || !clone_outputs(call, &v->before))
+        is_irregular(call) || !save_members(v, call))
         v->checker = NULL;
 }
 
@@ -106,7 +125,7 @@ static bool is_finite(double complex z) {
 
 /* Each of two right results may be a whole bound from the exact one. */
 static void compare(const bounds *limits, difference d, difference *first) {
-    const bound limit = bound_at(limits, d.i, d.j);
+    const bound limit = bound_at(limits, d.slot, d.i, d.j);
     const long double apart = hypotl((long double)creal(d.given) - creal(d.expected),
                                      (long double)cimag(d.given) - cimag(d.expected));
     d.allowed = 2 * limit.error;
@@ -118,11 +137,11 @@ static void compare(const bounds *limits, difference d, difference *first) {
         *first = d;
 }
 
-static bool compare_outputs(const verification *v, const bmx_call *call, const bmx_call *repeated,
+static bool compare_outputs(const bmx_call *before, const bmx_call *call, const bmx_call *repeated,
                             difference *first) {
     bounds limits;
-    const bool has_memory = make_bounds(&v->before.call, &limits);
-    for (int slot = BMX_B; has_memory && slot <= BMX_C; slot++) {
+    const bool has_memory = make_bounds(before, &limits);
+    for (int slot = BMX_A; has_memory && slot <= BMX_C; slot++) {
         const bmx_operand *given = &call->operand[slot], *expected = &repeated->operand[slot];
         for (int64_t j = 0; writes_operand(call, slot) && j < given->cols; j++)
             for (int64_t i = first_row(given, j); i < end_row(given, j); i++) {
@@ -144,11 +163,11 @@ static bool is_column_finite(const bmx_operand *a, int64_t j) {
     return i == a->rows;
 }
 
-static void compare_column(const verification *v, const bounds *limits, const bmx_operand *product,
+static void compare_column(const bmx_call *before, const bounds *limits, const bmx_operand *product,
                            int64_t j, difference *first) {
-    const bmx_factor alpha = v->before.call.alpha;
+    const bmx_factor alpha = before->alpha;
     for (int64_t i = 0; i < product->rows; i++) {
-        const double complex b = element_at(&v->before.call.operand[BMX_C], i, j);
+        const double complex b = element_at(&before->operand[BMX_C], i, j);
         const double complex expected =
             alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
         compare(limits,
@@ -168,8 +187,8 @@ static bool has_tiny_pivot(const bmx_operand *a) {
 
 /* A solution is judged by A x against alpha b, since x itself may rightly differ by much. Where x
  * is not finite, the checker's must not be either, unless a pivot is tiny or x is huge. */
-static bool compare_solutions(const verification *v, const bmx_call *call, const bmx_call *repeated,
-                              difference *first) {
+static bool compare_solutions(const verification *v, const bmx_call *before, const bmx_call *call,
+                              const bmx_call *repeated, difference *first) {
     bmx_call multiply = *call;
     call_copy product;
     multiply.operation = BMX_OP_TRI_MULTIPLY;
@@ -184,7 +203,7 @@ static bool compare_solutions(const verification *v, const bmx_call *call, const
     const bmx_operand *x = &call->operand[BMX_C], *other = &repeated->operand[BMX_C];
     for (int64_t j = 0; is_done && j < x->cols; j++) {
         if (is_column_finite(x, j))
-            compare_column(v, &ours, &product.call.operand[BMX_C], j, first);
+            compare_column(before, &ours, &product.call.operand[BMX_C], j, first);
         else if (is_column_finite(other, j) && !has_tiny_pivot(&call->operand[BMX_A]))
             for (int64_t i = 0; i < x->rows; i++)
                 if (!is_finite(element_at(x, i, j)))
@@ -204,7 +223,7 @@ static void put_value(FILE *file, double complex value, bmx_type type) {
 }
 
 static void report(const verification *v, const bmx_call *call, const device *ran_on,
-                   const difference *d) {
+                   int64_t member, const difference *d) {
     const bool is_mirrored_call = call->side == BMX_RIGHT;
     const bmx_type type = call->operand[d->slot].type;
     char text[MESSAGE_SIZE] = "";
@@ -212,11 +231,14 @@ static void report(const verification *v, const bmx_call *call, const device *ra
     if (!line)
         return;
     put_arguments(line, call, " %s=", "");
+    if (is_batch(call))
+        fprintf(line, ": member %lld", (long long)member);
     fprintf(line, ": element (%lld, %lld) of %s is ", (long long)(is_mirrored_call ? d->j : d->i),
             (long long)(is_mirrored_call ? d->i : d->j),
-            d->is_residual     ? "A times the solution"
-            : d->slot == BMX_B ? "x"
-                               : "the result");
+            d->is_residual                                   ? "A times the solution"
+            : d->slot == BMX_B && call->routine == BMX_LARFG ? "alpha"
+            : d->slot != BMX_C                               ? "x"
+                                                             : "the result");
     put_value(line, d->given, type);
     fprintf(line, " on %s but ", ran_on->label);
     put_value(line, d->expected, type);
@@ -226,14 +248,15 @@ static void report(const verification *v, const bmx_call *call, const device *ra
     notice("verify: %s%s", routine_name(call->routine, call->type), text);
 }
 
-static bool judge(const verification *v, const bmx_call *call, difference *first) {
+static bool judge(const verification *v, const bmx_call *before, const bmx_call *call,
+                  difference *first) {
     const bool solves = call->operation == BMX_OP_TRI_SOLVE && !factor_is(call, BMX_ALPHA, 0);
     call_copy repeated;
-    if (!clone_outputs(&v->before.call, &repeated))
+    if (!clone_outputs(before, &repeated))
         return false;
-    const bool is_judged =
-        run_on_checker(v, &repeated.call) &&
-        (solves ? compare_solutions : compare_outputs)(v, call, &repeated.call, first);
+    const bool is_judged = run_on_checker(v, &repeated.call) &&
+                           (solves ? compare_solutions(v, before, call, &repeated.call, first)
+                                   : compare_outputs(before, call, &repeated.call, first));
     free_outputs(&repeated);
     return is_judged;
 }
@@ -241,12 +264,15 @@ static bool judge(const verification *v, const bmx_call *call, difference *first
 void verify_end(verification *v, const bmx_call *call, const device *ran_on) {
     ledger *book = the_ledger();
     difference first = {.is_found = false};
-    const bool is_judged = v->checker && ran_on && ran_on != v->checker && judge(v, call, &first);
-    if (first.is_found)
-        report(v, call, ran_on, &first);
+    bool is_judged = v->checker && ran_on && ran_on != v->checker;
+    for (int64_t at = 0; is_judged && !first.is_found && at < v->members; at++) {
+        const bmx_call member = bmx_members(call, at, 1);
+        is_judged = judge(v, &v->before[at].call, &member, &first);
+        if (first.is_found)
+            report(v, call, ran_on, at, &first);
+    }
     book->compared += is_judged;
     book->skipped += !is_judged;
     book->differing += first.is_found;
-    if (v->checker)
-        free_outputs(&v->before);
+    free_members(v);
 }

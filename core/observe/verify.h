@@ -7,12 +7,13 @@
 /* A call on copies of its outputs. */
 typedef struct {
     bmx_call call;
-    void *owned[2];
+    void *owned[3];
 } call_copy;
 
 typedef struct {
     device *checker; /* NULL if this call is skipped */
-    call_copy before;
+    int64_t members;
+    call_copy *before; /* for each member of the batch */
 } verification;
 
 /* Whether this call is to be verified at all. If so, call the other two around it. */

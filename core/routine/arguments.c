@@ -15,18 +15,28 @@ bool takes_argument(const routine_row *row, argument wanted) {
 }
 
 const char *argument_name(const routine_row *row, argument which) {
-    static const char *const names[] = {"",  "side", "uplo", "transa", "transb", "diag", "m", "n",
-                                        "k", "kl",   "ku",   "alpha",  "beta",   "a",    "b", "c"};
+    static const char *const names[] = {"",      "side", "uplo", "transa", "transb", "diag",
+                                        "m",     "n",    "k",    "kl",     "ku",     "batch",
+                                        "alpha", "beta", "a",    "b",      "c"};
     return which >= ARG_LDA ? row->operand[which - ARG_LDA].ld_name : names[which];
 }
 
 int64_t argument_value(const bmx_call *call, argument which) {
-    const int64_t values[] = {0,          call->side, call->uplo, call->transa, call->transb,
-                              call->diag, call->m,    call->n,    call->k,      call->kl,
-                              call->ku};
+    const int64_t values[] = {0,
+                              call->side,
+                              call->uplo,
+                              call->transa,
+                              call->transb,
+                              call->diag,
+                              call->m,
+                              call->n,
+                              call->k,
+                              call->kl,
+                              call->ku,
+                              most(1, call->operand[BMX_C].batch_count)};
     if (which >= ARG_LDA)
         return call->operand[which - ARG_LDA].ld;
-    return which <= ARG_KU ? values[which] : 0;
+    return which <= ARG_BATCH ? values[which] : 0;
 }
 
 int64_t size_value(const bmx_call *call, size_name name) {

@@ -7,9 +7,10 @@ bool reads_operand(const bmx_call *call, int slot) {
         return false;
     if (slot != BMX_C)
         return true;
-    if (call->operation == BMX_OP_COPY || is_reduction(call))
+    const bmx_operation op = call->operation;
+    if (op == BMX_OP_COPY || op == BMX_OP_FILL || op == BMX_OP_MAKE_REFLECTOR || is_reduction(call))
         return false;
-    const bool has_beta = call->operation >= BMX_OP_UPDATE && !is_triangular(call);
+    const bool has_beta = op == BMX_OP_UPDATE || (is_product(call) && !is_triangular(call));
     return !has_beta || !factor_is(call, BMX_BETA, 0);
 }
 
@@ -30,6 +31,12 @@ void conjugate_alpha(bmx_call *call) {
     call->operand[BMX_ALPHA] = conjugated(call->operand[BMX_ALPHA]);
 }
 
+void negate_alpha(bmx_call *call) {
+    call->alpha.re = -call->alpha.re;
+    call->alpha.im = -call->alpha.im;
+    call->alpha.negate = has_operand(call, BMX_ALPHA) && !call->alpha.negate;
+}
+
 void conjugate_call(bmx_call *call) {
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         call->operand[slot] = conjugated(call->operand[slot]);
@@ -38,9 +45,10 @@ void conjugate_call(bmx_call *call) {
 }
 
 bmx_call copy_call(bmx_operand from, bmx_operand to) {
+    const bmx_type precision = real_type(is_double(to.type) ? to.type : from.type);
     return (bmx_call){.routine = BMX_COPY,
                       .operation = BMX_OP_COPY,
-                      .type = to.type,
+                      .type = is_complex(to.type) ? complex_type(precision) : precision,
                       .operand = {[BMX_A] = from, [BMX_C] = to}};
 }
 
@@ -78,13 +86,14 @@ static bool is_finite(bmx_factor factor) {
 int settle(const bmx_call *call, bmx_call steps[2]) {
     if (!is_reduction(call) && is_empty(&call->operand[BMX_C]))
         return 0;
-    if (call->operation == BMX_OP_AXPY && factor_is(call, BMX_ALPHA, 0))
+    const bool adds_nothing = factor_is(call, BMX_ALPHA, 0);
+    if (adds_nothing && (call->operation == BMX_OP_AXPY || call->operation == BMX_OP_REFLECT))
         return 0;
-    if (!is_product(call)) {
+    if (!is_product(call) && !(adds_nothing && call->operation == BMX_OP_UPDATE)) {
         steps[0] = *call;
         return 1;
     }
-    if (factor_is(call, BMX_ALPHA, 0) || call->operand[BMX_A].cols == 0) {
+    if (adds_nothing || call->operand[BMX_A].cols == 0) {
         steps[0] = scaling_call(call);
         return factor_is(&steps[0], BMX_BETA, 1) ? 0 : 1;
     }

@@ -18,7 +18,19 @@ static inline bool has_operand(const bmx_call *call, int slot) {
 }
 
 static inline bool is_reduction(const bmx_call *call) {
-    return call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX;
+    return call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_NORM_INF;
+}
+
+static inline bool is_matrix_norm(const bmx_call *call) {
+    return call->operation >= BMX_OP_NORM_MAX && call->operation <= BMX_OP_NORM_INF;
+}
+
+static inline bool is_batch(const bmx_call *call) {
+    return call->operand[BMX_C].batch_count > 0;
+}
+
+static inline bool has_half_operand(const bmx_call *call) {
+    return is_half(call->operand[BMX_A].type) || is_half(call->operand[BMX_C].type);
 }
 
 static inline bool is_triangular(const bmx_call *call) {
@@ -44,7 +56,7 @@ bool reads_operand(const bmx_call *call, int slot);
 
 static inline bool writes_operand(const bmx_call *call, int slot) {
     const bmx_operation op = call->operation;
-    return slot == BMX_C ||
+    return slot == BMX_C || (op == BMX_OP_MAKE_REFLECTOR && slot < BMX_C) ||
            (slot == BMX_B && (op == BMX_OP_SWAP || op == BMX_OP_ROT || op == BMX_OP_ROTM));
 }
 
@@ -53,6 +65,7 @@ static inline bool writes_operand(const bmx_call *call, int slot) {
 void transpose_call(bmx_call *call);
 void conjugate_call(bmx_call *call);
 void conjugate_alpha(bmx_call *call);
+void negate_alpha(bmx_call *call);
 
 bmx_call copy_call(bmx_operand from, bmx_operand to);
 /* C = beta C, with the beta of `call`, or its alpha if it is triangular. */

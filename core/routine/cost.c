@@ -7,6 +7,7 @@ static double real_flops(const bmx_call *call) {
     switch (call->operation) {
     case BMX_OP_COPY:
     case BMX_OP_SWAP:
+    case BMX_OP_FILL:
         return 0;
     case BMX_OP_SCAL:
         return m * n;
@@ -18,7 +19,14 @@ static double real_flops(const bmx_call *call) {
         return 2 * stored_elements(a);
     case BMX_OP_ASUM:
     case BMX_OP_IAMAX:
+    case BMX_OP_NORM_MAX:
+    case BMX_OP_NORM_ONE:
+    case BMX_OP_NORM_INF:
         return stored_elements(a);
+    case BMX_OP_MAKE_REFLECTOR:
+        return 3 * stored_elements(a);
+    case BMX_OP_REFLECT:
+        return 4 * m * n;
     case BMX_OP_MULTIPLY:
         return 2 * n * (is_mirrored(a) ? 2 * stored_elements(a) - m : stored_elements(a));
     case BMX_OP_RANK_K:
@@ -33,16 +41,21 @@ static double real_flops(const bmx_call *call) {
     }
 }
 
+static double members_of(const bmx_operand *a) {
+    return (double)most(1, a->batch_count);
+}
+
 double flops_of(const bmx_call *call) {
-    return real_flops(call) * (is_complex(call->type) ? 4 : 1);
+    return real_flops(call) * members_of(&call->operand[BMX_C]) * (is_complex(call->type) ? 4 : 1);
 }
 
 static double bytes_where(const bmx_call *call, bool (*counts)(const bmx_call *, int)) {
     double bytes = 0;
-    for (int slot = BMX_A; slot <= BMX_C; slot++)
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        const bmx_operand *a = &call->operand[slot];
         if (counts(call, slot))
-            bytes +=
-                stored_elements(&call->operand[slot]) * (double)size_of(call->operand[slot].type);
+            bytes += stored_elements(a) * members_of(a) * (double)size_of(a->type);
+    }
     return bytes;
 }
 

@@ -84,9 +84,15 @@ static bool row_matches(const routine_row *row, const bmx_call *call) {
     if (call->operation == BMX_OP_SCAL && is_complex(call->type) &&
         row->real_alpha != call->alpha.is_real)
         return false;
+    /* The rows of half precision take a batch too, and either type of C. */
+    const bmx_type half = row->operand[BMX_A].type;
+    if (half ? call->operand[BMX_A].type != half : row->is_batched != is_batch(call))
+        return false;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const operand_row *shape = &row->operand[slot];
         const bmx_operand *given = &call->operand[slot];
+        if (!half && shape->kind != KIND_RESULT && given->type && given->type != call->type)
+            return false;
         if (shape->structure != given->structure || shape->scheme != scheme_of(given))
             return false;
         if (shape->kind == KIND_VECTOR && shape->conjugate != given->conjugate)

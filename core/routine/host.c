@@ -1,5 +1,6 @@
 #include "routine/host.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,8 @@ static void copy_column(const bmx_operand *to, const bmx_operand *from, int64_t 
     const int64_t to_step = to->row_stride * size, from_step = from->row_stride * size;
     if (to_step == size && from_step == size)
         memcpy(target, source, (size_t)(length * size));
+    else if (size == 2)
+        copy_apart(target, to_step, source, from_step, length, 2);
     else if (size == 4)
         copy_apart(target, to_step, source, from_step, length, 4);
     else if (size == 8)
@@ -46,6 +49,16 @@ bmx_operand clone_operand(const bmx_operand *a) {
     return clone;
 }
 
+static double half_value(unsigned bits, bmx_type type) {
+    const int fraction_bits = type == BMX_F16 ? 10 : 7, largest = 0x7FFF >> fraction_bits;
+    const int exponent = (int)(bits & 0x7FFF) >> fraction_bits;
+    const double fraction = ldexp(bits & ((1U << fraction_bits) - 1), -fraction_bits);
+    const double size = exponent == largest ? (fraction > 0 ? NAN : INFINITY)
+                        : exponent == 0     ? ldexp(fraction, 1 - largest / 2)
+                                            : ldexp(1 + fraction, exponent - largest / 2);
+    return bits & 0x8000 ? -size : size;
+}
+
 double complex element_at(const bmx_operand *a, int64_t i, int64_t j) {
     const void *address = host_address(a, i, j);
     const float *single = address;
@@ -59,6 +72,9 @@ double complex element_at(const bmx_operand *a, int64_t i, int64_t j) {
         return __builtin_complex((double)single[0], sign * single[1]);
     case BMX_CF64:
         return __builtin_complex(wide[0], sign * wide[1]);
+    case BMX_F16:
+    case BMX_BF16:
+        return half_value(*(const uint16_t *)address, a->type);
     case BMX_I32:
         return *(const int32_t *)address;
     default:

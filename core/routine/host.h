@@ -12,7 +12,8 @@ void copy_stored(const bmx_operand *to, const bmx_operand *from);
 /* A compact copy from malloc, to be freed by its `buffer`, which is NULL if memory ran out. */
 bmx_operand clone_operand(const bmx_operand *a);
 
-/* A stored element, with the conjugate flag applied. An index is converted. */
+/* A stored element, with the conjugate flag applied. An index is converted. Half precision
+ * can only be read. */
 double complex element_at(const bmx_operand *a, int64_t i, int64_t j);
 void set_element(const bmx_operand *a, int64_t i, int64_t j, double complex value);
 

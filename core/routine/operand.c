@@ -137,5 +137,5 @@ void index_range(const bmx_operand *a, int64_t *lowest, int64_t *highest) {
     }
     const int64_t down = (a->rows - 1) * a->row_stride, across = (a->cols - 1) * a->col_stride;
     *lowest = a->offset + least(0, down) + least(0, across);
-    *highest = a->offset + most(0, down) + most(0, across);
+    *highest = a->offset + most(0, down) + most(0, across) + (a->batch_count - 1) * a->batch_stride;
 }

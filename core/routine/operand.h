@@ -34,7 +34,7 @@ bmx_operand compacted(bmx_operand a, int64_t *elements);
 /* How many elements are stored, to within a fraction of a row. */
 double stored_elements(const bmx_operand *a);
 
-/* The lowest and highest index of any stored element, or a little beyond. */
+/* The lowest and highest index of any member's stored elements, or a little beyond. */
 void index_range(const bmx_operand *a, int64_t *lowest, int64_t *highest);
 
 static inline int64_t index_of(const bmx_operand *a, int64_t i, int64_t j) {

@@ -4,7 +4,15 @@
 
 #include <blasmux/backend.h>
 
-typedef enum { FORM_SCALAR, FORM_VECTOR, FORM_MATVEC, FORM_OUTER, FORM_MATRIX } routine_form;
+/* A helper works on whole matrices, but is no product. */
+typedef enum {
+    FORM_SCALAR,
+    FORM_VECTOR,
+    FORM_MATVEC,
+    FORM_OUTER,
+    FORM_MATRIX,
+    FORM_HELPER
+} routine_form;
 
 typedef enum {
     ARG_END,
@@ -18,6 +26,7 @@ typedef enum {
     ARG_K,
     ARG_KL,
     ARG_KU,
+    ARG_BATCH,
     ARG_ALPHA,
     ARG_BETA,
     ARG_A,
@@ -52,6 +61,7 @@ typedef struct {
     storage_scheme scheme;
     result_kind result;
     bool conjugate;
+    bmx_type type; /* 0 for the call's */
     const char *ld_name;
 } operand_row;
 
@@ -62,6 +72,8 @@ typedef struct {
     routine_form form;
     argument args[16]; /* in Fortran's order */
     bool real_alpha, real_beta;
+    bool is_standard; /* else only the native API has it */
+    bool is_batched;
     operand_row operand[3];
 } routine_row;
 

@@ -49,6 +49,11 @@ bmx_status recover(offloading *o, bmx_status status) {
     return o->host ? BMX_OK : status;
 }
 
+/* Partial sums of half precision would be rounded more than once. */
+bool can_be_cut(const bmx_call *call) {
+    return is_product(call) ? !has_half_operand(call) : call->operation < BMX_OP_NORM_MAX;
+}
+
 static bool fits_one_tile(const offloading *o, const bmx_call *call) {
     if (is_product(call))
         return plan_size(call, choose_tiling(call, largest_tile(o))) ==
@@ -56,7 +61,7 @@ static bool fits_one_tile(const offloading *o, const bmx_call *call) {
     int64_t elements;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         compacted(call->operand[slot], &elements);
-        if (elements * size_of(call->type) > largest_tile(o))
+        if (elements * size_of(call->operand[slot].type) > largest_tile(o))
             return false;
     }
     return true;
@@ -86,7 +91,7 @@ static bmx_status attempt(offloading *o, const bmx_call *call, bool *can_retry) 
     TRY(device_open(o->lane->device));
     if (can_work_in_place(o, call))
         return offload_in_place(o, call);
-    if (fits_one_tile(o, call))
+    if (!can_be_cut(call) || fits_one_tile(o, call))
         return offload_whole(o, call);
     if (is_product(call) && plan_size(call, choose_tiling(call, largest_tile(o))) <= MOST_STEPS)
         return offload_tiles(o, call, can_retry);
@@ -111,7 +116,11 @@ bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context)
         return offload_settled(&(offloading){.host = l}, call);
     offloading o = {.lane = l, .budget = starting_budget(d), .rescue = rescue, .context = context};
     d->offloads++;
-    const bmx_status status = offload_settled(&o, call);
+    bmx_status status = BMX_OK;
+    for (int64_t at = 0; status == BMX_OK && at < most(1, call->operand[BMX_C].batch_count); at++) {
+        const bmx_call member = bmx_members(call, at, 1);
+        status = offload_settled(&o, &member);
+    }
     d->offloads--;
     return status;
 }

@@ -21,7 +21,11 @@ static bmx_call piece_of(const bmx_call *call, int64_t row, int64_t col, int64_t
     bmx_call piece = *call;
     for (int slot = BMX_A; slot <= (is_reduction(call) ? BMX_B : BMX_C); slot++)
         if (has_operand(call, slot) && !(slot == BMX_A && call->operation == BMX_OP_ROTM))
-            piece.operand[slot] = block_of(call->operand[slot], row, col, rows, cols);
+            piece.operand[slot] = (slot == BMX_A && call->operation == BMX_OP_COPY
+                                       ? block_or_mirror
+                                       : block_of)(call->operand[slot], row, col, rows, cols);
+    if (call->operation == BMX_OP_FILL && row != col)
+        piece.beta = piece.alpha;
     return piece;
 }
 
@@ -54,11 +58,13 @@ bmx_status offload_pieces(offloading *o, const bmx_call *given) {
     const bmx_operand *shape = &call.operand[is_reduction(given) ? BMX_A : BMX_C];
     if (runs_by_rows(shape))
         transpose_call(&call);
-    /* Half a tile leaves room for padding. Squares keep a Hermitian diagonal on their own. */
+    /* Half a tile leaves room for padding. Squares keep the diagonal to some of them. */
+    const bool has_diagonal =
+        shape->structure || call.operand[BMX_A].structure || call.operation == BMX_OP_FILL;
     const int64_t elements = largest_tile(o) / size_of(call.type) / 2;
     const int64_t height =
-        least(shape->rows, shape->structure ? (int64_t)sqrt((double)elements) : elements);
-    const int64_t width = shape->structure ? height : elements / height;
+        has_diagonal ? (int64_t)sqrt((double)elements) : least(shape->rows, elements);
+    const int64_t width = has_diagonal ? height : elements / height;
     total sum = {0, 0};
     for (int64_t col = 0; col < shape->cols; col += width)
         for (int64_t row = 0; row < shape->rows; row += height) {

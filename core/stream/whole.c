@@ -4,7 +4,9 @@
 
 static bmx_status there_and_back(lane *l, const bmx_call *call, block *rooms[3]) {
     bmx_call resident = *call;
-    move inputs[3], outputs[2];
+    move inputs[3], outputs[3];
+    /* Only a call that can be cut is small enough to come down all at once. */
+    const bool guards = can_be_cut(call);
     int input_count = 0, output_count = 0;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const bmx_operand *host = &call->operand[slot];
@@ -17,9 +19,10 @@ static bmx_status there_and_back(lane *l, const bmx_call *call, block *rooms[3])
         copy->buffer = rooms[slot]->buffer;
         if (reads_operand(call, slot) && !is_empty(host))
             inputs[input_count++] = (move){*host, *copy, .may_bypass = true};
-        if (writes_operand(call, slot))
-            outputs[output_count++] = (move){*host, *copy, .is_guarded = reads_operand(call, slot),
-                                             .is_held = slot != BMX_C, .may_bypass = true};
+        if (writes_operand(call, slot) && !is_empty(host))
+            outputs[output_count++] =
+                (move){*host, *copy, .is_guarded = guards && reads_operand(call, slot),
+                       .is_held = slot != BMX_C, .may_bypass = true};
     }
     TRY(upload(l, inputs, input_count));
     TRY(execute(l, &resident));

@@ -15,28 +15,34 @@
 extern "C" {
 #endif
 
-#define BMX_BACKEND_ABI 1
+#define BMX_BACKEND_ABI 2
 
 /* What a call computes, in terms of its operands A, B and C. Triangular and symmetric factors are
  * always on the left: the other side is the same call on transposed views. */
 typedef enum bmx_operation {
-    BMX_OP_COPY,         /* C = A, bit for bit */
-    BMX_OP_SWAP,         /* B <-> C */
-    BMX_OP_SCAL,         /* C = alpha C, which multiplies even by 0 */
-    BMX_OP_AXPY,         /* C = alpha A + C */
-    BMX_OP_ROT,          /* (B, C) = (alpha B + beta C, alpha C - conj(beta) B) */
-    BMX_OP_ROTM,         /* (B, C) under the modified rotation that A holds */
-    BMX_OP_UPDATE,       /* C = alpha A + beta C; an operand whose factor is 0 is not read */
-    BMX_OP_DOT,          /* C = sum of A(i, j) B(i, j) */
-    BMX_OP_NRM2,         /* C = norm of A */
-    BMX_OP_ASUM,         /* C = sum of |re| + |im| over A */
-    BMX_OP_IAMAX,        /* C = index of A's largest element, from 0 */
-    BMX_OP_MULTIPLY,     /* C = alpha A B + beta C */
-    BMX_OP_RANK_K,       /* C = alpha A A' + beta C, where ' follows C's structure */
-    BMX_OP_RANK_2K,      /* C = alpha A B' + alpha' B A' + beta C */
-    BMX_OP_TRI_MULTIPLY, /* C = alpha A C */
-    BMX_OP_TRI_SOLVE,    /* C = alpha inverse(A) C */
-    BMX_OP_SCALAR        /* rotg and rotmg, which no backend sees */
+    BMX_OP_COPY,           /* C = A: converted if the types differ, else bit for bit */
+    BMX_OP_SWAP,           /* B <-> C */
+    BMX_OP_SCAL,           /* C = alpha C, which multiplies even by 0 */
+    BMX_OP_AXPY,           /* C = alpha A + C */
+    BMX_OP_ROT,            /* (B, C) = (alpha B + beta C, alpha C - conj(beta) B) */
+    BMX_OP_ROTM,           /* (B, C) under the modified rotation that A holds */
+    BMX_OP_FILL,           /* C = alpha, but beta on its diagonal */
+    BMX_OP_UPDATE,         /* C = alpha A + beta C; an operand whose factor is 0 is not read */
+    BMX_OP_DOT,            /* C = sum of A(i, j) B(i, j) */
+    BMX_OP_NRM2,           /* C = norm of A */
+    BMX_OP_ASUM,           /* C = sum of |re| + |im| over A */
+    BMX_OP_IAMAX,          /* C = index of A's largest element, from 0 */
+    BMX_OP_NORM_MAX,       /* C = largest modulus in A */
+    BMX_OP_NORM_ONE,       /* C = largest sum of moduli in a column of A */
+    BMX_OP_NORM_INF,       /* the same in a row */
+    BMX_OP_MAKE_REFLECTOR, /* larfg on each column of A; B is the row of alphas, C that of taus */
+    BMX_OP_REFLECT,        /* C = (I - alpha v v^H) C, where v is 1 and then the column A */
+    BMX_OP_MULTIPLY,       /* C = alpha A B + beta C */
+    BMX_OP_RANK_K,         /* C = alpha A A' + beta C, where ' follows C's structure */
+    BMX_OP_RANK_2K,        /* C = alpha A B' + alpha' B A' + beta C */
+    BMX_OP_TRI_MULTIPLY,   /* C = alpha A C */
+    BMX_OP_TRI_SOLVE,      /* C = alpha inverse(A) C */
+    BMX_OP_SCALAR          /* rotg and rotmg, which no backend sees */
 } bmx_operation;
 
 typedef enum bmx_trans { BMX_NO_TRANS = 111, BMX_TRANS = 112, BMX_CONJ_TRANS = 113 } bmx_trans;
@@ -53,7 +59,8 @@ typedef struct bmx_operand {
     int64_t rows, cols;
     int64_t row_stride, col_stride;
     int64_t kl, ku;
-    int64_t ld; /* BLAS's leading dimension or increment */
+    int64_t ld;                        /* BLAS's leading dimension or increment */
+    int64_t batch_count, batch_stride; /* both 0 unless it has several members */
     int8_t row_bend, col_bend;
     uint8_t type; /* bmx_type; 0 where the call has no such operand */
     uint8_t conjugate, structure, uplo, diag, packing; /* as in bmx_mat */
@@ -72,11 +79,15 @@ enum { BMX_A, BMX_B, BMX_C, BMX_ALPHA, BMX_BETA, BMX_OPERANDS };
 /* One call. A backend gets it valid and not empty, in one of two forms.
  *
  * BLAS form: `routine` is a BLAS routine. The flags, the sizes and each operand's buffer, offset
- * and ld are its column-major arguments; increments are positive and alpha is not 0.
+ * and ld are its column-major arguments; increments are positive and alpha is not 0. A trmm that
+ * has an operand B multiplies that, and only writes C.
  *
  * Strided form: `routine` is BMX_STRIDED, and `operation` and the operands' views say all. The
  * kernels in backends/kernels run this form. Rank updates and triangular products arrive as
- * BMX_OP_MULTIPLY, and a solve's alpha is 1. */
+ * BMX_OP_MULTIPLY, and a solve's alpha is 1. A matrix norm arrives as passes, each of which makes
+ * every column of A into a shorter, real column of C: of maxima, or for BMX_OP_NORM_ONE of sums.
+ *
+ * In either form, the call is repeated for each member of C. */
 typedef struct bmx_call {
     bmx_routine routine;
     bmx_operation operation;
@@ -90,6 +101,25 @@ typedef struct bmx_call {
     bmx_factor alpha, beta;
     bmx_operand operand[BMX_OPERANDS];
 } bmx_call;
+
+/* The call on `count` members of its batch. */
+static inline bmx_call bmx_members(const bmx_call *call, int64_t first, int64_t count) {
+    bmx_call part = *call;
+    for (bmx_operand *a = part.operand; a <= &part.operand[BMX_C]; a++) {
+        a->offset += first * a->batch_stride;
+        a->batch_count = a->batch_count && count > 1 ? count : 0;
+        a->batch_stride = a->batch_count ? a->batch_stride : 0;
+    }
+    return part;
+}
+
+/* Ways to compute a level 3 call that a vendor's routine could run as it is. */
+typedef enum bmx_method {
+    BMX_AS_IT_IS,
+    BMX_OUT_OF_PLACE, /* trmm, from a copy of its output */
+    BMX_AS_GEMM,      /* symm and hemm, on a copy of the whole matrix */
+    BMX_IN_HALVES     /* the triangle's two halves, with gemm between them */
+} bmx_method;
 
 /* What the router expects of a device until it has been measured. */
 typedef struct bmx_speed {
@@ -166,6 +196,18 @@ typedef struct bmx_backend {
     bmx_status (*new_queue)(bmx_device *device, bmx_queue **queue);
     bmx_status (*finish)(bmx_queue *queue);
 
+    /* The program's own queues and memory, by the vendor's handles. These four may be NULL.
+     *
+     * The device of a queue: *index, which starts as the default, is as `find` counts. *instance is
+     * for `describe` and `open`, and differs where the queue cannot share our buffers. */
+    bmx_status (*find_queue)(void *handle, int *index, int *instance);
+    /* Makes an empty queue use *handle, or its own again if `handle` is NULL. */
+    bmx_status (*adopt)(bmx_queue *queue, void *const *handle);
+    void *(*handle_of)(bmx_queue *queue);
+    /* Whether `buffer` is the device's, and has those elements. */
+    bmx_status (*check_buffer)(bmx_device *device, void *buffer, size_t element_size, size_t first,
+                               size_t count, bool *is_read_only);
+
     /* An event stands for the work that a queue held when the event was last marked. */
     bmx_status (*new_event)(bmx_device *device, bool timed, bmx_event **event);
     void (*free_event)(bmx_event *event);
@@ -184,6 +226,8 @@ typedef struct bmx_backend {
     /* Whether `run` answers this BLAS-form call rightly. If not, the core splits the call or sends
      * it in strided form, which every backend must run. */
     bool (*can_run)(bmx_device *device, const bmx_call *call);
+    /* The fastest way to a call that it can run. May be NULL. */
+    bmx_method (*best_method)(bmx_device *device, const bmx_call *call);
     /* Queues a call. */
     bmx_status (*run)(bmx_queue *queue, const bmx_call *call);
     /* Queues the vendor's own routine, unchecked and unmended, for tests and benchmarks. */

@@ -34,7 +34,8 @@ enum {
     BMX_ERR_OUT_OF_MEMORY = 5, /* on the host or on a device */
     BMX_ERR_DEVICE = 6,        /* a copy or launch failed; the device can still be used */
     BMX_ERR_DEVICE_LOST = 7,   /* the device cannot be used again in this process */
-    BMX_ERR_DATA_LOST = 8      /* an earlier failure destroyed the Mat's only copy */
+    BMX_ERR_DATA_LOST = 8,     /* an earlier failure destroyed the Mat's only copy */
+    BMX_ERR_FILE = 9           /* a file cannot be read or written, or is malformed */
 };
 
 typedef int32_t bmx_type;
@@ -44,7 +45,9 @@ enum {
     BMX_CF32 = 3, /* two floats, the real part first: c */
     BMX_CF64 = 4, /* two doubles: z */
     BMX_I32 = 5,  /* int32_t, for indices */
-    BMX_I64 = 6   /* int64_t, for indices */
+    BMX_I64 = 6,  /* int64_t, for indices */
+    BMX_F16 = 7,  /* IEEE 754's binary16 */
+    BMX_BF16 = 8  /* bfloat16: the upper half of a float */
 };
 
 /* These four have CBLAS's values. */

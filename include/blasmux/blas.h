@@ -17,7 +17,10 @@ extern "C" {
 /* Level 1. x and y are general matrices of one shape, or vectors of one length. In bmx_copy,
  * bmx_swap and bmx_axpy they may be the very same elements. */
 
-BMX_API bmx_status bmx_copy(bmx_ctx *ctx, bmx_mat x, bmx_mat y); /* y = x */
+/* y = x. Here x may have any structure, and y any but a band: x stands for its whole matrix, and
+ * only the elements that y stores are written. So a triangular y copies a triangle, and a
+ * triangular x leaves zeros in the rest of a general y. A general x may be of half precision. */
+BMX_API bmx_status bmx_copy(bmx_ctx *ctx, bmx_mat x, bmx_mat y);
 BMX_API bmx_status bmx_swap(bmx_ctx *ctx, bmx_mat x, bmx_mat y);
 /* x = alpha x. As in reference BLAS this always multiplies: 0 times NaN is NaN. */
 BMX_API bmx_status bmx_scal(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x);
@@ -64,7 +67,10 @@ BMX_API bmx_status bmx_syr2(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_mat y
 
 /* Level 3. All operands are dense. */
 
-/* C = alpha A B + beta C. Either A or B may be symmetric or Hermitian (symm, hemm). */
+/* C = alpha A B + beta C. Either A or B may be symmetric or Hermitian (symm, hemm).
+ *
+ * A and B may also be general and both BMX_F16 or both BMX_BF16, with C of that type or BMX_F32.
+ * The call then computes in BMX_F32, and rounds to half precision once, at the end. */
 BMX_API bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_scalar beta,
                             bmx_mat c);
 /* Symmetric: C = alpha A A^T + beta C. Hermitian: A A^H, with alpha and beta real. */

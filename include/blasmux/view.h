@@ -42,6 +42,13 @@ BMX_API bmx_mat bmx_band(bmx_mat band, bmx_layout layout, int64_t rows, int64_t 
  * columns. Pass the result to bmx_symmetric, bmx_hermitian or bmx_triangular. */
 BMX_API bmx_mat bmx_packed(bmx_mat vector, bmx_layout layout, int64_t n, bmx_uplo uplo);
 
+/* `count` matrices like `first`, each `stride` elements after the one before, in the same storage.
+ * A stride of 0 repeats one input. A view of a batch is that view of each member.
+ *
+ * bmx_gemm, bmx_gemv and bmx_trsm take batches, and run once for each member of their output. An
+ * input has as many members, or is a single Mat that all share. So are alpha and beta shared. */
+BMX_API bmx_mat bmx_batch(bmx_mat first, int64_t count, int64_t stride);
+
 #ifdef __cplusplus
 }
 #endif

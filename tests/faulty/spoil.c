@@ -17,6 +17,8 @@ static long double part_at(const bmx_operand *a, int64_t i, int64_t j, int part)
     const void *place = place_of(a, i, j);
     if (part == 1 && (!has_complex_type(a->type) || (i == j && a->structure == BMX_HERMITIAN)))
         return 0;
+    if (has_half_type(a->type))
+        return 0;
     return has_double_type(a->type) ? ((const double *)place)[part] : ((const float *)place)[part];
 }
 
@@ -64,6 +66,20 @@ static long double roundings_of(const bmx_call *call) {
         return 3 * alpha * size_at(c, 0, 0);
     case BMX_OP_AXPY:
         return 3 * (alpha * size_at(a, 0, 0) + size_at(c, 0, 0));
+    case BMX_OP_UPDATE:
+        return alpha == 0
+                   ? 0
+                   : 4 * (alpha * size_at(a, 0, 0) + (beta > 0 ? beta * size_at(c, 0, 0) : 0));
+    case BMX_OP_FILL:
+        return 3 * alpha;
+    case BMX_OP_NORM_MAX:
+    case BMX_OP_NORM_ONE:
+        return length * a->rows * sum_of(a, a->rows, a->cols, 1);
+    case BMX_OP_MAKE_REFLECTOR:
+        return (long double)a->rows + 10;
+    case BMX_OP_REFLECT:
+        return (length + 8) * (size_at(c, 0, 0) +
+                               alpha * hypotl(1, norm_of(a, a->rows, 1)) * norm_of(c, c->rows, 1));
     case BMX_OP_ROT:
     case BMX_OP_ROTM:
         return 4 * largest_rotation_entry(call) * (size_at(b, 0, 0) + size_at(c, 0, 0));
@@ -103,7 +119,8 @@ void run_and_spoil(const bmx_call *call) {
     /* The core's own copies, and calls with stored factors, stay as they are. */
     const bool errs = faulty.error > 0 && !call->operand[BMX_ALPHA].type &&
                       !call->operand[BMX_BETA].type &&
-                      (call->operation != BMX_OP_COPY || call->n > 0);
+                      (call->operation != BMX_OP_COPY || call->n > 0 ||
+                       c->structure != call->operand[BMX_A].structure);
     const long double before = errs && !solves ? roundings_of(call) : 0;
     run_strided_on_host(call);
     if (errs)

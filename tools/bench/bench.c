@@ -22,37 +22,49 @@ static int run_sweep(const bench_request *asked, measurement *results) {
     return contestants * asked->size_count;
 }
 
-static int bench(int argc, char **argv) {
+static bool measure_routine(const bench_request *asked, FILE *file) {
     static measurement results[MOST_SIZES * (1 + MOST_PEERS)];
-    const bench_request asked = parse_bench_options(argc, argv);
-    /* Appending tries the path before the long work, and leaves an earlier report whole. */
-    FILE *file = asked.output ? fopen(asked.output, "a") : stdout;
-    if (!file)
-        refuse("cannot write %s: %s", asked.output, strerror(errno));
-    /* A fallback to the CPU must not pass for a device's time. */
-    setenv("BLASMUX_STRICT", "1", 1);
-    const int count = (asked.is_overhead ? measure_overhead : run_sweep)(&asked, results);
-    if (asked.output && !(file = freopen(asked.output, "w", file)))
-        refuse("cannot write %s: %s", asked.output, strerror(errno));
-    write_report(file, &asked, results, count);
-    if (asked.output && fclose(file) != 0)
-        refuse("cannot write %s: %s", asked.output, strerror(errno));
-    int status = EXIT_SUCCESS;
+    const int count = (asked->is_overhead ? measure_overhead : run_sweep)(asked, results);
+    bool are_right = true;
+    write_report(file, asked, results, count);
     for (const measurement *r = results; r < results + count; r++)
         if (!r->is_right) {
             fprintf(
                 stderr,
                 "blasmux bench: %s's %s at size %lld is wrong: its error is %.3g of the bound\n",
                 r->contestant, r->routine, (long long)r->size, r->error);
-            status = EXIT_FAILURE;
+            are_right = false;
         }
-    return status;
+    return are_right;
+}
+
+static int bench(int argc, char **argv) {
+    /* A fallback to the CPU must not pass for a device's time. */
+    setenv("BLASMUX_STRICT", "1", 1);
+    const bench_request asked = parse_bench_options(argc, argv);
+    /* Appending tries the path before the long work, and leaves an earlier report whole. */
+    FILE *file = asked.output ? fopen(asked.output, "a") : stdout;
+    if (!file)
+        refuse("cannot write %s: %s", asked.output, strerror(errno));
+    char *report = NULL;
+    size_t size = 0;
+    FILE *draft = open_memstream(&report, &size);
+    const bool are_right =
+        draft && (asked.args.routine == BMX_LARFG ? measure_larfg : measure_routine)(&asked, draft);
+    if (!draft || fclose(draft) != 0)
+        refuse("no memory for the report");
+    if ((asked.output && !(file = freopen(asked.output, "w", file))) ||
+        fwrite(report, 1, size, file) != size || (asked.output && fclose(file) != 0))
+        refuse("cannot write %s: %s", asked.output ? asked.output : "the report", strerror(errno));
+    free(report);
+    return are_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const subcommand bench_command = {
     "bench", "time a routine beside the vendor's, or another BLAS",
     "usage: blasmux bench ROUTINE [OPTION...]\n"
-    "       blasmux bench overhead\n\n"
+    "       blasmux bench overhead\n"
+    "       blasmux bench larfg [--size LIST] [--nb COLUMNS] [--peer LAPACK]\n\n"
     "Times a routine through blasmux and its peers in turn, and checks every result. Exits with 1 "
     "if\n"
     "one is wrong. `overhead` times the smallest calls beside the CPU library.\n\n"
@@ -68,7 +80,7 @@ const subcommand bench_command = {
     "  -m, -n, -k N     fix that size; --size gives the others\n"
     "  --order row|column, --side left|right, --uplo upper|lower, --diag unit|non-unit,\n"
     "  --transa, --transb none|transpose|conjugate, --kl, --ku N, --alpha, --beta 1.5-2i,\n"
-    "  --lda, --ldb, --ldc, --incx, --incy N\n"
+    "  --lda, --ldb, --ldc, --incx, --incy, --batch N\n"
     "                   BLAS's arguments; a first letter is enough for a flag\n"
     "  --offset N       start each array N elements into its buffer\n"
     "  --repeat N       samples per contestant (default 5 to 41)\n"

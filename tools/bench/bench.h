@@ -28,6 +28,8 @@ bench_request parse_bench_options(int argc, char **argv);
 /* The problem at one size of the sweep, shaped but not filled. Refuses what cannot be run. */
 void bench_problem(const bench_request *asked, int64_t size, problem *p);
 
+void refuse_beyond_memory(double bytes);
+
 /* One contestant at one size. */
 typedef struct {
     const char *routine, *contestant;
@@ -43,6 +45,12 @@ typedef struct {
 void hold_contest(const bench_request *asked, problem *p, measurement *results);
 /* What blasmux adds to the smallest calls. Gives the number of measurements. */
 int measure_overhead(const bench_request *asked, measurement *results);
+
+/* Beside LAPACK's, with a report of its own. Gives whether all agreed. */
+bool measure_larfg(const bench_request *asked, FILE *file);
+
+/* Another library, whose calls to BLAS stay out of blasmux. */
+void *load_peer(const char *path);
 
 /* Sorts the samples. */
 void summarise(double *seconds, int count, measurement *result);

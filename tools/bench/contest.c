@@ -35,13 +35,18 @@ static bool keep_if_new(const problem *p, record *r) {
 
 static double part_at(const array *c, const char *memory, int64_t at) {
     const void *parts = memory;
+    if (is_half(c->type))
+        return (double)get_number(c, memory, at).re;
     return is_double(c->type) ? ((const double *)parts)[at] : ((const float *)parts)[at];
 }
 
 /* The largest difference between two results, where not both are guard values. */
 static double largest_difference(const array *c, const char *other) {
     double largest = 0;
-    for (int64_t at = 0; at < c->total * (is_complex(c->type) ? 2 : 1); at++) {
+    if (memcmp(c->now, other, array_bytes(c)) == 0)
+        return 0;
+    for (int64_t at = 0; at < c->total * most(1, c->members) * (is_complex(c->type) ? 2 : 1);
+         at++) {
         const double ours = part_at(c, c->now, at), theirs = part_at(c, other, at);
         if (isnan(ours) != isnan(theirs))
             return INFINITY;
@@ -105,6 +110,10 @@ static measurement result_of(const bench_request *asked, const problem *p, const
                              const record *r, int rounds) {
     bmx_call views = host_arguments(p);
     describe(&views);
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        views.operand[slot].type = (uint8_t)p->arrays[slot].type;
+        views.operand[slot].batch_count = p->arrays[slot].members;
+    }
     measurement result = {.routine = routine_name(views.routine, views.type),
                           .contestant = c->name,
                           .m = views.m,

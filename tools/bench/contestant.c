@@ -6,16 +6,21 @@
 #include <math.h>
 #include <string.h>
 
-static void load_library(contestant *c, const problem *p) {
-    const int variant = BMX_VARIANT(p->args.routine, p->args.type);
+void *load_peer(const char *path) {
 #ifdef __SANITIZE_ADDRESS__
-    void *library = dlopen(c->name, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 #else
     /* Or its calls to itself would come to blasmux. */
-    void *library = dlopen(c->name, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
 #endif
     if (!library)
         refuse("--peer: %s", dlerror());
+    return library;
+}
+
+static void load_library(contestant *c, const problem *p) {
+    const int variant = BMX_VARIANT(p->args.routine, p->args.type);
+    void *library = load_peer(c->name);
     c->function = (bmx_function)dlsym(library, cblas_names[variant]);
     c->is_fortran = !c->function && p->args.layout != BMX_ROW_MAJOR;
     if (c->is_fortran)
@@ -64,6 +69,8 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
                       .name = peer ? peer : "blasmux",
                       .backend = peer && !is_vendor ? peer : asked->backend,
                       .is_resident = stays || (asked->mode == RESIDENT && !is_path)};
+    if (is_path && !routine_table[p->args.routine].is_standard)
+        refuse("--peer: a BLAS library has no %s", routine_table[p->args.routine].key);
     if (is_path) {
         load_library(c, p);
         return;
@@ -103,7 +110,7 @@ static void restore_output(contestant *c, problem *p, int slot) {
     if (c->kind == BLASMUX && c->is_resident) {
         /* A copy onto itself takes it to the device before the clock starts. */
         must(bmx_write(whole, BMX_COL_MAJOR, a->before, whole.rows));
-        if (is_floating(a->type))
+        if (is_floating(a->type) || is_half(a->type))
             must(bmx_copy(c->ctx, whole, whole));
         must(bmx_wait(c->ctx));
         return;

@@ -20,6 +20,8 @@ static const struct option options[] = {{"backend", required_argument, NULL, 'b'
                                         {"k", required_argument, NULL, 'k'},
                                         {"kl", required_argument, NULL, ARGUMENT + ARG_KL},
                                         {"ku", required_argument, NULL, ARGUMENT + ARG_KU},
+                                        {"batch", required_argument, NULL, ARGUMENT + ARG_BATCH},
+                                        {"nb", required_argument, NULL, 'n'},
                                         {"order", required_argument, NULL, 'O'},
                                         {"side", required_argument, NULL, ARGUMENT + ARG_SIDE},
                                         {"uplo", required_argument, NULL, ARGUMENT + ARG_UPLO},
@@ -92,6 +94,11 @@ static argument argument_called(const routine_row *row, const char *name) {
     refuse("%s takes no --%s", row->key, name);
 }
 
+static void set_batch(bmx_call *args, int64_t count) {
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        args->operand[slot].batch_count = count;
+}
+
 static void set_argument(bmx_call *args, const char *name, const char *text) {
     static const char *const sides[] = {"left", "right", NULL}, *const uplos[] = {"upper", "lower",
                                                                                   NULL};
@@ -114,6 +121,8 @@ static void set_argument(bmx_call *args, const char *name, const char *text) {
     else if (which <= ARG_KU)
         *sizes[which - ARG_M] = integer_option(
             option, text, which >= ARG_K && row->form != FORM_MATRIX ? 0 : 1, INT32_MAX);
+    else if (which == ARG_BATCH)
+        set_batch(args, integer_option(option, text, 2, INT32_MAX));
     else if (which == ARG_ALPHA)
         args->alpha = parse_factor(option, text, args->type, row->real_alpha);
     else if (which == ARG_BETA)
@@ -146,6 +155,8 @@ static bmx_call default_arguments(const char *name) {
     args.beta.re = rotates ? 0.625 : 0;
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         args.operand[slot].ld = row->operand[slot].kind == KIND_VECTOR;
+    choose_types(&args, 0);
+    set_batch(&args, row->is_batched ? 1000 : 0);
     return args;
 }
 
@@ -186,13 +197,25 @@ static void set_option(bench_request *asked, const struct option *option, char *
         asked->output = text;
         break;
     default:
-        set_argument(&asked->args, option->name, text);
+        set_argument(&asked->args, option->val == 'n' ? "n" : option->name, text);
     }
 }
 
+static bool vendor_has(const bench_request *asked) {
+    const routine_row *row = &routine_table[asked->args.routine];
+    bmx_ctx *ctx;
+    raw_device d;
+    if (row->is_standard || row->form == FORM_HELPER)
+        return row->is_standard;
+    must(bmx_open(asked->backend ? asked->backend : "auto", &ctx));
+    must(bmx_private_device(ctx, &d));
+    const bool has_it = d.backend->can_run(d.handle, &asked->args);
+    must(bmx_close(ctx));
+    return has_it;
+}
+
 bench_request parse_bench_options(int argc, char **argv) {
-    bench_request asked = {
-        .backend = getenv("BLASMUX_BACKEND"), .mode = ROUND_TRIP, .tolerance = 1};
+    bench_request asked = {.backend = getenv("BLASMUX_BACKEND"), .tolerance = 1};
     char *texts[OPTIONS] = {NULL};
     for (int found; (found = next_option(argc, argv, "m:n:k:o:", options)) != -1;) {
         if (found == 'p' && asked.peer_count == MOST_PEERS)
@@ -207,12 +230,16 @@ bench_request parse_bench_options(int argc, char **argv) {
         refuse("name one routine, as in: blasmux bench dgemm --size 1024");
     asked.is_overhead = strcmp(argv[optind], "overhead") == 0;
     asked.args = default_arguments(asked.is_overhead ? "ddot" : argv[optind]);
+    const routine_row *row = &routine_table[asked.args.routine];
+    asked.mode = row->is_standard ? ROUND_TRIP : RESIDENT;
     for (int at = 0; at < OPTIONS; at++)
         if (texts[at])
             set_option(&asked, &options[at], texts[at]);
+    if (!row->is_standard && asked.mode != RESIDENT)
+        refuse("only the native API has %s, so its --mode is resident", row->key);
     if (asked.size_count == 0)
-        add_size(&asked, routine_table[asked.args.routine].form == FORM_VECTOR ? 1 << 22 : 1024);
-    if (asked.peer_count == 0)
+        add_size(&asked, row->form == FORM_VECTOR ? 1 << 22 : row->is_batched ? 32 : 1024);
+    if (asked.peer_count == 0 && vendor_has(&asked))
         asked.peers[asked.peer_count++] = "vendor";
     else if (asked.peer_count == 1 && strcmp(asked.peers[0], "none") == 0)
         asked.peer_count = 0;
@@ -244,12 +271,15 @@ void bench_problem(const bench_request *asked, int64_t size, problem *p) {
                    "larger one",
                    (long long)a->lead, (long long)a->ld);
         /* An output is kept as it was, and as each contestant left it. */
-        bytes +=
-            array_span(a) * (double)size_of(a->type) * (a->is_output ? 3 + asked->peer_count : 1);
+        bytes += array_span(a) * (double)(most(1, a->members) * size_of(a->type)) *
+                 (a->is_output ? 3 + asked->peer_count : 1);
     }
+    refuse_beyond_memory(bytes);
+}
+
+void refuse_beyond_memory(double bytes) {
     const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (bytes > memory)
-        refuse("the size m=%lld n=%lld k=%lld needs %.3g GiB, and this machine has %.3g",
-               (long long)p->args.m, (long long)p->args.n, (long long)p->args.k, bytes / (1 << 30),
+        refuse("that size needs %.3g GiB, and this machine has %.3g", bytes / (1 << 30),
                memory / (1 << 30));
 }

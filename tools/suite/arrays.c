@@ -1,6 +1,8 @@
 /* Where BLAS's documentation puts each element. */
 #include "suite/problem.h"
 
+#include <math.h>
+
 int64_t run_count(const array *a) {
     return a->by_rows ? a->rows : a->cols;
 }
@@ -32,12 +34,55 @@ int64_t locate(const array *a, int64_t i, int64_t j) {
     return a->lead + (runs_grow ? run * (run + 1) / 2 : run * (2 * a->rows - run - 1) / 2) + along;
 }
 
+problem member_of(const problem *p, int64_t number) {
+    problem member = *p;
+    for (array *a = member.arrays; a < member.arrays + 3; a++)
+        if (a->members) {
+            a->members = 0;
+            a->now += (size_t)number * array_bytes(a);
+            a->before += (size_t)number * array_bytes(a);
+        }
+    return member;
+}
+
+int fraction_bits(bmx_type half) {
+    return half == BMX_F16 ? 10 : 7;
+}
+
+/* The value of the last place in a subnormal number is 2 to this power. */
+int least_exponent(bmx_type half) {
+    return half == BMX_F16 ? -24 : -133;
+}
+
+static long double from_half(uint16_t bits, bmx_type type) {
+    const int one = 1 << fraction_bits(type), field = (bits & 0x7FFF) / one, fraction = bits % one;
+    const long double size = field == 0x7FFF / one ? (fraction ? NAN : INFINITY)
+                             : field == 0
+                                 ? ldexpl(fraction, least_exponent(type))
+                                 : ldexpl(one + fraction, least_exponent(type) + field - 1);
+    return bits >> 15 ? -size : size;
+}
+
+static uint16_t to_half(long double value, bmx_type type) {
+    const int one = 1 << fraction_bits(type), infinity = 0x7FFF / one * one;
+    int64_t bits = isnan(value) ? 0x7FFF : infinity;
+    if (isfinite(value)) {
+        const int last_place =
+            (int)most(least_exponent(type), (int64_t)ilogbl(value) - fraction_bits(type));
+        bits = least(infinity, (int64_t)(last_place - least_exponent(type)) * one +
+                                   llrintl(ldexpl(fabsl(value), -last_place)));
+    }
+    return (uint16_t)(signbit(value) ? bits | 0x8000 : bits);
+}
+
 exact get_number(const array *a, const char *memory, int64_t place) {
     const void *address = memory + place * size_of(a->type);
     const float *single = address;
     const double *wide = address;
     if (a->type == BMX_I64)
         return (exact){(long double)*(const int64_t *)address, 0};
+    if (is_half(a->type))
+        return (exact){from_half(*(const uint16_t *)address, a->type), 0};
     if (is_double(a->type))
         return (exact){wide[0], is_complex(a->type) ? wide[1] : 0};
     return (exact){single[0], is_complex(a->type) ? single[1] : 0};
@@ -48,7 +93,9 @@ void put_number(const array *a, char *memory, int64_t place, exact value) {
     float *single = address;
     double *wide = address;
     for (int part = 0; part <= is_complex(a->type); part++)
-        if (is_double(a->type))
+        if (is_half(a->type))
+            *(uint16_t *)address = to_half(value.re, a->type);
+        else if (is_double(a->type))
             wide[part] = (double)(part ? value.im : value.re);
         else
             single[part] = (float)(part ? value.im : value.re);

@@ -12,8 +12,9 @@ static void add_numbers(problem *p, int slot, bmx_type type, int64_t length) {
 
 static void add_general(problem *p, int slot, int64_t rows, int64_t cols, bmx_trans trans) {
     const bool is_flipped = trans != BMX_NO_TRANS;
+    const bmx_type odd_type = p->args.operand[slot].type;
     p->arrays[slot] = (array){DENSE_ARRAY,
-                              p->args.type,
+                              odd_type ? odd_type : p->args.type,
                               .by_rows = p->args.layout == BMX_ROW_MAJOR,
                               .rows = is_flipped ? cols : rows,
                               .cols = is_flipped ? rows : cols,
@@ -110,6 +111,34 @@ static void shape_rank(problem *p) {
     add_special(p, BMX_C, args->n, args->n);
 }
 
+static void shape_fill(problem *p) {
+    add_general(p, BMX_C, p->args.m, p->args.n, BMX_NO_TRANS);
+}
+
+static void shape_assign(problem *p) {
+    const bmx_call *args = &p->args;
+    const int64_t m = p->routine->structure ? args->n : args->m;
+    add_general(p, BMX_A, m, args->n, args->transa ? args->transa : BMX_NO_TRANS);
+    add_special(p, BMX_C, m, args->n);
+}
+
+static void shape_norm(problem *p) {
+    add_general(p, BMX_A, p->args.m, p->args.n, BMX_NO_TRANS);
+    add_numbers(p, BMX_C, real_type(p->args.type), 1);
+}
+
+static void shape_larfg(problem *p) {
+    add_general(p, BMX_A, p->args.m, p->args.n, BMX_NO_TRANS);
+    add_vector(p, BMX_B, p->args.n);
+    add_vector(p, BMX_C, p->args.n);
+    p->arrays[BMX_A].is_output = p->arrays[BMX_B].is_output = true;
+}
+
+static void shape_larf(problem *p) {
+    add_vector(p, BMX_A, (p->args.side == BMX_LEFT ? p->args.m : p->args.n) - 1);
+    shape_fill(p);
+}
+
 /* A times the other operand, on the side that the call says. */
 static product with_matrix(const problem *p) {
     const bmx_call *args = &p->args;
@@ -195,6 +224,22 @@ CASE(syrk,  RANK_K,       shape_rank,  with_transpose, "n*(n+1)*k",   BMX_SYMMET
 CASE(herk,  RANK_K,       shape_rank,  with_transpose, "n*(n+1)*k",   BMX_HERMITIAN);
 CASE(syr2k, RANK_2K,      shape_rank,  with_transpose, "2*n*(n+1)*k", BMX_SYMMETRIC);
 CASE(her2k, RANK_2K,      shape_rank,  with_transpose, "2*n*(n+1)*k", BMX_HERMITIAN);
+
+CASE(gemv_batch, MULTIPLY,  shape_matvec, with_matrix, "2*m*n*batch");
+CASE(gemm_batch, MULTIPLY,  shape_gemm,   with_matrix, "2*m*n*k*batch");
+CASE(trsm_batch, TRI_SOLVE, shape_sided,  with_matrix, "m*m*n*batch", BMX_TRIANGULAR, .flops_on_the_right = "n*n*m*batch");
+CASE(gemm_f16,   MULTIPLY,  shape_gemm,   with_matrix, "2*m*n*k");
+CASE(gemm_bf16,  MULTIPLY,  shape_gemm,   with_matrix, "2*m*n*k");
+
+CASE(laset,     FILL,           shape_fill,   NULL, "0");
+CASE(lacpy,     COPY,           shape_assign, NULL, "0", BMX_TRIANGULAR);
+CASE(convert,   COPY,           shape_assign, NULL, "0");
+CASE(geadd,     UPDATE,         shape_assign, NULL, "2*m*n");
+CASE(lange_max, NORM_MAX,       shape_norm,   NULL, "m*n");
+CASE(lange_one, NORM_ONE,       shape_norm,   NULL, "m*n");
+CASE(lange_inf, NORM_INF,       shape_norm,   NULL, "m*n");
+CASE(larfg,     MAKE_REFLECTOR, shape_larfg,  NULL, "3*m*n");
+CASE(larf,      REFLECT,        shape_larf,   NULL, "4*m*n", .flops_on_the_right = "4*m*n");
 /* clang-format on */
 
 /* A routine in the table that has no case above does not compile. */
@@ -204,9 +249,9 @@ const routine_case *const routine_cases[BMX_ROUTINES] = {BMX_EACH_ROUTINE(CASE_A
 bool reads_output(const problem *p) {
     const bmx_operation op = p->routine->operation;
     const bmx_factor f = p->routine->structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
-    if (p->routine->product)
+    if (p->routine->product || op == BMX_OP_UPDATE)
         return f.re != 0 || f.im != 0;
-    return op != BMX_OP_COPY && (op < BMX_OP_DOT || op == BMX_OP_SCALAR);
+    return op != BMX_OP_COPY && (op < BMX_OP_FILL || op == BMX_OP_REFLECT || op == BMX_OP_SCALAR);
 }
 
 void shape_problem(problem *p) {
@@ -220,6 +265,7 @@ void shape_problem(problem *p) {
     p->arrays[BMX_C].is_output = true;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         array *a = &p->arrays[slot];
+        a->members = a->kind ? p->args.operand[slot].batch_count : 0;
         if ((a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY) && a->ld == 0)
             p->args.operand[slot].ld = a->ld = most(1, run_length(a));
     }

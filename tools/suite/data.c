@@ -18,11 +18,18 @@ static double draw_part(problem *p) {
 
 /* Squares of these overflow or vanish, while the results do not. */
 static double scale_of(const problem *p, int slot) {
-    const bool is_wide = is_double(p->args.type), is_tied = p->routine->structure == BMX_TRIANGULAR;
+    const bool is_wide = is_double(p->args.type),
+               is_tied = p->routine->product && p->routine->structure == BMX_TRIANGULAR;
+    const bool is_narrow = p->routine->product && p->arrays[BMX_A].type == BMX_F16;
     const bmx_operation op = p->routine->operation;
-    const double big = op == BMX_OP_RANK_K ? (is_wide ? 1e150 : 1e15) : is_wide ? 1e200 : 1e25;
-    const bool leads = slot == BMX_A || !p->arrays[BMX_A].kind || op == BMX_OP_ROTM;
-    if ((slot == BMX_A && op == BMX_OP_ROTM) || p->arrays[slot].is_unit)
+    const double least_normal = is_narrow ? 0x1p-11 : is_wide ? DBL_MIN : FLT_MIN;
+    const double big = is_narrow             ? 1e2
+                       : op == BMX_OP_RANK_K ? (is_wide ? 1e150 : 1e15)
+                       : is_wide             ? 1e200
+                                             : 1e25;
+    const bool leads = slot == BMX_A || !p->arrays[BMX_A].kind || op == BMX_OP_ROTM ||
+                       op == BMX_OP_MAKE_REFLECTOR || op == BMX_OP_REFLECT;
+    if ((slot == BMX_A && (op == BMX_OP_ROTM || op == BMX_OP_REFLECT)) || p->arrays[slot].is_unit)
         return 1;
     switch (p->data) {
     case HUGE_DATA:
@@ -30,7 +37,7 @@ static double scale_of(const problem *p, int slot) {
     case TINY_DATA:
         return leads || (slot == BMX_C && !is_tied) ? 1 / big : 1;
     case SUBNORMAL_DATA:
-        return slot == BMX_C || (leads && !is_tied) ? (is_wide ? DBL_MIN : FLT_MIN) / 64 : 1;
+        return slot == BMX_C || (leads && !is_tied) ? least_normal / 64 : 1;
     default:
         return 1;
     }
@@ -51,18 +58,28 @@ static void put_entry(problem *p, array *a, int64_t i, int64_t j, double scale) 
     put_number(a, a->now, place, (exact){value.re * scale, value.im * scale});
 }
 
+/* Between 1/16 and 1 in size. */
+static uint16_t draw_half(problem *p, bmx_type type) {
+    const uint64_t bits = next_random(&p->random), one = type == BMX_F16 ? 0x3C00 : 0x3F80;
+    return (uint16_t)((bits >> 48 & 0x8000) |
+                      (one - 1 - bits % (UINT64_C(4) << fraction_bits(type))));
+}
+
 /* The benchmark's large arrays take this way. */
 static void fill_run(problem *p, const array *a, int64_t place, int64_t length) {
     void *start = a->now + place * size_of(a->type);
     length *= is_complex(a->type) ? 2 : 1;
     for (int64_t at = 0; at < length; at++)
-        if (is_double(a->type))
+        if (is_half(a->type))
+            ((uint16_t *)start)[at] = draw_half(p, a->type);
+        else if (is_double(a->type))
             ((double *)start)[at] = draw_part(p);
         else
             ((float *)start)[at] = (float)draw_part(p);
 }
 
-static void fill_entries(problem *p, array *a, double scale) {
+static void fill_entries(problem *p, array member, double scale) {
+    array *a = &member;
     const bool is_plain = scale == 1 && a->structure == BMX_GENERAL &&
                           (a->kind == DENSE_ARRAY || (a->kind == VECTOR_ARRAY && a->ld == 1));
     const int64_t length = a->by_rows ? a->cols : a->rows;
@@ -77,7 +94,9 @@ static void fill_entries(problem *p, array *a, double scale) {
 }
 
 static bool is_read(const problem *p, int slot) {
-    const bool alpha_hides = p->routine->product || p->routine->operation == BMX_OP_AXPY;
+    const bmx_operation op = p->routine->operation;
+    const bool alpha_hides =
+        p->routine->product || op == BMX_OP_AXPY || op == BMX_OP_UPDATE || op == BMX_OP_REFLECT;
     if (slot == BMX_C)
         return reads_output(p);
     return !alpha_hides || p->args.alpha.re != 0 || p->args.alpha.im != 0;
@@ -141,8 +160,10 @@ bool fill_problem(problem *p, bool guarded) {
             return false;
         memset(a->now, GUARD_BYTE, array_bytes(a));
         /* A benchmark's peer need not cope with NaNs in an output that it overwrites. */
-        if (is_read(p, slot) || (!guarded && slot == BMX_C && p->routine->product))
-            fill_entries(p, a, scale_of(p, slot));
+        if (!is_read(p, slot) && (guarded || slot != BMX_C || !p->routine->product))
+            continue;
+        for (int64_t at = 0; at < most(1, a->members); at++)
+            fill_entries(p, member_of(p, at).arrays[slot], scale_of(p, slot));
     }
     choose_parameters(p);
     if (p->data >= NAN_DATA)
@@ -175,6 +196,7 @@ bmx_call host_arguments(const problem *p) {
         call.operand[slot].buffer = p->arrays[slot].now;
         call.operand[slot].offset = p->arrays[slot].lead;
         call.operand[slot].type = (uint8_t)p->arrays[slot].type;
+        call.operand[slot].batch_stride = p->arrays[slot].members ? p->arrays[slot].total : 0;
     }
     return call;
 }

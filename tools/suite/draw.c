@@ -105,6 +105,34 @@ static void draw_places(problem *p) {
     }
 }
 
+void choose_types(bmx_call *args, int number) {
+    enum { S = BMX_F32, D, C, Z, H = BMX_F16, B };
+    /* From and to, by the type in which the conversion is counted. */
+    static const uint8_t conversions[4][6][2] = {{{S, H}, {S, B}, {H, S}, {B, S}, {H, B}, {B, B}},
+                                                 {{D, S}, {S, D}, {D, H}, {D, B}, {H, D}, {D, D}},
+                                                 {{S, C}, {H, C}, {C, C}, {S, C}, {B, C}, {C, C}},
+                                                 {{Z, C}, {C, Z}, {D, Z}, {D, C}, {S, Z}, {B, Z}}};
+    const uint8_t half = (uint8_t)routine_table[args->routine].operand[BMX_A].type;
+    if (args->routine == BMX_CONVERT) {
+        args->operand[BMX_A].type = conversions[args->type - 1][number % 6][0];
+        args->operand[BMX_C].type = conversions[args->type - 1][number % 6][1];
+    } else if (half) {
+        args->operand[BMX_A].type = args->operand[BMX_B].type = half;
+        args->operand[BMX_C].type = number % 2 ? BMX_F32 : half;
+    }
+}
+
+/* The large count passes the length of the lists that cuBLAS's solve is given. */
+static void draw_batch(problem *p, const routine_row *row) {
+    bmx_call *args = &p->args;
+    const bool is_tiny = most(args->m, most(args->n, args->k)) < 6;
+    if (!row->is_batched && !(row->operand[BMX_A].type && !below(p, 4)))
+        return;
+    const int64_t count = is_tiny && below(p, 2) ? 2049 : 2 + below(p, 2);
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        args->operand[slot].batch_count = slot == BMX_C || below(p, 4) ? count : 0;
+}
+
 void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed, int number,
                   int64_t size) {
     const routine_row *row = &routine_table[routine];
@@ -119,6 +147,8 @@ void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed,
     if (takes_argument(row, ARG_BETA))
         p->args.beta = draw_factor(p, row->real_beta);
     draw_increments(p, row);
+    choose_types(&p->args, row->is_standard ? 0 : below(p, 6));
+    draw_batch(p, row);
     p->data = below(p, 2) ? ORDINARY_DATA : (data_kind)below(p, DATA_KINDS);
     shape_problem(p);
     draw_places(p);
@@ -141,7 +171,7 @@ void describe_problem(const problem *p, char *text, size_t size) {
         else if (*arg == ARG_ALPHA || *arg == ARG_BETA)
             fprintf(file, f->im == 0 ? "%s=%g " : "%s=%g%+gi ", argument_name(row, *arg), f->re,
                     f->im);
-        else if (*arg <= ARG_KU || *arg >= ARG_LDA)
+        else if (*arg <= ARG_BATCH || *arg >= ARG_LDA)
             fprintf(file, "%s=%lld ", argument_name(row, *arg), (long long)value);
     }
     fprintf(file, "data=%s", data_names[p->data]);

@@ -66,8 +66,11 @@ bmx_status wrap_problem(const problem *p, bool with_scalars, mats *m) {
         const int64_t ld = a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY ? a->ld : a->total;
         if (!a->kind)
             continue;
-        status = bmx_wrap(a->type, BMX_COL_MAJOR, ld, a->total / ld, a->now, ld, &m->wholes[slot]);
+        status = bmx_wrap(a->type, BMX_COL_MAJOR, ld, a->total / ld * most(1, a->members), a->now,
+                          ld, &m->wholes[slot]);
         m->views[slot] = view_in(a, m->wholes[slot]);
+        if (a->members)
+            m->views[slot] = bmx_batch(m->views[slot], a->members, a->total);
     }
     return status == BMX_OK && with_scalars ? store_factors(p, m) : status;
 }
@@ -128,6 +131,24 @@ static bmx_status call_level1(const problem *p, const mats *m, bmx_ctx *ctx) {
     }
 }
 
+static bmx_status call_helper(const problem *p, const mats *m, bmx_ctx *ctx) {
+    const bmx_mat a = flipped(m->views[BMX_A], p->args.transa), c = m->views[BMX_C];
+    switch (p->routine->operation) {
+    case BMX_OP_FILL:
+        return bmx_fill(ctx, m->alpha, c);
+    case BMX_OP_COPY:
+        return (c.structure ? bmx_copy : bmx_convert)(ctx, a, c);
+    case BMX_OP_UPDATE:
+        return bmx_axpby(ctx, m->alpha, a, m->beta, c);
+    case BMX_OP_MAKE_REFLECTOR:
+        return (a.cols == 1 ? bmx_larfg : bmx_larfg_cols)(ctx, m->views[BMX_B], a, c);
+    case BMX_OP_REFLECT:
+        return bmx_larf(ctx, p->args.side, a, m->alpha, c);
+    default:
+        return bmx_norm(ctx, BMX_NORM_MAX + (int)(p->routine->operation - BMX_OP_NORM_MAX), a, c);
+    }
+}
+
 bmx_status call_on_mats(const problem *p, const mats *m, bmx_ctx *ctx) {
     const bmx_call *args = &p->args;
     const routine_form form = routine_table[args->routine].form;
@@ -152,6 +173,6 @@ bmx_status call_on_mats(const problem *p, const mats *m, bmx_ctx *ctx) {
     case BMX_OP_TRI_SOLVE:
         return is_level3 ? bmx_trsm(ctx, args->side, m->alpha, a, c) : bmx_trsv(ctx, a, c);
     default:
-        return call_level1(p, m, ctx);
+        return (form == FORM_HELPER ? call_helper : call_level1)(p, m, ctx);
     }
 }

@@ -34,10 +34,11 @@ void compare(verdict *v, int64_t i, int64_t j, exact found, exact expected, long
 
 bool changes_nothing(const problem *p) {
     const bmx_call *args = &p->args;
+    const bmx_operation op = p->routine->operation;
     const bool adds_nothing = is_zero(exact_of(args->alpha));
     if (!p->routine->product)
-        return (p->routine->operation == BMX_OP_AXPY && adds_nothing) ||
-               (p->routine->operation == BMX_OP_SCAL && p->arrays[BMX_C].ld <= 0);
+        return ((op == BMX_OP_AXPY || op == BMX_OP_REFLECT) && adds_nothing) ||
+               (op == BMX_OP_SCAL && p->arrays[BMX_C].ld <= 0);
     const bool is_empty_sum = p->routine->product(p).inner == 0;
     if (is_empty_sum && p->arrays[BMX_C].kind == VECTOR_ARRAY)
         return true;
@@ -46,10 +47,15 @@ bool changes_nothing(const problem *p) {
 
 verdict judge_outputs(const problem *p, judging how) {
     verdict v = {.worst = 0};
-    if (p->routine->operation == BMX_OP_SCALAR)
-        judge_rotation(p, &v);
-    else if (!changes_nothing(p))
-        (p->routine->product ? judge_product : judge_level1)(p, how, &v);
+    for (int64_t at = 0; at < member_count(p) && !changes_nothing(p); at++) {
+        const problem member = member_of(p, at);
+        if (p->routine->operation == BMX_OP_SCALAR)
+            judge_rotation(p, &v);
+        else if (routine_table[p->args.routine].form == FORM_HELPER)
+            judge_helper(p, &v);
+        else
+            (p->routine->product ? judge_product : judge_level1)(&member, how, &v);
+    }
     return v;
 }
 
@@ -63,12 +69,13 @@ static int64_t first_trespass(const array *a, bool is_written) {
         for (int64_t i = 0; i < a->rows; i++)
             if (locate(a, i, j) >= 0)
                 may_change[locate(a, i, j)] = true;
+    const size_t end = array_bytes(a) / size;
     size_t at = 0;
-    while (at < (size_t)a->total &&
-           (may_change[at] || memcmp(a->now + at * size, a->before + at * size, size) == 0))
+    while (at < end && (may_change[at % (size_t)a->total] ||
+                        memcmp(a->now + at * size, a->before + at * size, size) == 0))
         at++;
     free(may_change);
-    return at < (size_t)a->total ? (int64_t)at : -1;
+    return at < end ? (int64_t)at : -1;
 }
 
 verdict judge_with_guards(const problem *p, judging how) {

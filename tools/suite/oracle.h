@@ -31,6 +31,7 @@ void compare(verdict *v, int64_t i, int64_t j, exact found, exact expected, long
 
 void judge_level1(const problem *p, judging how, verdict *v);
 void judge_product(const problem *p, judging how, verdict *v);
+void judge_helper(const problem *p, verdict *v);
 void judge_rotation(const problem *p, verdict *v);
 /* Whether the reference returns from this call at once. */
 bool changes_nothing(const problem *p);

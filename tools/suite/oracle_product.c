@@ -94,7 +94,10 @@ static void judge_element(const factors *f, int64_t row, int64_t col, verdict *v
         sum = add(sum, multiply(beta, old));
         size += modulus(beta) * modulus(old);
     }
-    const long double bound = error_bound(p, (long double)(f->form.terms * inner), size, spread);
+    long double bound = error_bound(p, (long double)(f->form.terms * inner), size, spread);
+    if (is_half(c->type) && is_finite(sum))
+        bound += ldexpl(modulus(sum) + bound, -1 - fraction_bits(c->type)) +
+                 ldexpl(1, least_exponent(c->type) - 1);
     const bool must_be_real = c->structure == BMX_HERMITIAN && i == j;
     if (must_be_real && is_finite(sum))
         compare(v, i, j, (exact){0, found.im}, (exact){0, 0}, 0);

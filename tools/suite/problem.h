@@ -21,6 +21,7 @@ typedef struct {
     int64_t rows, cols, kl, ku;
     int64_t ld;          /* or the increment */
     int64_t lead, total; /* elements before the pointer that BLAS gets, and in all */
+    int64_t members;     /* of a batch, `total` apart; 0 for a single array */
     char *now, *before;
 } array;
 
@@ -30,6 +31,9 @@ int64_t run_length(const array *a);
 /* From BLAS's pointer to the last element. */
 double array_span(const array *a);
 
+int fraction_bits(bmx_type half);
+int least_exponent(bmx_type half);
+
 /* Counted from the start of the guards; -1 for an element that is not stored. */
 int64_t locate(const array *a, int64_t i, int64_t j);
 exact get_number(const array *a, const char *memory, int64_t place);
@@ -38,7 +42,7 @@ void put_number(const array *a, char *memory, int64_t place, exact value);
 bool get_entry(const array *a, const char *memory, int64_t i, int64_t j, exact *value);
 
 static inline size_t array_bytes(const array *a) {
-    return (size_t)(a->total * size_of(a->type));
+    return (size_t)(a->total * most(1, a->members) * size_of(a->type));
 }
 
 typedef enum {
@@ -56,11 +60,18 @@ typedef struct routine_case routine_case;
 
 typedef struct {
     const routine_case *routine;
-    bmx_call args; /* BLAS's arguments; the views are not filled in */
+    bmx_call args; /* BLAS's arguments; of the views, only odd types and batch counts */
     data_kind data;
     uint64_t random;
     array arrays[3];
 } problem;
+
+static inline int64_t member_count(const problem *p) {
+    return most(1, p->arrays[BMX_C].members);
+}
+
+/* One member of a batch, in the same memory. */
+problem member_of(const problem *p, int64_t number);
 
 uint64_t next_random(uint64_t *state);
 
@@ -68,6 +79,9 @@ uint64_t next_random(uint64_t *state);
  * sides are about that long. */
 void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed, int number,
                   int64_t size);
+
+/* For a routine whose operands differ in type: takes one of the combinations. */
+void choose_types(bmx_call *args, int number);
 
 /* Shapes the arrays for `args`. A leading dimension of 0 becomes the smallest. */
 void shape_problem(problem *p);

@@ -46,7 +46,8 @@ static void call_rotation(const problem *p, way how, bmx_function function) {
 static bmx_status run_standard(const problem *p, way how) {
     const bmx_call call = host_arguments(p);
     const bmx_function function = standard_function(p, how);
-    if (how == BY_FORTRAN && call.layout == BMX_ROW_MAJOR)
+    if (!routine_table[call.routine].is_standard ||
+        (how == BY_FORTRAN && call.layout == BMX_ROW_MAJOR))
         return BMX_ERR_UNSUPPORTED;
     if (call.operation == BMX_OP_SCALAR)
         call_rotation(p, how, function);
@@ -117,7 +118,8 @@ void vendor_free(vendor_copy *copy) {
 static bmx_status run_on_vendor(const problem *p, bmx_ctx *ctx) {
     const array *output = &p->arrays[BMX_C];
     vendor_copy copy;
-    if (p->routine->operation == BMX_OP_SCALAR)
+    if (p->routine->operation == BMX_OP_SCALAR ||
+        routine_table[p->args.routine].form == FORM_HELPER)
         return BMX_ERR_UNSUPPORTED;
     /* A vendor may write an index of 32 bits. */
     if (output->type == BMX_I64)

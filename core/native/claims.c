@@ -1,0 +1,92 @@
+#include "native/claims.h"
+
+#include <math.h>
+
+claim *add_claim(claims *all, storage *s, const char *name, bool is_written, bool keeps_elements) {
+    claim *c = all->of;
+    while (c < all->of + all->count && c->storage != s)
+        c++;
+    if (c == all->of + all->count)
+        all->of[all->count++] = (claim){.storage = s, .name = name};
+    c->is_written |= is_written;
+    c->keeps_elements |= keeps_elements;
+    return c;
+}
+
+static int64_t bytes_of(const storage *s) {
+    return s->elements * s->whole.element_size;
+}
+
+static bool is_at_home(const storage *s, const device *d) {
+    return s->is_foreign && s->replicas[0].device == d;
+}
+
+/* A storage that is read over and over is worth moving even where no single call repays it. The
+ * caller's device memory must travel for every call elsewhere, and back if it is written. */
+double missing_bytes(const void *context, const device *d) {
+    const claims *all = context;
+    double missing = 0;
+    for (const claim *c = all->of; c < all->of + all->count; c++) {
+        storage *s = c->storage;
+        pthread_mutex_lock(&s->lock);
+        const bool is_there =
+            d && (d->info.is_host ? s->host_is_current : current_replica(s, d) != NULL);
+        if (s->is_foreign && !is_at_home(s, d))
+            missing += (double)bytes_of(s) * (c->keeps_elements + c->is_written);
+        else if (c->keeps_elements && !is_there && !s->is_all_zero)
+            missing += (double)bytes_of(s) / (double)(1 + s->reads);
+        pthread_mutex_unlock(&s->lock);
+    }
+    return missing;
+}
+
+bool could_fit(const claims *all, const device *d) {
+    int64_t total = 0;
+    for (const claim *c = all->of; c < all->of + all->count; c++)
+        total += is_at_home(c->storage, d) ? 0 : pool_rounded(bytes_of(c->storage));
+    return !d->info.is_host && total <= device_capacity(d);
+}
+
+double missing_bytes_if_fitting(const void *context, const device *d) {
+    return !d || d->info.is_host || could_fit(context, d) ? missing_bytes(context, d) : INFINITY;
+}
+
+void change_users(const claims *all, int change) {
+    for (const claim *c = all->of; c < all->of + all->count; c++) {
+        pthread_mutex_lock(&c->storage->lock);
+        c->storage->users += change;
+        pthread_mutex_unlock(&c->storage->lock);
+    }
+}
+
+bmx_status place_all(claims *all, lane *l) {
+    for (claim *c = all->of; c < all->of + all->count; c++) {
+        const intent use = !c->is_written      ? WILL_READ
+                           : c->keeps_elements ? WILL_UPDATE
+                                               : WILL_OVERWRITE;
+        pthread_mutex_lock(&c->storage->lock);
+        const bmx_status status = place(c->storage, l, use, &c->where);
+        pthread_mutex_unlock(&c->storage->lock);
+        TRY(blame(c->name, status));
+    }
+    return BMX_OK;
+}
+
+bmx_status note_outcome(const claims *all, lane *l, bmx_status status) {
+    bmx_status updated = BMX_OK;
+    for (const claim *c = all->of; c < all->of + all->count; c++) {
+        storage *s = c->storage;
+        pthread_mutex_lock(&s->lock);
+        if (status == BMX_OK || !c->is_written) {
+            note_use(s, l, c->is_written);
+        } else {
+            note_ruin(s, l);
+            if (!s->host_is_current && !current_replica(s, NULL))
+                set_error(status, "%s; %s has lost its only copy", bmx_error(), c->name);
+        }
+        if (status == BMX_OK && updated == BMX_OK)
+            updated = blame(c->name, update_foreign(s));
+        pthread_mutex_unlock(&s->lock);
+    }
+    return status == BMX_OK ? updated : status;
+}

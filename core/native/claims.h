@@ -1,0 +1,37 @@
+/* What one call does with each storage, through however many operands. */
+#ifndef NATIVE_CLAIMS_H
+#define NATIVE_CLAIMS_H
+
+#include "mat/residency.h"
+
+typedef struct {
+    storage *storage;
+    const char *name;
+    bool is_written, keeps_elements;
+    location where; /* once placed */
+} claim;
+
+enum { MOST_CLAIMS = 12 };
+
+typedef struct {
+    int count;
+    claim of[MOST_CLAIMS];
+} claims;
+
+/* `keeps_elements`: the call reads the storage, or leaves a part of it as it was. */
+claim *add_claim(claims *all, storage *s, const char *name, bool is_written, bool keeps_elements);
+
+/* For the router. `context` is the claims, and `d` is NULL for a device not yet found. */
+double missing_bytes(const void *context, const device *d);
+/* The same, but infinite where they cannot all be on the device at once. */
+double missing_bytes_if_fitting(const void *context, const device *d);
+bool could_fit(const claims *all, const device *d);
+
+/* Keeps the storages from being evicted, with a change of 1, and then -1. */
+void change_users(const claims *all, int change);
+/* On the host if `l` is NULL. */
+bmx_status place_all(claims *all, lane *l);
+/* After a call that may have written. Gives its status, or that of updating wrapped memory. */
+bmx_status note_outcome(const claims *all, lane *l, bmx_status status);
+
+#endif
