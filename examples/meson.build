@@ -3,7 +3,7 @@ foreach name : ['chain', 'first', 'qr']
   examples += executable(name, name + '.c', dependencies: [blasmux, libc])
 endforeach
 
-if add_languages('fortran', native: false, required: get_option('tests').enabled())
+if add_languages('fortran', native: false, required: false)
   examples += executable('fortran', 'fortran.f90', link_with: libblasmux)
 endif
 if has_opencl

@@ -1,6 +1,7 @@
 """Each example gives its answer."""
 
 import importlib.util
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,8 @@ EXAMPLES = BUILD / "examples"
 
 @pytest.mark.parametrize("name", ["first", "fortran"])
 def test_a_standard_program_runs_on_the_device(device, name, tmp_path):
+    if name == "fortran" and not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
     trace = tmp_path / "trace"
     done = run(EXAMPLES / name, BLASMUX_BACKEND=device, BLASMUX_STRICT=1, BLASMUX_TRACE=trace)
     assert done.stdout == "19 22\n43 50\n"

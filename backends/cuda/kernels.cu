@@ -15,6 +15,8 @@ typedef double wide;
 #define SHARED __shared__
 #define LOCAL
 #define BARRIER __syncthreads()
+#define LOCAL_BARRIER __syncthreads()
+#define UNROLLED _Pragma("unroll")
 #define THREAD ((int64_t)(blockIdx.x * blockDim.x + threadIdx.x))
 #define MEMBER ((int64_t)threadIdx.x)
 #define GROUP ((int64_t)blockIdx.x)

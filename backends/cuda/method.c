@@ -1,19 +1,39 @@
+/* Where cuBLAS's own routine is slower than a recast one. The limits were measured on an H100. */
 #include "cuda/vendor.h"
+#include "kernels/launch.h"
 #include <stdlib.h>
-static long knob(const char *n, long d) {
-    const char *v = getenv(n);
-    return v ? atol(v) : d;
+
+/* In place, cuBLAS works through a triangle in many small launches. */
+static bmx_method trmm_method(bmx_type type, int64_t order, int64_t width) {
+    static const int64_t largest_whole[] = {
+        [BMX_F32] = INT64_MAX, [BMX_F64] = 2048, [BMX_CF32] = 1024, [BMX_CF64] = 1024};
+    if (order < (type == BMX_F32 ? 512 : 256) || (type == BMX_CF32 && order > 4096))
+        return BMX_AS_IT_IS;
+    return order > largest_whole[type] && 2 * width >= order ? BMX_IN_HALVES : BMX_OUT_OF_PLACE;
 }
+
+static bool gemm_beats_symm(bmx_type type, int64_t order, int64_t width) {
+    const double products = (double)order * (double)order * (double)width;
+    if (type == BMX_F64)
+        return order >= 1024 && 2 * width >= order;
+    return type != BMX_CF64 && width >= 16 && products >= (type == BMX_F32 ? 0x1p25 : 0x1p24);
+}
+
 bmx_method best_method(bmx_device *device, const bmx_call *call) {
+    const int64_t order = call->side == BMX_LEFT ? call->m : call->n;
+    const int64_t width = call->side == BMX_LEFT ? call->n : call->m;
     (void)device;
-    const int64_t order = call->operand[BMX_A].rows;
-    if (call->routine == BMX_TRMM)
-        return order > knob("K_TRMM_HALF", 1 << 30) ? BMX_IN_HALVES
-               : order >= knob("K_OOP", 64)         ? BMX_OUT_OF_PLACE
-                                                    : BMX_AS_IT_IS;
-    if (call->routine == BMX_TRSM)
-        return order > knob("K_TRSM_HALF", 1 << 30) ? BMX_IN_HALVES : BMX_AS_IT_IS;
-    if (call->routine == BMX_SYMM || call->routine == BMX_HEMM)
-        return order >= knob("K_SYMM", 64) ? BMX_AS_GEMM : BMX_AS_IT_IS;
-    return BMX_AS_IT_IS;
+    switch (call->routine) {
+    case BMX_TRMM:
+        return trmm_method(call->type, order, width);
+    case BMX_TRSM:
+        if (getenv("K_ASIS"))
+            return BMX_AS_IT_IS;
+        return order > LARGEST_SOLVED_BLOCK ? BMX_IN_HALVES : BMX_OUR_KERNEL;
+    case BMX_SYMM:
+    case BMX_HEMM:
+        return gemm_beats_symm(call->type, order, width) ? BMX_AS_GEMM : BMX_AS_IT_IS;
+    default:
+        return BMX_AS_IT_IS;
+    }
 }

@@ -122,7 +122,8 @@ bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
 static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
     const int64_t most_groups = (int64_t)queue->device->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
-    const int count = plan_launches(call, LARGEST_GROUP, most_groups, launches);
+    const int count =
+        plan_launches(call, kernel_for(call, LARGEST_GROUP), LARGEST_GROUP, most_groups, launches);
     void *arguments[BMX_OPERANDS + 2] = {[BMX_OPERANDS + 1] = (void *)&queue->scratch};
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         arguments[1 + slot] = (void *)&call->operand[slot].buffer;

@@ -6,7 +6,7 @@ void run_strided_on_host(const bmx_call *call) {
     launch launches[2];
     for (int64_t at = 0; at == 0 || at < call->operand[BMX_C].batch_count; at++) {
         const bmx_call member = bmx_members(call, at, 1);
-        plan_launches(&member, 1, 1, launches);
+        plan_launches(&member, kernel_for(call, 1), 1, 1, launches);
         by_type[call->type - 1](&launches[0], &member);
     }
 }

@@ -13,6 +13,8 @@ typedef double wide;
 #define SHARED
 #define LOCAL
 #define BARRIER
+#define LOCAL_BARRIER
+#define UNROLLED
 #define THREAD 0
 #define MEMBER 0
 #define GROUP 0

@@ -105,7 +105,7 @@ static bool lies_across(const bmx_operand *a) {
             llabs(a->col_stride) < llabs(a->row_stride));
 }
 
-kernel_id kernel_for(const bmx_call *call) {
+kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (call->operation == BMX_OP_COPY && (a->type != c->type || has_half_type(c->type)))
         return KERNEL_convert;
@@ -129,16 +129,18 @@ kernel_id kernel_for(const bmx_call *call) {
     case BMX_OP_MULTIPLY:
         return KERNEL_product;
     case BMX_OP_TRI_SOLVE:
+        if (group_size == LARGEST_GROUP && a->rows <= LARGEST_SOLVED_BLOCK &&
+            a->packing == BMX_DENSE && !c->batch_count && c->cols < INT32_MAX / 32)
+            return KERNEL_solve_block;
         return c->cols == 1 && !c->batch_count ? KERNEL_solve_vector : KERNEL_solve_columns;
     default:
         return KERNEL_map_elements;
     }
 }
 
-int plan_launches(const bmx_call *call, int64_t group_size, int64_t most_groups,
+int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, int64_t most_groups,
                   launch launches[2]) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    const kernel_id kernel = kernel_for(call);
     if (kernel == KERNEL_reduce)
         return plan_reduction(call, group_size, most_groups, launches);
     launches[0] = (launch){kernel, 1, arguments_of(call, c)};
@@ -148,6 +150,9 @@ int plan_launches(const bmx_call *call, int64_t group_size, int64_t most_groups,
     if (kernel == KERNEL_solve_vector || kernel == KERNEL_make_reflectors ||
         kernel == KERNEL_reflect_columns)
         launches[0].groups = within(c->cols, most_groups);
+    else if (kernel == KERNEL_solve_block)
+        launches[0].groups =
+            1 + (c->cols - 1) / (LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);
     else
         spread(launches, kernel == KERNEL_solve_columns ? 1 : c->rows, group_size,
                must_run_in_order(call) ? 1 : group_size * most_groups);

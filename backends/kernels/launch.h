@@ -18,10 +18,10 @@ typedef struct {
     kernel_arguments arguments;
 } launch;
 
-kernel_id kernel_for(const bmx_call *call);
+kernel_id kernel_for(const bmx_call *call, int64_t group_size);
 
 /* `group_size` is a power of two up to LARGEST_GROUP. Gives the number of launches. */
-int plan_launches(const bmx_call *call, int64_t group_size, int64_t most_groups,
+int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, int64_t most_groups,
                   launch launches[2]);
 
 #endif

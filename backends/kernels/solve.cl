@@ -1,4 +1,4 @@
-/* C = inverse(A) C by substitution. Nothing is inverted, so the residual is small however badly
+/* C = inverse(A) C by substitution. No block is inverted, so the residual is small however badly
  * A is conditioned. */
 
 /* The row that is solved at a given step, and the rows whose unknowns are still open then. */
@@ -51,4 +51,48 @@ KERNEL void solve_columns(KERNEL_PARAMETERS) {
             divide_row(&p, a, c, s.row, j);
             eliminate(&p, a, c, s, j, 0, 1);
         }
+}
+
+/* For a small, dense triangle, and a group of LARGEST_GROUP. A thread keeps one row of a few
+ * columns in registers. Each step, the row that is finished is shared with those still open. */
+enum { ENTRIES_AT_ONCE = 8, TEAMS = LARGEST_GROUP / LARGEST_SOLVED_BLOCK };
+
+KERNEL void solve_block(KERNEL_PARAMETERS) {
+    SHARED number solved[2][TEAMS][SOLVED_AT_ONCE];
+    const int order = (int)p.rows, is_lower = p.a.ku == 0;
+    const int my_turn = (int)MEMBER % LARGEST_SOLVED_BLOCK,
+              team = (int)MEMBER / LARGEST_SOLVED_BLOCK;
+    const int has_row = my_turn < order, row = is_lower ? my_turn : order - 1 - my_turn;
+    const int64_t first = (GROUP * TEAMS + team) * SOLVED_AT_ONCE;
+    const number pivot = has_row && !p.a_is_unit ? load(a, &p.a, row, row) : make(1, 0);
+    const number inverse = over(make(1, 0), pivot);
+    /* Multiplying is much quicker, but a reciprocal may overflow or lose digits. */
+    const real size = absolute(pivot.re) + absolute(pivot.im);
+    const int may_multiply = size > 0x1p-100f && size < 0x1p100f;
+    number x[SOLVED_AT_ONCE];
+    for (int at = 0; at < SOLVED_AT_ONCE; at++)
+        x[at] = has_row && first + at < p.cols ? load(c, &p.c, row, first + at) : make(0, 0);
+    for (int start = 0; start < order; start += ENTRIES_AT_ONCE) {
+        number entries[ENTRIES_AT_ONCE];
+        for (int k = 0; k < ENTRIES_AT_ONCE; k++)
+            entries[k] = has_row && start + k < my_turn
+                             ? load(a, &p.a, row, is_lower ? start + k : order - 1 - start - k)
+                             : make(0, 0);
+        UNROLLED
+        for (int k = 0; k < ENTRIES_AT_ONCE; k++) {
+            if (my_turn == start + k)
+                for (int at = 0; at < SOLVED_AT_ONCE; at++) {
+                    if (!p.a_is_unit)
+                        x[at] = may_multiply ? times(inverse, x[at]) : over(x[at], pivot);
+                    solved[k % 2][team][at] = x[at];
+                }
+            LOCAL_BARRIER;
+            if (my_turn > start + k)
+                for (int at = 0; at < SOLVED_AT_ONCE; at++)
+                    x[at] = minus(x[at], times(entries[k], solved[k % 2][team][at]));
+        }
+    }
+    for (int at = 0; at < SOLVED_AT_ONCE; at++)
+        if (has_row && first + at < p.cols)
+            store(c, &p.c, row, first + at, x[at]);
 }

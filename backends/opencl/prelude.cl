@@ -15,6 +15,8 @@ typedef REAL real;
 #define SHARED __local
 #define LOCAL __local
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define LOCAL_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#define UNROLLED
 #define THREAD ((long)get_global_id(0))
 #define MEMBER ((long)get_local_id(0))
 #define GROUP ((long)get_group_id(0))

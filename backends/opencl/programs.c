@@ -76,11 +76,18 @@ static cl_int enqueue(bmx_queue *queue, const typed_kernel *kernel, const launch
 
 bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
-    const typed_kernel *kernel = &queue->kernels[call->type - 1][kernel_for(call)];
-    bmx_status status = need_kernel(queue, call->type, kernel_for(call));
+    const typed_kernel *kernels = queue->kernels[call->type - 1];
+    kernel_id id = kernel_for(call, LARGEST_GROUP);
+    bmx_status status = need_kernel(queue, call->type, id);
+    /* The device may allow that kernel too small a group. */
+    if (status == BMX_OK) {
+        id = kernel_for(call, (int64_t)kernels[id].group_size);
+        status = need_kernel(queue, call->type, id);
+    }
     if (status != BMX_OK)
         return status;
-    const int count = plan_launches(call, (int64_t)kernel->group_size, MOST_GROUPS, launches);
+    const typed_kernel *kernel = &kernels[id];
+    const int count = plan_launches(call, id, (int64_t)kernel->group_size, MOST_GROUPS, launches);
     for (int at = 0; status == BMX_OK && at < count; at++)
         status = checked("launching a kernel", enqueue(queue, kernel, &launches[at], call));
     return status;

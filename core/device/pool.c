@@ -15,7 +15,8 @@ void pool_set_evictor(bool (*evict)(device *d)) {
 
 int64_t pool_rounded(int64_t bytes) {
     bytes = most(bytes, SMALLEST_BLOCK);
-    return round_up(bytes, (INT64_C(1) << binary_log(bytes)) / CLASSES_PER_DOUBLING);
+    const int64_t step = (INT64_C(1) << binary_log(bytes)) / CLASSES_PER_DOUBLING;
+    return (bytes + step - 1) & -step;
 }
 
 static block **idle_list(device *d, int64_t bytes) {

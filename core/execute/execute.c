@@ -1,7 +1,7 @@
 #include "execute/execute.h"
 
 /* The largest triangles that are left to our kernels; gemm or gemv does the rest. */
-enum { MATRIX_LEAF = 32, VECTOR_LEAF = 128 };
+enum { LEAF = 128 };
 
 bmx_status execute(lane *l, const bmx_call *call) {
     const int endangered = endangered_factor(call);
@@ -77,11 +77,10 @@ bmx_status execute_parts(lane *l, const bmx_call *call,
 
 static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_blas) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    const int64_t leaf = form_of(call) == FORM_MATRIX ? MATRIX_LEAF : VECTOR_LEAF;
     if (has_half_operand(call))
         return execute_widened(l, call);
     if (fits_blas && a->packing == BMX_DENSE) {
-        if (is_triangular(call) && a->rows > leaf)
+        if (is_triangular(call) && a->rows > LEAF)
             return execute_parts(l, call, split_triangle);
         /* Perhaps it was too large for the vendor's integers. */
         if (!is_triangular(call) && c->packing == BMX_DENSE &&

@@ -30,29 +30,29 @@ static void misfit_unless(bool fits, lowering *result, int slot) {
         result->misfit = slot;
 }
 
-/* Puts the stored matrix in the BLAS call, and gives the flag that makes `a` of it. */
-static bmx_trans lower_matrix(lowering *result, int slot, bmx_operand a, bool may_transpose) {
+/* Turns a view in the BLAS call into its stored matrix, and gives the flag that undoes that. */
+static bmx_trans lower_matrix(lowering *result, int slot, bool may_transpose) {
     bmx_call *blas = &result->blas;
+    bmx_operand *a = &blas->operand[slot];
     bmx_trans trans = BMX_NO_TRANS;
-    if (!fits_as_is(&a) && may_transpose && fits_by_rows(&a)) {
-        trans = a.conjugate ? BMX_CONJ_TRANS : BMX_TRANS;
-        a = transposed(a);
-        a.conjugate = false;
+    if (!fits_as_is(a) && may_transpose && fits_by_rows(a)) {
+        trans = a->conjugate ? BMX_CONJ_TRANS : BMX_TRANS;
+        *a = transposed(*a);
+        a->conjugate = false;
     }
-    misfit_unless(fits_as_is(&a), result, slot);
-    a.ld = a.cols == 1 ? a.rows : a.col_stride;
-    if (is_band(&a)) {
-        a.ld = a.col_stride + 1;
-        a.offset -= a.ku;
-        blas->kl = a.kl;
-        blas->ku = a.ku;
-        blas->k = a.kl + a.ku;
+    misfit_unless(fits_as_is(a), result, slot);
+    a->ld = a->cols == 1 ? a->rows : a->col_stride;
+    if (is_band(a)) {
+        a->ld = a->col_stride + 1;
+        a->offset -= a->ku;
+        blas->kl = a->kl;
+        blas->ku = a->ku;
+        blas->k = a->kl + a->ku;
     }
-    if (a.structure) {
-        blas->uplo = a.uplo;
-        blas->diag = a.diag;
+    if (a->structure) {
+        blas->uplo = a->uplo;
+        blas->diag = a->diag;
     }
-    blas->operand[slot] = a;
     return trans;
 }
 
@@ -91,7 +91,7 @@ static void lower_matvec(lowering *result) {
     if (a->conjugate && fits_by_cols(a))
         conjugate_call(views);
     *blas = *views;
-    blas->transa = lower_matrix(result, BMX_A, *a, !is_mirrored(a));
+    blas->transa = lower_matrix(result, BMX_A, !is_mirrored(a));
     result->is_hopeless = result->misfit != NO_MISFIT;
     blas->m = blas->operand[BMX_A].rows;
     blas->n = blas->operand[BMX_A].cols;
@@ -103,7 +103,7 @@ static void lower_outer(lowering *result) {
     bmx_call *views = &result->views, *blas = &result->blas;
     orient_by_output(views);
     *blas = *views;
-    lower_matrix(result, BMX_C, views->operand[BMX_C], false);
+    lower_matrix(result, BMX_C, false);
     result->is_hopeless = result->misfit != NO_MISFIT;
     blas->m = views->operand[BMX_C].rows;
     blas->n = views->operand[BMX_C].cols;
@@ -115,34 +115,32 @@ static void lower_rank_update(lowering *result) {
     const bmx_operand *operand = result->views.operand;
     const bool is_hermitian = operand[BMX_C].structure == BMX_HERMITIAN;
     bmx_call *blas = &result->blas;
-    lower_matrix(result, BMX_C, operand[BMX_C], false);
+    lower_matrix(result, BMX_C, false);
     blas->n = operand[BMX_C].rows;
     blas->k = operand[BMX_A].cols;
-    blas->transa =
-        lower_matrix(result, BMX_A, operand[BMX_A], operand[BMX_A].conjugate == is_hermitian);
+    blas->transa = lower_matrix(result, BMX_A, operand[BMX_A].conjugate == is_hermitian);
     if (!operand[BMX_B].type)
         return;
     /* One flag serves both, so copy whichever is transposed alone. */
-    const bmx_trans other =
-        lower_matrix(result, BMX_B, operand[BMX_B], operand[BMX_B].conjugate == is_hermitian);
+    const bmx_trans other = lower_matrix(result, BMX_B, operand[BMX_B].conjugate == is_hermitian);
     misfit_unless(other == blas->transa, result, other == BMX_NO_TRANS ? BMX_A : BMX_B);
 }
 
 /* symm, hemm, trmm and trsm, which have a side. */
 static void lower_sided(lowering *result) {
     const bmx_operand *c = &result->views.operand[BMX_C];
-    bmx_call sided = result->views, *blas = &result->blas;
+    bmx_call *blas = &result->blas;
     result->by_rows = !fits_by_cols(c) && fits_by_rows(c);
     if (result->by_rows)
-        transpose_call(&sided);
+        transpose_call(blas);
     blas->side = result->by_rows ? BMX_RIGHT : BMX_LEFT;
-    blas->m = sided.operand[BMX_C].rows;
-    blas->n = sided.operand[BMX_C].cols;
-    lower_matrix(result, BMX_C, sided.operand[BMX_C], false);
-    if (has_operand(&sided, BMX_B))
-        lower_matrix(result, BMX_B, sided.operand[BMX_B], false);
-    blas->transa =
-        lower_matrix(result, BMX_A, best_reflection(sided.operand[BMX_A]), is_triangular(&sided));
+    blas->m = blas->operand[BMX_C].rows;
+    blas->n = blas->operand[BMX_C].cols;
+    lower_matrix(result, BMX_C, false);
+    if (has_operand(blas, BMX_B))
+        lower_matrix(result, BMX_B, false);
+    blas->operand[BMX_A] = best_reflection(blas->operand[BMX_A]);
+    blas->transa = lower_matrix(result, BMX_A, is_triangular(blas));
 }
 
 static void lower_level3(lowering *result) {
@@ -155,9 +153,9 @@ static void lower_level3(lowering *result) {
     } else if (operand[BMX_A].structure) {
         lower_sided(result);
     } else {
-        lower_matrix(result, BMX_C, operand[BMX_C], false);
-        blas->transa = lower_matrix(result, BMX_A, operand[BMX_A], true);
-        blas->transb = lower_matrix(result, BMX_B, operand[BMX_B], true);
+        lower_matrix(result, BMX_C, false);
+        blas->transa = lower_matrix(result, BMX_A, true);
+        blas->transb = lower_matrix(result, BMX_B, true);
         blas->m = operand[BMX_C].rows;
         blas->n = operand[BMX_C].cols;
         blas->k = operand[BMX_A].cols;

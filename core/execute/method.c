@@ -27,6 +27,8 @@ bmx_status execute_lowered(lane *l, const lowering *lowered) {
         d->backend->best_method ? d->backend->best_method(d->handle, &lowered->blas) : BMX_AS_IT_IS;
     if (method == BMX_IN_HALVES)
         return execute_parts(l, &lowered->views, split_triangle);
+    if (method == BMX_OUR_KERNEL)
+        return execute_strided(l, &lowered->views);
     bmx_operand workspace;
     block *room;
     if (method == BMX_AS_IT_IS ||

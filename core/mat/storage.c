@@ -63,7 +63,7 @@ bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
     s->host_is_current = true;
     s->patch.type = 0;
     s->borrower = NULL;
-    s->reads = s->users = s->replica_count = 0;
+    s->reads = s->replica_count = 0;
     s->handle = whole->storage;
     pthread_mutex_unlock(&s->lock);
     return BMX_OK;
@@ -82,23 +82,31 @@ storage *storage_find(uint64_t handle) {
     return s && s->handle == handle ? s : NULL;
 }
 
-bmx_operand view_of(const bmx_mat *mat, void *buffer) {
-    bmx_operand view = dense_operand(buffer, mat->type, mat->rows, mat->cols, mat->col_stride);
-    view.offset = mat->offset;
-    view.row_stride = mat->row_stride;
-    view.conjugate = mat->conjugate;
-    view.packing = mat->packing;
-    view.batch_count = mat->batch_count > 1 ? mat->batch_count : 0;
-    view.batch_stride = mat->batch_count > 1 ? mat->batch_stride : 0;
-    if (is_band(&view)) {
-        view.kl = mat->kl;
-        view.ku = mat->ku;
+/* In place: building it by value costs a native call a sixth of its time. */
+static void fill_view(const bmx_mat *mat, void *buffer, bmx_operand *view) {
+    *view = dense_operand(buffer, mat->type, mat->rows, mat->cols, mat->col_stride);
+    view->offset = mat->offset;
+    view->row_stride = mat->row_stride;
+    view->conjugate = mat->conjugate;
+    view->packing = mat->packing;
+    view->batch_count = mat->batch_count > 1 ? mat->batch_count : 0;
+    view->batch_stride = mat->batch_count > 1 ? mat->batch_stride : 0;
+    if (is_band(view)) {
+        view->kl = mat->kl;
+        view->ku = mat->ku;
     } else if (mat->packing == BMX_PACKED_BY_COLS) {
-        view.col_bend = mat->uplo == BMX_UPPER ? 1 : -1;
+        view->col_bend = mat->uplo == BMX_UPPER ? 1 : -1;
     } else if (mat->packing == BMX_PACKED_BY_ROWS) {
-        view.row_bend = mat->uplo == BMX_LOWER ? 1 : -1;
+        view->row_bend = mat->uplo == BMX_LOWER ? 1 : -1;
     }
-    return structured(view, mat->structure, mat->uplo, mat->diag);
+    if (mat->structure)
+        *view = structured(*view, mat->structure, mat->uplo, mat->diag);
+}
+
+bmx_operand view_of(const bmx_mat *mat, void *buffer) {
+    bmx_operand view;
+    fill_view(mat, buffer, &view);
+    return view;
 }
 
 bool covers_storage(const storage *s, const bmx_operand *view) {
@@ -132,10 +140,10 @@ static bool lies_within(const bmx_operand *view, const storage *s) {
 
 /* A stride can carry a member into the padding of a wrapped array. */
 static bool avoids_padding(const bmx_operand *view, const storage *s) {
-    const bmx_operand whole = view_of(&s->whole, NULL);
-    const int64_t ld = most(whole.row_stride, whole.col_stride);
-    const int64_t run = whole.row_stride == 1 ? whole.rows : whole.cols;
-    if (!view->batch_stride || is_empty(view) || s->elements == whole.rows * whole.cols)
+    const bmx_mat *whole = &s->whole;
+    const int64_t ld = most(whole->row_stride, whole->col_stride);
+    const int64_t run = whole->row_stride == 1 ? whole->rows : whole->cols;
+    if (!view->batch_stride || is_empty(view) || s->elements == whole->rows * whole->cols)
         return true;
     for (int corner = 0; corner < 4; corner++) {
         const int64_t first =
@@ -159,7 +167,7 @@ bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_op
                     "%s is packed, but not yet symmetric, Hermitian or triangular", name);
     const bool is_valid = is_consistent(mat, s);
     if (is_valid)
-        *view = view_of(mat, s->host);
+        fill_view(mat, s->host, view);
     if (is_valid && view->batch_count && (!lies_within(view, s) || !avoids_padding(view, s)))
         return fail(BMX_ERR_ARGUMENT,
                     "%s is a batch of %lld with stride %lld, which leaves its %lld x %lld Mat",

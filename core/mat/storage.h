@@ -34,8 +34,8 @@ typedef struct storage {
     bmx_operand patch; /* a part that is newer on the host than anywhere else; type 0 for none */
     lane *borrower;    /* the program's own work on this lane may use the replica there; or NULL */
     bool borrower_writes;
-    int users;     /* calls that it must not be evicted under */
-    int64_t reads; /* by calls, since it was last written */
+    atomic_int users; /* calls that it must not be evicted under */
+    int64_t reads;    /* by calls, since it was last written */
     int replica_count;
     replica replicas[MOST_REPLICAS];
 } storage;

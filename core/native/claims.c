@@ -52,11 +52,8 @@ double missing_bytes_if_fitting(const void *context, const device *d) {
 }
 
 void change_users(const claims *all, int change) {
-    for (const claim *c = all->of; c < all->of + all->count; c++) {
-        pthread_mutex_lock(&c->storage->lock);
+    for (const claim *c = all->of; c < all->of + all->count; c++)
         c->storage->users += change;
-        pthread_mutex_unlock(&c->storage->lock);
-    }
 }
 
 bmx_status place_all(claims *all, lane *l) {

@@ -3,25 +3,12 @@
 #include "mat/scalar.h"
 
 #include <complex.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 void request_start(request *r, const char *function, bmx_ctx *ctx, bmx_routine routine) {
     *r = (request){.function = function, .ctx = ctx, .call.routine = routine};
     r->call.operation = routine_table[routine].operation;
     r->call.alpha = r->call.beta = ONE;
     require(r, ctx != NULL, "ctx is NULL");
-}
-
-void require(request *r, bool holds, const char *format, ...) {
-    if (holds || r->status != BMX_OK)
-        return;
-    char text[MESSAGE_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    r->status = fail(BMX_ERR_ARGUMENT, "%s", text);
 }
 
 void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because) {
@@ -171,9 +158,8 @@ static void check_batch(request *r) {
         c->rows = 0;
     if (r->status == BMX_OK && count > 1)
         r->status = find_overlap(r->storages[BMX_C], c, NULL, &overlap);
-    if (overlap)
-        require(r, false, "%s is written, but its members overlap at a stride of %lld",
-                r->names[BMX_C], (long long)c->batch_stride);
+    require(r, !overlap, "%s is written, but its members overlap at a stride of %lld",
+            r->names[BMX_C], (long long)c->batch_stride);
 }
 
 void check_outputs(request *r) {

@@ -47,7 +47,10 @@ void take_result(request *r, const bmx_mat *result);
 void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar,
                  bool must_be_real);
 
-void require(request *r, bool holds, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* A macro, so that the message's arguments cost nothing where all is well. */
+#define require(r, holds, ...)                                                                     \
+    ((holds) || (r)->status != BMX_OK ? (void)0                                                    \
+                                      : (void)((r)->status = fail(BMX_ERR_ARGUMENT, __VA_ARGS__)))
 /* `because` names the operands that decide the shape. */
 void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because);
 

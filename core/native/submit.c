@@ -124,7 +124,8 @@ static bmx_status route_and_run(request *r) {
     if (count > 0) {
         const bmx_call *last = &steps[count - 1];
         claims all;
-        gather_claims(r, last, &all, NULL);
+        if (r->ctx->selection.count > 1)
+            gather_claims(r, last, &all, NULL);
         const residence mats = {can_be_cut(last) ? missing_bytes : missing_bytes_if_fitting, &all};
         TRY(route(&r->ctx->selection, last, &mats, &where));
     }

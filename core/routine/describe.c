@@ -104,6 +104,9 @@ static bool row_matches(const routine_row *row, const bmx_call *call) {
 }
 
 bmx_routine matching_routine(const bmx_call *call, routine_form form) {
+    if (form != FORM_VECTOR && form_of(call) == form &&
+        row_matches(&routine_table[call->routine], call))
+        return call->routine;
     bmx_routine routine = 0;
     while (routine < BMX_ROUTINES &&
            (routine_table[routine].form != form || !row_matches(&routine_table[routine], call)))

@@ -7,14 +7,34 @@
 #include <blasmux/backend.h>
 
 /* A general matrix by columns. */
-bmx_operand dense_operand(void *buffer, bmx_type type, int64_t rows, int64_t cols, int64_t ld);
+static inline bmx_operand dense_operand(void *buffer, bmx_type type, int64_t rows, int64_t cols,
+                                        int64_t ld) {
+    return (bmx_operand){.buffer = buffer,
+                         .type = (uint8_t)type,
+                         .rows = rows,
+                         .cols = cols,
+                         .row_stride = 1,
+                         .col_stride = ld,
+                         .kl = BMX_WHOLE,
+                         .ku = BMX_WHOLE};
+}
 
 /* These two lay a band or a packed triangle over `a`, which gives the type, shape and place. */
 bmx_operand banded(bmx_operand a, int64_t kl, int64_t ku, int64_t ld);
 bmx_operand packed(bmx_operand a, bmx_uplo uplo);
 
 /* Cuts `a` down to one triangle. */
-bmx_operand structured(bmx_operand a, bmx_structure structure, bmx_uplo uplo, bmx_diag diag);
+static inline bmx_operand structured(bmx_operand a, bmx_structure structure, bmx_uplo uplo,
+                                     bmx_diag diag) {
+    if (structure == BMX_GENERAL)
+        return a;
+    const bool is_real_hermitian = structure == BMX_HERMITIAN && !is_complex(a.type);
+    a.structure = (uint8_t)(is_real_hermitian ? BMX_SYMMETRIC : structure);
+    a.uplo = (uint8_t)uplo;
+    a.diag = (uint8_t)(structure == BMX_TRIANGULAR ? diag : 0);
+    *(uplo == BMX_UPPER ? &a.kl : &a.ku) = 0;
+    return a;
+}
 
 bmx_operand transposed(bmx_operand a);
 bmx_operand conjugated(bmx_operand a);

@@ -118,6 +118,7 @@ typedef enum bmx_method {
     BMX_AS_IT_IS,
     BMX_OUT_OF_PLACE, /* trmm, from a copy of its output */
     BMX_AS_GEMM,      /* symm and hemm, on a copy of the whole matrix */
+    BMX_OUR_KERNEL,   /* in strided form */
     BMX_IN_HALVES     /* the triangle's two halves, with gemm between them */
 } bmx_method;
 
