@@ -19,7 +19,7 @@ subdir('core')
 libblasmux = shared_library('blasmux', core_sources,
   include_directories: core_includes,
   dependencies: [headers, libc],
-  link_whole: [routines, entries],
+  link_whole: [routines, entries, market],
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'core/symbols.map'],
   link_depends: 'core/symbols.map',
   c_args: '-DBMX_VERSION="@0@"'.format(meson.project_version()),

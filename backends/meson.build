@@ -14,7 +14,8 @@ host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
 plugins = [shared_module('cpu', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c', 'cpu/rebind.c',
-  link_with: [host_callers, host_kernels], kwargs: plugin_options + installed_plugin)]
+  'cpu/team.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
+  kwargs: plugin_options + installed_plugin)]
 
 opencl = [dependency('OpenCL', required: get_option('opencl')),
           dependency('clblast', required: get_option('opencl'))]
@@ -24,7 +25,9 @@ if has_opencl
     'opencl/devices.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/plugin.c', 'opencl/programs.c',
     'opencl/run.c',
     custom_target(output: 'clblast_caller.c', command: generate, depend_files: generator_inputs),
-    custom_target(input: ['opencl/prelude.cl', kernel_sources], output: 'kernel_source.c',
+    custom_target(input: ['opencl/prelude.cl', common_sources, dense_sources], output: 'dense_source.c',
+      command: [generate, '@INPUT@']),
+    custom_target(input: ['opencl/prelude.cl', common_sources, sparse_sources], output: 'sparse_source.c',
       command: [generate, '@INPUT@']),
     c_args: '-DCLBLAST_RELEASE="@0@"'.format(opencl[1].version()),
     link_with: launches,
@@ -34,7 +37,8 @@ endif
 subdir('cuda')
 if has_cuda
   plugins += shared_module('cuda',
-    'cuda/devices.c', 'cuda/interop.c', 'cuda/memory.c', 'cuda/method.c', 'cuda/plugin.c', 'cuda/run.c',
+    'cuda/devices.c', 'cuda/interop.c', 'cuda/loader.c', 'cuda/memory.c', 'cuda/method.c',
+    'cuda/plugin.c', 'cuda/run.c', 'cuda/sparse.c',
     custom_target(output: 'cublas_caller.c', command: generate, depend_files: generator_inputs),
     cuda_kernels,
     link_with: launches,

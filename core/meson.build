@@ -40,3 +40,5 @@ core_sources = files(
   'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
   'transfer/belt.c', 'transfer/conveyor.c', 'transfer/crew.c',
 )
+
+subdir('market')

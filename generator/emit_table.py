@@ -57,6 +57,7 @@ def routine_table() -> str:
             f'    [{routine.enum}] = {{"{routine.key}", {{{names}}}, BMX_OP_{routine.operation}, '
             f"FORM_{routine.form.name}, {{{argument_list(routine)}}}, {real}, "
             f"{int(routine.is_standard)}, {int(routine.is_batched)}, "
+            f"{int(routine.is_sparse)}, "
             f"{{{operands or '{0}'}}}}},\n"
         )
     body = "".join(rows)

@@ -11,10 +11,10 @@ import emit_entries
 import emit_table
 
 
-def kernel_source(inputs: list[str]) -> str:
+def kernel_source(symbol: str, inputs: list[str]) -> str:
     """OpenCL compiles at run time, so the plugin carries the kernels as text."""
     text = b"".join(Path(name).read_bytes() for name in inputs)
-    return f"const char kernel_source[] = {{{', '.join(str(byte) for byte in text)}, 0}};\n"
+    return f"const char {symbol}[] = {{{', '.join(str(byte) for byte in text)}, 0}};\n"
 
 
 def main() -> None:
@@ -27,7 +27,8 @@ def main() -> None:
         "host_callers.c": emit_callers.host_callers,
         "cublas_caller.c": emit_callers.cublas_caller,
         "clblast_caller.c": emit_callers.clblast_caller,
-        "kernel_source.c": partial(kernel_source, sys.argv[2:]),
+        "dense_source.c": partial(kernel_source, output.stem, sys.argv[2:]),
+        "sparse_source.c": partial(kernel_source, output.stem, sys.argv[2:]),
     }
     for family in emit_entries.FAMILIES:
         emitters[f"entries_{family}.c"] = partial(emit_entries.entries, family)

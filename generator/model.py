@@ -100,6 +100,7 @@ class Routine:
     real_factors: list[str]
     operands: dict[str, Operand]
     is_standard: bool = True
+    is_sparse: bool = False
 
     @property
     def enum(self) -> str:

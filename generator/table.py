@@ -161,6 +161,9 @@ extension(
     "geadd", ALL, "UPDATE", Form.HELPER, "transa m n alpha A beta C",
     A=matrix("a", "m", "n", "transa"), C=WHOLE_C,
 )  # fmt: skip
+extension(
+    "divide", ALL, "DIVIDE", Form.HELPER, "m n A B C", A=WHOLE_A, B=matrix("b", "m", "n"), C=WHOLE_C
+)
 for kind in "max", "one", "inf":
     extension(
         "lange_" + kind,
@@ -180,3 +183,20 @@ extension(
 extension(
     "larf", ALL, "REFLECT", Form.HELPER, "side m n A alpha C", A=vector("x", "side"), C=WHOLE_C
 )
+
+
+def sparse(key: str, like: str, arguments: str) -> None:
+    """Adds a routine that computes what a dense one does, with some operands in CSR form."""
+    [dense] = [routine for routine in ROUTINES if routine.key == like]
+    operation = dense.operation if "alpha" in arguments or "B" in arguments else "COPY"
+    extension(key, ALL, operation, dense.form, arguments, **dense.operands)
+    ROUTINES[-1] = replace(ROUTINES[-1], is_sparse=True)
+
+
+sparse("csrmv", "gemv", "transa m n alpha A B beta C")
+sparse("csrmm", "gemm", "transa m n k alpha A B beta C")
+sparse("csrgemm", "gemm", "m n k A B C")
+sparse("csr2csc", "geadd", "transa m n A C")
+sparse("dense2csr", "convert", "m n A C")
+sparse("csr2dense", "convert", "m n A C")
+sparse("csrdiag", "convert", "m n A C")

@@ -98,3 +98,5 @@ if system_blas.found() and openblas.found() and not is_sanitized
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})
   endforeach
 endif
+
+subdir('market')

@@ -105,7 +105,7 @@ static void end_game(game *g) {
 TEST(every_order_that_a_plan_allows_is_safe) {
     static const int slot_counts[] = {FEWEST_SLOTS, 13, 40, 200, 100000};
     game g;
-    for (bmx_routine routine = BMX_GEMV; routine < BMX_ROUTINES; routine++)
+    for (bmx_routine routine = BMX_GEMV; routine_table[routine].is_standard; routine++)
         for (int number = 0; routine_table[routine].names[1] && number < 50; number++) {
             start_game(&g, routine, number, slot_counts[number % 5], number % 3 * 0.35);
             assert_in_range(g.plan.slot_count, 1, slot_counts[number % 5]);
@@ -119,7 +119,7 @@ TEST(every_order_that_a_plan_allows_is_safe) {
 
 TEST(with_room_each_tile_is_sent_once_and_work_starts_early) {
     game g;
-    for (bmx_routine routine = BMX_GEMM; routine < BMX_ROUTINES; routine++)
+    for (bmx_routine routine = BMX_GEMM; routine_table[routine].is_standard; routine++)
         for (int number = 0; routine_table[routine].names[1] && number < 24; number++) {
             int sent[3][MOST_TILES][MOST_TILES] = {{{0}}};
             start_game(&g, routine, number, 100000, number % 3 * 0.35);

@@ -1,6 +1,7 @@
 /* The cpu backend. Its queue is its device, and a call ends before it returns. */
 #include "cpu/callers.h"
 #include "cpu/library.h"
+#include "cpu/team.h"
 #include "kernels/host.h"
 
 #include <sched.h>
@@ -27,6 +28,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
                               .is_host = true,
                               .is_cpu = true,
                               .has_double = true,
+                              .threads = team_size(),
                               .speed = {.flops = {8e10 * cores, 4e10 * cores},
                                         .memory = 2e10 + 2e9 * cores,
                                         .latency = 1e-7}};
@@ -110,6 +112,15 @@ static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
     return BMX_OK;
 }
 
+static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
+                                  const bmx_sparse_step *step) {
+    sparse_launch one;
+    (void)queue;
+    plan_sparse_launch(call, step, &one);
+    team_run(run_group_on_host, &one, one.groups);
+    return BMX_OK;
+}
+
 const bmx_backend bmx_plugin = {
     .abi = BMX_BACKEND_ABI,
     .start = start,
@@ -123,5 +134,6 @@ const bmx_backend bmx_plugin = {
     .can_run = can_run,
     .run = run,
     .run_reference = run_reference,
+    .run_sparse_step = run_sparse_step,
     .cblas_function = cblas_function,
 };

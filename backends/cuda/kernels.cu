@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "kernels/arguments.h"
+#include "kernels/sparse/arguments.h"
 
 typedef double wide;
 
@@ -29,28 +30,32 @@ namespace s {
 typedef float real;
 enum { IS_COMPLEX = 0 };
 #include "kernels/all.cl"
-static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+#include "kernels/sparse/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS) EACH_SPARSE_KERNEL(ADDRESS)};
 } // namespace s
 
 namespace d {
 typedef double real;
 enum { IS_COMPLEX = 0 };
 #include "kernels/all.cl"
-static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+#include "kernels/sparse/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS) EACH_SPARSE_KERNEL(ADDRESS)};
 } // namespace d
 
 namespace c {
 typedef float real;
 enum { IS_COMPLEX = 1 };
 #include "kernels/all.cl"
-static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+#include "kernels/sparse/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS) EACH_SPARSE_KERNEL(ADDRESS)};
 } // namespace c
 
 namespace z {
 typedef double real;
 enum { IS_COMPLEX = 1 };
 #include "kernels/all.cl"
-static const void *const kernels[] = {EACH_KERNEL(ADDRESS)};
+#include "kernels/sparse/all.cl"
+static const void *const kernels[] = {EACH_KERNEL(ADDRESS) EACH_SPARSE_KERNEL(ADDRESS)};
 } // namespace z
 
 const void *kernel_address(int type, int kernel) {

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* For cudaLaunchKernel. `type` counts from 0, and `kernel` is a kernel_id. */
+/* For cudaLaunchKernel. `type` counts from 0, and the sparse kernels follow the dense ones. */
 const void *kernel_address(int type, int kernel);
 
 /* Queues the writing of `length` addresses from `first` on, then as many from `second` on. */

@@ -24,7 +24,7 @@ if has_cuda
   nvcc_compile = [nvcc, '-c', '-O3', '-std=c++17', '--threads=0', architectures,
                   get_option('werror') ? '-Werror=all-warnings' : []]
   cuda_kernels = custom_target(input: 'kernels.cu', output: 'kernels.o',
-    depend_files: [kernel_sources, 'kernels.h'],
+    depend_files: [common_sources, dense_sources, sparse_sources, 'kernels.h'],
     command: [nvcc_compile, '-Xcompiler=-fPIC,-fvisibility=hidden',
               '-I' + meson.current_source_dir() / '..', '@INPUT@', '-o', '@OUTPUT@'])
 endif

@@ -107,4 +107,6 @@ const bmx_backend bmx_plugin = {
     .best_method = best_method,
     .run = run_call,
     .run_reference = run_cublas,
+    .run_sparse = run_cusparse,
+    .run_sparse_step = run_sparse_step,
 };

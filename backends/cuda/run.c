@@ -1,8 +1,8 @@
 /* What cuBLAS may run, and running it or our kernels. */
 #include "cuda/kernels.h"
 #include "cuda/vendor.h"
-#include "kernels/launch.h"
 #include "kernels/operand.h"
+#include "kernels/sparse/launch.h"
 
 #include <stdlib.h>
 
@@ -119,6 +119,12 @@ bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
                                                         : call_cublas(queue->cublas, call));
 }
 
+static cudaError_t launch_kernel(const bmx_queue *queue, bmx_type type, int kernel, int64_t groups,
+                                 void **arguments) {
+    return cudaLaunchKernel(kernel_address(type - 1, kernel), (dim3){(unsigned)groups, 1, 1},
+                            (dim3){LARGEST_GROUP, 1, 1}, arguments, 0, queue->stream);
+}
+
 static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
     const int64_t most_groups = (int64_t)queue->device->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
@@ -131,11 +137,22 @@ static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     cudaError_t error = need_scratch(queue);
     for (int at = 0; error == cudaSuccess && at < count; at++) {
         arguments[0] = &launches[at].arguments;
-        error = cudaLaunchKernel(kernel_address((int)call->type - 1, (int)launches[at].kernel),
-                                 (dim3){(unsigned)launches[at].groups, 1, 1},
-                                 (dim3){LARGEST_GROUP, 1, 1}, arguments, 0, queue->stream);
+        error = launch_kernel(queue, call->type, (int)launches[at].kernel, launches[at].groups,
+                              arguments);
     }
     return leave("launching a kernel", error);
+}
+
+bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
+                           const bmx_sparse_step *step) {
+    sparse_launch one;
+    void *arguments[1 + SPARSE_BUFFERS] = {&one.arguments};
+    plan_sparse_launch(call, step, &one);
+    for (int at = 0; at < SPARSE_BUFFERS; at++)
+        arguments[1 + at] = (void *)&one.buffers[at];
+    enter(queue->device);
+    return leave("launching a kernel",
+                 launch_kernel(queue, one.type, KERNELS + step->kernel, one.groups, arguments));
 }
 
 bmx_status run_call(bmx_queue *queue, const bmx_call *call) {

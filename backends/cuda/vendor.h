@@ -7,6 +7,7 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <cusparse.h>
 
 struct bmx_device {
     CUcontext context; /* the primary one, which the program's own CUDA code also uses */
@@ -18,6 +19,7 @@ struct bmx_queue {
     bmx_device *device;
     cudaStream_t stream, own; /* the first may be the program's */
     cublasHandle_t cublas;    /* made by the first call, as is `scratch`: copying needs neither */
+    cusparseHandle_t cusparse;
     void *scratch;
 };
 
@@ -59,6 +61,9 @@ bool can_run(bmx_device *device, const bmx_call *call);
 bmx_method best_method(bmx_device *device, const bmx_call *call);
 bmx_status run_call(bmx_queue *queue, const bmx_call *call);
 bmx_status run_cublas(bmx_queue *queue, const bmx_call *call);
+bmx_status run_cusparse(bmx_queue *queue, bmx_sparse_call *call);
+bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
+                           const bmx_sparse_step *step);
 
 /* Generated. */
 cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call);

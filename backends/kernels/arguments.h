@@ -5,16 +5,14 @@
 #define EACH_KERNEL(X)                                                                             \
     X(map_elements)                                                                                \
     X(map_tiles)                                                                                   \
-    X(convert)                                                                                     \
-    X(reduce)                                                                                      \
-    X(fold_columns) X(product) X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors)  \
-        X(reflect_columns)
+    X(map_run) X(convert) X(reduce) X(fold_columns) X(product) X(solve_vector) X(solve_columns)    \
+        X(solve_block) X(make_reflectors) X(reflect_columns)
 
 enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4 };
 
 /* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
-enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_FILL, OP_UPDATE };
+enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_DIVIDE, OP_FILL, OP_UPDATE };
 enum { OP_DOT = OP_UPDATE + 1, OP_NRM2, OP_ASUM, OP_IAMAX, OP_NORM_MAX };
 enum { IS_GENERAL, IS_SYMMETRIC, IS_HERMITIAN, IS_TRIANGULAR };
 enum { TYPE_F32 = 1, TYPE_F64, TYPE_CF32, TYPE_CF64, TYPE_I32, TYPE_I64, TYPE_F16, TYPE_BF16 };

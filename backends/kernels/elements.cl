@@ -56,6 +56,16 @@ FUNCTION number conjugate(number x) {
     return make(x.re, -x.im);
 }
 
+FUNCTION number number_at(GLOBAL const real *numbers, int64_t at) {
+    return IS_COMPLEX ? make(numbers[2 * at], numbers[2 * at + 1]) : make(numbers[at], 0);
+}
+
+FUNCTION void set_number(GLOBAL real *numbers, int64_t at, number x) {
+    numbers[IS_COMPLEX ? 2 * at : at] = x.re;
+    if (IS_COMPLEX)
+        numbers[2 * at + 1] = x.im;
+}
+
 FUNCTION int is_stored(const kernel_view *view, int64_t i, int64_t j) {
     return i - j <= view->kl && j - i <= view->ku;
 }
@@ -72,16 +82,12 @@ FUNCTION int64_t place_of(const kernel_view *view, int64_t i, int64_t j) {
 }
 
 FUNCTION number load(GLOBAL const real *buffer, const kernel_view *view, int64_t i, int64_t j) {
-    const int64_t place = place_of(view, i, j);
-    const number x = make(buffer[place], IS_COMPLEX ? buffer[place + 1] : 0);
+    const number x = number_at(buffer, index_of(view, i, j));
     return view->conjugate ? conjugate(x) : x;
 }
 
 FUNCTION void store(GLOBAL real *buffer, const kernel_view *view, int64_t i, int64_t j, number x) {
-    const int64_t place = place_of(view, i, j);
-    buffer[place] = x.re;
-    if (IS_COMPLEX)
-        buffer[place + 1] = view->conjugate ? -x.im : x.im;
+    set_number(buffer, index_of(view, i, j), view->conjugate ? conjugate(x) : x);
 }
 
 /* Of the whole matrix that A stands for. */
@@ -129,10 +135,16 @@ FUNCTION int is_zero(factor f) {
     return !f.divides && f.value.re == 0 && f.value.im == 0;
 }
 
-FUNCTION number scaled(factor f, number x) {
-    if (f.divides)
-        return over(x, f.value);
+FUNCTION int is_one(factor f) {
+    return f.value.re == 1 && f.value.im == 0;
+}
+
+FUNCTION number multiplied(factor f, number x) {
     return f.is_real ? times_real(f.value.re, x) : times(f.value, x);
+}
+
+FUNCTION number scaled(factor f, number x) {
+    return f.divides ? over(x, f.value) : multiplied(f, x);
 }
 
 FUNCTION number value_of(factor f) {
@@ -147,6 +159,13 @@ FUNCTION void update(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64
     if (p->c_structure == IS_HERMITIAN && i == j)
         term.im = 0;
     store(c, &p->c, i, j, term);
+}
+
+/* C(i, j) = alpha sum + beta C(i, j). A zero alpha hides the sum. */
+FUNCTION void finish_sum(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64_t j,
+                         number sum, factor alpha, factor beta) {
+    if (!is_zero(alpha) || !is_one(beta))
+        update(p, c, i, j, is_zero(alpha) ? make(0, 0) : scaled(alpha, sum), beta);
 }
 
 /* Where a thread starts in the rows x cols elements, and in which member of the batch. */

@@ -10,3 +10,10 @@ void run_strided_on_host(const bmx_call *call) {
         by_type[call->type - 1](&launches[0], &member);
     }
 }
+
+void run_group_on_host(const void *launch, int64_t group) {
+    static void (*const by_type[])(const sparse_launch *, int64_t) = {run_group_s, run_group_d,
+                                                                      run_group_c, run_group_z};
+    const sparse_launch *one = launch;
+    by_type[one->type - 1](one, group);
+}

@@ -1,15 +1,21 @@
-/* Our kernels on one thread of the host. */
+/* Our kernels on the host. */
 #ifndef KERNELS_HOST_H
 #define KERNELS_HOST_H
 
-#include "kernels/launch.h"
+#include "kernels/sparse/launch.h"
 
+/* On the calling thread. */
 void run_strided_on_host(const bmx_call *call);
+/* One of the groups of a sparse_launch. */
+void run_group_on_host(const void *launch, int64_t group);
 
-/* host_typed.c is compiled once per type, to define each of these. */
-void launch_on_host_s(const launch *one, const bmx_call *call);
-void launch_on_host_d(const launch *one, const bmx_call *call);
-void launch_on_host_c(const launch *one, const bmx_call *call);
-void launch_on_host_z(const launch *one, const bmx_call *call);
+/* The two host_typed.c are compiled once per type, to define these. */
+#define DECLARE_FOR(letter)                                                                        \
+    void launch_on_host_##letter(const launch *one, const bmx_call *call);                         \
+    void run_group_##letter(const sparse_launch *one, int64_t group);
+DECLARE_FOR(s)
+DECLARE_FOR(d)
+DECLARE_FOR(c)
+DECLARE_FOR(z)
 
 #endif

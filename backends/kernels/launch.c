@@ -47,23 +47,25 @@ static kernel_factor factor_of(const bmx_call *call, const bmx_factor *factor, i
     return result;
 }
 
-static kernel_arguments arguments_of(const bmx_call *call, const bmx_operand *shape) {
+kernel_arguments arguments_of(const bmx_call *call, const bmx_operand *shape) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    return (kernel_arguments){.operation = call->operation,
-                              .rows = shape->rows,
-                              .cols = shape->cols,
-                              .inner = a->cols,
-                              .members = c->batch_count ? c->batch_count : 1,
-                              .a_type = a->type,
-                              .a_structure = a->structure,
-                              .a_is_unit = a->diag == BMX_UNIT,
-                              .c_structure = c->structure,
-                              .c_type = c->type,
-                              .a = view_of(a),
-                              .b = view_of(&call->operand[BMX_B]),
-                              .c = view_of(c),
-                              .alpha = factor_of(call, &call->alpha, BMX_ALPHA),
-                              .beta = factor_of(call, &call->beta, BMX_BETA)};
+    const bmx_factor one = {.re = 1};
+    return (kernel_arguments){
+        .operation = call->operation,
+        .rows = shape->rows,
+        .cols = shape->cols,
+        .inner = a->cols,
+        .members = c->batch_count ? c->batch_count : 1,
+        .a_type = a->type,
+        .a_structure = a->structure,
+        .a_is_unit = a->diag == BMX_UNIT,
+        .c_structure = c->structure,
+        .c_type = c->type,
+        .a = view_of(a),
+        .b = view_of(&call->operand[BMX_B]),
+        .c = view_of(c),
+        .alpha = factor_of(call, &call->alpha, BMX_ALPHA),
+        .beta = factor_of(call, call->operation == BMX_OP_AXPY ? &one : &call->beta, BMX_BETA)};
 }
 
 /* Gives each member of the batch threads for at most `rows` rows, and then for its columns. */
@@ -105,14 +107,27 @@ static bool lies_across(const bmx_operand *a) {
             llabs(a->col_stride) < llabs(a->row_stride));
 }
 
+static bool are_plain_runs(const bmx_call *call) {
+    for (const bmx_operand *a = call->operand; a <= &call->operand[BMX_C]; a++)
+        if (a->type && (a->cols != 1 || a->row_stride != 1 || a->conjugate || a->structure ||
+                        a->row_bend || a->batch_count))
+            return false;
+    return call->operand[BMX_A].type != 0;
+}
+
 kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (call->operation == BMX_OP_COPY && (a->type != c->type || has_half_type(c->type)))
         return KERNEL_convert;
     switch (call->operation) {
-    case BMX_OP_COPY:
+    case BMX_OP_DIVIDE:
+        return are_plain_runs(call) ? KERNEL_map_run : KERNEL_map_elements;
     case BMX_OP_AXPY:
     case BMX_OP_UPDATE:
+        if (are_plain_runs(call))
+            return KERNEL_map_run;
+        /* fall through */
+    case BMX_OP_COPY:
         return lies_across(a) ? KERNEL_map_tiles : KERNEL_map_elements;
     case BMX_OP_DOT:
     case BMX_OP_NRM2:

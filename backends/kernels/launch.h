@@ -18,6 +18,9 @@ typedef struct {
     kernel_arguments arguments;
 } launch;
 
+/* `shape` gives the rows and columns. The threads are not yet spread. */
+kernel_arguments arguments_of(const bmx_call *call, const bmx_operand *shape);
+
 kernel_id kernel_for(const bmx_call *call, int64_t group_size);
 
 /* `group_size` is a power of two up to LARGEST_GROUP. Gives the number of launches. */

@@ -24,6 +24,10 @@ FUNCTION void rotate_modified(const kernel_arguments *p, GLOBAL const real *a, G
     store(c, &p->c, i, j, plus(times_real(h21, x), times_real(h22, y)));
 }
 
+FUNCTION number quotient(number x, number y) {
+    return y.re == 0 && y.im == 0 ? make(0, 0) : over(x, y);
+}
+
 /* The operations whose A may lie across C. */
 FUNCTION void assign(const kernel_arguments *p, GLOBAL const real *a, GLOBAL real *c, int64_t i,
                      int64_t j, factor alpha, factor beta) {
@@ -36,7 +40,7 @@ FUNCTION void assign(const kernel_arguments *p, GLOBAL const real *a, GLOBAL rea
 }
 
 FUNCTION int changes_nothing(const kernel_arguments *p, factor alpha, factor beta) {
-    return p->operation == OP_UPDATE && is_zero(alpha) && beta.value.re == 1 && beta.value.im == 0;
+    return p->operation == OP_UPDATE && is_zero(alpha) && is_one(beta);
 }
 
 KERNEL void map_elements(KERNEL_PARAMETERS) {
@@ -59,11 +63,33 @@ KERNEL void map_elements(KERNEL_PARAMETERS) {
             rotate_pair(&p, b, c, i, j, alpha, beta);
         } else if (p.operation == OP_ROTM) {
             rotate_modified(&p, a, b, c, i, j);
+        } else if (p.operation == OP_DIVIDE) {
+            store(c, &p.c, i, j, quotient(load(a, &p.a, i, j), load(b, &p.b, i, j)));
         } else if (p.operation == OP_FILL) {
             store(c, &p.c, i, j, value_of(i == j ? beta : alpha));
         } else {
             assign(&p, a, c, i, j, alpha, beta);
         }
+    }
+}
+
+/* What solvers spend their time on: axpy, update and divide, on contiguous vectors that are not
+ * conjugated. The loops are plain enough for a CPU's compiler to vectorize. */
+KERNEL void map_run(KERNEL_PARAMETERS) {
+    const factor alpha = read_factor(alpha_buffer, &p.alpha);
+    const factor beta = read_factor(beta_buffer, &p.beta);
+    const int64_t apart = GROUPS * GROUP_SIZE, x = p.a.offset, y = p.b.offset, z = p.c.offset;
+    if (p.operation == OP_DIVIDE) {
+        for (int64_t i = THREAD; i < p.rows; i += apart)
+            set_number(c, z + i, quotient(number_at(a, x + i), number_at(b, y + i)));
+    } else if (is_zero(alpha) || is_zero(beta) || alpha.divides || beta.divides) {
+        for (int64_t i = THREAD; i < p.rows && !changes_nothing(&p, alpha, beta); i += apart)
+            assign(&p, a, c, i, 0, alpha, beta);
+    } else {
+        for (int64_t i = THREAD; i < p.rows; i += apart)
+            set_number(c, z + i,
+                       plus(multiplied(alpha, number_at(a, x + i)),
+                            multiplied(beta, number_at(c, z + i))));
     }
 }
 

@@ -1,13 +1,14 @@
 # In the order in which the OpenCL plugin joins them.
-kernel_sources = files('arguments.h', 'elements.cl', 'map.cl', 'product.cl', 'reduce.cl', 'solve.cl',
-  'convert.cl', 'norm.cl', 'reflect.cl')
+common_sources = files('arguments.h', 'elements.cl')
+dense_sources = files('map.cl', 'product.cl', 'reduce.cl', 'solve.cl', 'convert.cl', 'norm.cl', 'reflect.cl')
+sparse_sources = files('sparse/arguments.h', 'sparse/csr.cl', 'sparse/dense.cl', 'sparse/expand.cl',
+  'sparse/product.cl', 'sparse/scan.cl', 'sparse/sort.cl')
 
-launches = static_library('launches', 'launch.c', kwargs: plugin_options)
+launches = static_library('launches', 'launch.c', 'sparse/launch.c', kwargs: plugin_options)
 
 host_kernels = [launches, static_library('host_kernels', 'host.c', kwargs: plugin_options)]
 foreach letter, type : {'s': ['float', 0], 'd': ['double', 0], 'c': ['float', 1], 'z': ['double', 1]}
-  host_kernels += static_library('host_kernels_' + letter, 'host_typed.c',
-    c_args: ['-DREAL=' + type[0], '-DIS_COMPLEX=@0@'.format(type[1]),
-             '-DLAUNCH_ON_HOST=launch_on_host_' + letter],
+  host_kernels += static_library('host_kernels_' + letter, 'host_typed.c', 'sparse/host_typed.c',
+    c_args: ['-DREAL=' + type[0], '-DIS_COMPLEX=@0@'.format(type[1]), '-DLETTER=' + letter],
     kwargs: plugin_options)
 endforeach

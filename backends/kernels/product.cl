@@ -27,9 +27,12 @@ KERNEL void product(KERNEL_PARAMETERS) {
             continue;
         number sum = make(0, 0);
         const int64_t start = i > before ? i - before : 0;
-        const int64_t end = is_zero(alpha) ? 0 : i + after < p.inner ? i + after + 1 : p.inner;
+        const int64_t end = i + after < p.inner ? i + after + 1 : p.inner;
         for (int64_t l = start; l < end; l++)
             sum = plus(sum, term_of(&p, a, i, l, load(b, &p.b, l, j)));
-        update(&p, c, i, j, start < end ? scaled(alpha, sum) : sum, beta);
+        if (start < end)
+            finish_sum(&p, c, i, j, sum, alpha, beta);
+        else
+            update(&p, c, i, j, sum, beta);
     }
 }

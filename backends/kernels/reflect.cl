@@ -41,20 +41,15 @@ KERNEL void make_reflectors(KERNEL_PARAMETERS) {
     for (int64_t j = GROUP; j < p.cols; j += GROUPS) {
         const number alpha = load(b, &p.b, 0, j);
         partial squares = empty_sum(OP_NRM2);
-        GLOBAL real *x = a + place_of(&p.a, 0, j);
-        const int64_t step = (IS_COMPLEX ? 2 : 1) * p.a.row_stride;
+        const int64_t x = index_of(&p.a, 0, j), step = p.a.row_stride;
         for (int64_t i = MEMBER; i < p.inner; i += GROUP_SIZE)
-            add_element(OP_NRM2, &squares, load_step(x + i * step, 0, 0, 0), alpha, i);
+            add_element(OP_NRM2, &squares, number_at(a, x + i * step), alpha, i);
         squares = group_total(OP_NRM2, sums, squares);
         const int is_identity = norm_of(squares, 1) == 0 && alpha.im == 0;
         const reflector h = reflector_of(alpha, squares);
         const number by = p.a.conjugate ? conjugate(h.inverse) : h.inverse;
-        for (int64_t i = MEMBER; !is_identity && i < p.inner; i += GROUP_SIZE) {
-            const number y = times(by, times_real(h.scale, load_step(x + i * step, 0, 0, 0)));
-            x[i * step] = y.re;
-            if (IS_COMPLEX)
-                x[i * step + 1] = y.im;
-        }
+        for (int64_t i = MEMBER; !is_identity && i < p.inner; i += GROUP_SIZE)
+            set_number(a, x + i * step, times(by, times_real(h.scale, number_at(a, x + i * step))));
         if (MEMBER == 0)
             store(c, &p.c, 0, j, is_identity ? make(0, 0) : h.tau);
         if (MEMBER == 0 && !is_identity)

@@ -132,4 +132,5 @@ const bmx_backend bmx_plugin = {
     .can_run = can_run,
     .run = run_call,
     .run_reference = run_unmended,
+    .run_sparse_step = run_sparse_step,
 };

@@ -6,7 +6,8 @@
 
 enum { MOST_GROUPS = 4096 };
 
-static bmx_status build_program(bmx_device *device, bmx_type type, cl_program *built) {
+static bmx_status build_program(bmx_device *device, const char *source, bmx_type type,
+                                cl_program *built) {
     cl_device_fp_config single = 0;
     clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single, NULL);
     char options[160];
@@ -15,7 +16,6 @@ static bmx_status build_program(bmx_device *device, bmx_type type, cl_program *b
              has_double(device->id),
              single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt"
                                                           : "");
-    const char *source = kernel_source;
     cl_int code;
     cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     if (code != CL_SUCCESS)
@@ -33,9 +33,9 @@ static bmx_status build_program(bmx_device *device, bmx_type type, cl_program *b
 
 #define KERNEL_NAME(name) #name,
 
-static bmx_status make_kernel(bmx_device *device, cl_program program, kernel_id id,
+static bmx_status make_kernel(bmx_device *device, cl_program program, int id,
                               typed_kernel *kernel) {
-    static const char *const names[] = {EACH_KERNEL(KERNEL_NAME)};
+    static const char *const names[] = {EACH_KERNEL(KERNEL_NAME) EACH_SPARSE_KERNEL(KERNEL_NAME)};
     size_t allowed = 1;
     cl_int code;
     kernel->handle = clCreateKernel(program, names[id], &code);
@@ -47,48 +47,68 @@ static bmx_status make_kernel(bmx_device *device, cl_program program, kernel_id 
     return checked("clCreateKernel", code);
 }
 
-static bmx_status need_kernel(bmx_queue *queue, bmx_type type, kernel_id id) {
+/* The sparse kernels are numbered after the dense ones. */
+static bmx_status need_kernel(bmx_queue *queue, bmx_type type, int id) {
     bmx_device *device = queue->device;
-    cl_program *program = &device->programs[type - 1];
+    cl_program *program = &device->programs[id >= KERNELS][type - 1];
     typed_kernel *kernel = &queue->kernels[type - 1][id];
     if (kernel->handle)
         return BMX_OK;
     pthread_mutex_lock(&device->lock);
-    const bmx_status status = *program ? BMX_OK : build_program(device, type, program);
+    const bmx_status status =
+        *program
+            ? BMX_OK
+            : build_program(device, id >= KERNELS ? sparse_source : dense_source, type, program);
     pthread_mutex_unlock(&device->lock);
     return status == BMX_OK ? make_kernel(device, *program, id, kernel) : status;
 }
 
-static cl_int enqueue(bmx_queue *queue, const typed_kernel *kernel, const launch *one,
-                      const bmx_call *call) {
-    const size_t threads = (size_t)one->groups * kernel->group_size;
-    cl_int code = clSetKernelArg(kernel->handle, 0, sizeof one->arguments, &one->arguments);
-    for (cl_uint slot = 0; code == CL_SUCCESS && slot <= BMX_OPERANDS; slot++) {
-        const bool is_given = slot < BMX_OPERANDS && call->operand[slot].buffer;
-        cl_mem buffer = is_given ? call->operand[slot].buffer : queue->scratch;
-        code = clSetKernelArg(kernel->handle, 1 + slot, sizeof(cl_mem), (const void *)&buffer);
+/* The scratch buffer stands in for those that are missing. */
+static bmx_status enqueue(bmx_queue *queue, const typed_kernel *kernel, int64_t groups,
+                          const void *arguments, size_t size, void *const *buffers, cl_uint count) {
+    const size_t threads = (size_t)groups * kernel->group_size;
+    cl_int code = clSetKernelArg(kernel->handle, 0, size, arguments);
+    for (cl_uint at = 0; code == CL_SUCCESS && at < count; at++) {
+        cl_mem buffer = buffers[at] ? buffers[at] : queue->scratch;
+        code = clSetKernelArg(kernel->handle, 1 + at, sizeof(cl_mem), (const void *)&buffer);
     }
-    if (code != CL_SUCCESS)
-        return code;
-    return clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &threads,
-                                  &kernel->group_size, 0, NULL, NULL);
+    if (code == CL_SUCCESS)
+        code = clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &threads,
+                                      &kernel->group_size, 0, NULL, NULL);
+    return checked("launching a kernel", code);
 }
 
 bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
     const typed_kernel *kernels = queue->kernels[call->type - 1];
     kernel_id id = kernel_for(call, LARGEST_GROUP);
-    bmx_status status = need_kernel(queue, call->type, id);
+    bmx_status status = need_kernel(queue, call->type, (int)id);
     /* The device may allow that kernel too small a group. */
     if (status == BMX_OK) {
         id = kernel_for(call, (int64_t)kernels[id].group_size);
-        status = need_kernel(queue, call->type, id);
+        status = need_kernel(queue, call->type, (int)id);
     }
     if (status != BMX_OK)
         return status;
     const typed_kernel *kernel = &kernels[id];
     const int count = plan_launches(call, id, (int64_t)kernel->group_size, MOST_GROUPS, launches);
-    for (int at = 0; status == BMX_OK && at < count; at++)
-        status = checked("launching a kernel", enqueue(queue, kernel, &launches[at], call));
+    void *buffers[BMX_OPERANDS + 1] = {NULL};
+    for (int slot = 0; slot < BMX_OPERANDS; slot++)
+        buffers[slot] = call->operand[slot].buffer;
+    for (const launch *one = launches; status == BMX_OK && one < launches + count; one++)
+        status = enqueue(queue, kernel, one->groups, &one->arguments, sizeof one->arguments,
+                         buffers, BMX_OPERANDS + 1);
     return status;
+}
+
+bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
+                           const bmx_sparse_step *step) {
+    const int id = KERNELS + step->kernel;
+    sparse_launch one;
+    plan_sparse_launch(call, step, &one);
+    const bmx_status status = need_kernel(queue, one.type, id);
+    return status != BMX_OK
+               ? status
+               : enqueue(queue, &queue->kernels[one.type - 1][id], one.groups, &one.arguments,
+                         sizeof one.arguments, one.buffers, SPARSE_BUFFERS);
 }

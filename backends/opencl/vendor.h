@@ -4,7 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 
-#include "kernels/launch.h"
+#include "kernels/sparse/launch.h"
 
 #include <clblast_c.h>
 #include <pthread.h>
@@ -14,8 +14,8 @@ struct bmx_device {
     cl_device_id id;
     cl_context context;
     cl_command_queue mapping_queue;
-    pthread_mutex_t lock; /* of `programs` */
-    cl_program programs[4];
+    pthread_mutex_t lock;      /* of `programs` */
+    cl_program programs[2][4]; /* dense and sparse, by type */
     atomic_bool has_run[BMX_VARIANTS];
 };
 
@@ -29,7 +29,7 @@ struct bmx_queue {
     bmx_device *device;
     cl_command_queue handle, own; /* the first may be the program's */
     cl_mem scratch;
-    typed_kernel kernels[4][KERNELS];
+    typed_kernel kernels[4][(int)KERNELS + DEVICE_SPARSE_KERNELS];
 };
 
 struct bmx_event {
@@ -65,15 +65,17 @@ bmx_status upload_region(bmx_queue *queue, const void *host, const bmx_region *t
 bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host);
 bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes);
 
-/* Compiles our kernels for the type on first use. */
+/* These compile our kernels for the type on first use. */
 bmx_status run_strided(bmx_queue *queue, const bmx_call *call);
+bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
+                           const bmx_sparse_step *step);
 
 bool can_run(bmx_device *device, const bmx_call *call);
 bmx_status run_call(bmx_queue *queue, const bmx_call *call);
 bmx_status run_unmended(bmx_queue *queue, const bmx_call *call);
 
 /* Generated. */
-extern const char kernel_source[];
+extern const char dense_source[], sparse_source[];
 CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_call *call);
 
 #endif

@@ -6,8 +6,6 @@
 
 #include <stdbool.h>
 
-#define BMX_ERR_FILE 9
-
 #define MARKET_MOST_ROWS INT64_C(2147483647)   /* and columns */
 #define MARKET_MOST_ENTRIES (INT64_C(1) << 33) /* on the size line, or an array's rows * cols */
 enum { MARKET_LONGEST_LINE = 1 << 20, MARKET_LONGEST_NUMBER = 2000 }; /* in bytes */

@@ -29,6 +29,16 @@ bmx_status bmx_axpby(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_scalar beta,
     return submit(&r);
 }
 
+bmx_status bmx_divide(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z) {
+    request r;
+    request_start(&r, __func__, ctx, BMX_DIVIDE);
+    take_pair(&r, BMX_A, &x, BMX_B, &y, 0);
+    const bmx_operand *first = &r.call.operand[BMX_A];
+    take_mat(&r, BMX_C, "z", &z, first->cols == 1 ? AS_VECTOR : AS_GENERAL);
+    require_shape(&r, BMX_C, first->rows, first->cols, "like x");
+    return submit(&r);
+}
+
 bmx_status bmx_convert(bmx_ctx *ctx, bmx_mat x, bmx_mat y) {
     request r;
     request_start(&r, __func__, ctx, BMX_CONVERT);

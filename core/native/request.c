@@ -139,7 +139,8 @@ void check_apart(request *r, int output, int other) {
     const bmx_operation op = r->call.operation;
     bool overlap = false;
     if (r->status != BMX_OK || r->storages[other] != r->storages[output] ||
-        ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY || op == BMX_OP_UPDATE) &&
+        ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY || op == BMX_OP_UPDATE ||
+          op == BMX_OP_DIVIDE) &&
          is_same_view(a, b)))
         return;
     r->status = find_overlap(r->storages[output], a, b, &overlap);

@@ -163,6 +163,11 @@ static sum element_sum(const bmx_call *call, int64_t i, int64_t j) {
         return (sum){
             2, (alpha == 0 ? 0 : alpha * size_at(call, BMX_A, i, j)) + factor_size(call->beta) * c,
             0, 0};
+    if (call->operation == BMX_OP_DIVIDE) {
+        const long double divisor = size_at(call, BMX_B, i, j),
+                          inverse = divisor > 0 ? 1 / divisor : 0;
+        return (sum){2, size_at(call, BMX_A, i, j) * inverse, 0, inverse};
+    }
     if (call->operation == BMX_OP_FILL)
         return (sum){1, alpha, 0, 0};
     long double largest = fmaxl(alpha, factor_size(call->beta));

@@ -8,7 +8,8 @@ bool reads_operand(const bmx_call *call, int slot) {
     if (slot != BMX_C)
         return true;
     const bmx_operation op = call->operation;
-    if (op == BMX_OP_COPY || op == BMX_OP_FILL || op == BMX_OP_MAKE_REFLECTOR || is_reduction(call))
+    if (op == BMX_OP_COPY || op == BMX_OP_DIVIDE || op == BMX_OP_FILL ||
+        op == BMX_OP_MAKE_REFLECTOR || is_reduction(call))
         return false;
     const bool has_beta = op == BMX_OP_UPDATE || (is_product(call) && !is_triangular(call));
     return !has_beta || !factor_is(call, BMX_BETA, 0);

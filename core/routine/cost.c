@@ -10,6 +10,7 @@ static double real_flops(const bmx_call *call) {
     case BMX_OP_FILL:
         return 0;
     case BMX_OP_SCAL:
+    case BMX_OP_DIVIDE:
         return m * n;
     case BMX_OP_ROT:
     case BMX_OP_ROTM:

@@ -73,7 +73,7 @@ typedef struct {
     argument args[16]; /* in Fortran's order */
     bool real_alpha, real_beta;
     bool is_standard; /* else only the native API has it */
-    bool is_batched;
+    bool is_batched, is_sparse;
     operand_row operand[3];
 } routine_row;
 

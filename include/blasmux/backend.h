@@ -26,6 +26,7 @@ typedef enum bmx_operation {
     BMX_OP_AXPY,           /* C = alpha A + C */
     BMX_OP_ROT,            /* (B, C) = (alpha B + beta C, alpha C - conj(beta) B) */
     BMX_OP_ROTM,           /* (B, C) under the modified rotation that A holds */
+    BMX_OP_DIVIDE,         /* C = A / B element by element, and 0 where B is 0 */
     BMX_OP_FILL,           /* C = alpha, but beta on its diagonal */
     BMX_OP_UPDATE,         /* C = alpha A + beta C; an operand whose factor is 0 is not read */
     BMX_OP_DOT,            /* C = sum of A(i, j) B(i, j) */
@@ -44,8 +45,6 @@ typedef enum bmx_operation {
     BMX_OP_TRI_SOLVE,      /* C = alpha inverse(A) C */
     BMX_OP_SCALAR          /* rotg and rotmg, which no backend sees */
 } bmx_operation;
-
-typedef enum bmx_trans { BMX_NO_TRANS = 111, BMX_TRANS = 112, BMX_CONJ_TRANS = 113 } bmx_trans;
 
 /* The kl or ku of an operand that is not cut off on that side. */
 #define BMX_WHOLE (INT64_C(1) << 60)
@@ -113,6 +112,39 @@ static inline bmx_call bmx_members(const bmx_call *call, int64_t first, int64_t 
     return part;
 }
 
+typedef struct bmx_array {
+    void *buffer;
+    int64_t offset; /* in elements */
+} bmx_array;
+
+/* A valid CSR matrix, with ascending columns in each row. */
+typedef struct bmx_sparse {
+    int64_t rows, cols, entries;
+    bmx_type index_type;
+    int base;
+    bmx_array offsets, columns, values;
+} bmx_sparse;
+
+/* `dense` has the routine, type, transa and factors, and B and C where they are dense. */
+typedef struct bmx_sparse_call {
+    bmx_call dense;
+    bmx_sparse a, b, c;
+    /* Memory that lasts until the call returns and its work is done. */
+    bmx_status (*take_work)(struct bmx_sparse_call *call, int64_t bytes, void **buffer);
+    /* Gives a sparse C, which starts with offsets alone, its other arrays. */
+    bmx_status (*make_result)(struct bmx_sparse_call *call, int64_t entries);
+} bmx_sparse_call;
+
+enum { BMX_WORK_ARRAYS = 6 };
+
+/* One launch of a kernel in backends/kernels/sparse, which says what the numbers mean. */
+typedef struct bmx_sparse_step {
+    int kernel;
+    int64_t items, first, width, step;
+    void *work[BMX_WORK_ARRAYS];
+    int64_t groups;
+} bmx_sparse_step;
+
 /* Ways to compute a level 3 call that a vendor's routine could run as it is. */
 typedef enum bmx_method {
     BMX_AS_IT_IS,
@@ -140,6 +172,7 @@ typedef struct bmx_device_info {
     bool is_cpu;             /* it computes on the host's processors */
     bool shares_host_memory; /* `share` works */
     bool has_double;
+    int threads; /* on the host: how many groups of a sparse step run at once */
     bmx_speed speed;
 } bmx_device_info;
 
@@ -233,6 +266,13 @@ typedef struct bmx_backend {
     bmx_status (*run)(bmx_queue *queue, const bmx_call *call);
     /* Queues the vendor's own routine, unchecked and unmended, for tests and benchmarks. */
     bmx_status (*run_reference)(bmx_queue *queue, const bmx_call *call);
+
+    /* Queues csrmv, csrmm, csr2csc or csrgemm in the vendor's library. A has entries, and the
+     * factors are finite numbers, alpha not 0. After BMX_ERR_UNSUPPORTED the core uses steps. May
+     * be NULL. */
+    bmx_status (*run_sparse)(bmx_queue *queue, bmx_sparse_call *call);
+    bmx_status (*run_sparse_step)(bmx_queue *queue, const bmx_sparse_call *call,
+                                  const bmx_sparse_step *step);
 
     /* Host backends only: a CBLAS function that small calls may jump to, or NULL. */
     bmx_function (*cblas_function)(bmx_device *device, int variant, int *integer_size);

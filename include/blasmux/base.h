@@ -50,9 +50,11 @@ enum {
     BMX_BF16 = 8  /* bfloat16: the upper half of a float */
 };
 
-/* These four have CBLAS's values. */
+/* These five have CBLAS's values. */
 typedef int32_t bmx_layout;
 enum { BMX_ROW_MAJOR = 101, BMX_COL_MAJOR = 102 };
+typedef int32_t bmx_trans;
+enum { BMX_NO_TRANS = 111, BMX_TRANS = 112, BMX_CONJ_TRANS = 113 };
 typedef int32_t bmx_uplo;
 enum { BMX_UPPER = 121, BMX_LOWER = 122 };
 typedef int32_t bmx_diag;

@@ -18,6 +18,10 @@ BMX_API bmx_status bmx_identity(bmx_ctx *ctx, bmx_mat a);
 /* y = alpha x + beta y, on matrices or vectors. Pass bmx_t(x) or bmx_h(x) to transpose. */
 BMX_API bmx_status bmx_axpby(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_scalar beta, bmx_mat y);
 
+/* z = x / y element by element, but 0 where y is 0. z may be x or y. On 1x1 Mats it forms the ratio
+ * of two results without waiting for them. */
+BMX_API bmx_status bmx_divide(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z);
+
 /* y = x between any two floating types, rounded to nearest, with ties to even. A number too large
  * becomes infinite. A complex x needs a complex y. */
 BMX_API bmx_status bmx_convert(bmx_ctx *ctx, bmx_mat x, bmx_mat y);

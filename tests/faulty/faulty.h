@@ -3,7 +3,7 @@
 #ifndef FAULTY_H
 #define FAULTY_H
 
-#include <blasmux/backend.h>
+#include "kernels/sparse/launch.h"
 
 typedef enum { ALLOCATION, COPY, LAUNCH, FAULT_KINDS } fault_kind;
 
@@ -23,5 +23,6 @@ BMX_API extern faulty_controls faulty;
 
 /* Runs a call in strided form, and spoils its result as the controls say. */
 void run_and_spoil(const bmx_call *call);
+void run_step_and_spoil(const sparse_launch *step);
 
 #endif

@@ -6,7 +6,7 @@
 
 faulty_controls faulty;
 
-typedef enum { UPLOAD, DOWNLOAD, ZERO, RUN, AWAIT } action;
+typedef enum { UPLOAD, DOWNLOAD, ZERO, RUN, RUN_STEP, AWAIT } action;
 
 struct bmx_event {
     bmx_queue *queue;
@@ -19,6 +19,7 @@ typedef struct work {
     bmx_region region;
     char *host;
     bmx_call call;
+    sparse_launch step;
     bmx_event awaited;
     struct work *next;
 } work;
@@ -74,6 +75,8 @@ static void advance(bmx_queue *queue, int64_t position) {
             memset(buffer, 0, w->region.width);
         else if (w->action == RUN)
             run_and_spoil(&w->call);
+        else if (w->action == RUN_STEP)
+            run_step_and_spoil(&w->step);
         else if (w->action == AWAIT)
             advance(w->awaited.queue, w->awaited.position);
         queue->first = w->next;
@@ -232,6 +235,14 @@ static bmx_status run(bmx_queue *queue, const bmx_call *call) {
     return status == BMX_OK ? enqueue(queue, (work){RUN, .call = *call}) : status;
 }
 
+static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
+                                  const bmx_sparse_step *step) {
+    const bmx_status status = attempt(LAUNCH);
+    work w = {.action = RUN_STEP};
+    plan_sparse_launch(call, step, &w.step);
+    return status == BMX_OK ? enqueue(queue, w) : status;
+}
+
 static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
     (void)queue;
     (void)call;
@@ -262,4 +273,5 @@ const bmx_backend bmx_plugin = {
     .can_run = can_run,
     .run = run,
     .run_reference = run_reference,
+    .run_sparse_step = run_sparse_step,
 };

@@ -70,6 +70,8 @@ static long double roundings_of(const bmx_call *call) {
         return alpha == 0
                    ? 0
                    : 4 * (alpha * size_at(a, 0, 0) + (beta > 0 ? beta * size_at(c, 0, 0) : 0));
+    case BMX_OP_DIVIDE:
+        return 4 * size_at(a, 0, 0) / size_at(b, 0, 0);
     case BMX_OP_FILL:
         return 3 * alpha;
     case BMX_OP_NORM_MAX:
@@ -127,4 +129,21 @@ void run_and_spoil(const bmx_call *call) {
         add_error(call, solves ? roundings_of(call) : before);
     if (faulty.trespasses && c->offset > 0)
         memset((char *)address_of(c) - element_bytes(c->type), 0, 4);
+}
+
+/* A value that is written to C gets another exponent. */
+void run_step_and_spoil(const sparse_launch *step) {
+    const sparse_arguments *p = &step->arguments;
+    const sparse_kernel_id kernel = step->kernel;
+    const bool is_dense = kernel == KERNEL_multiply_pieces || kernel == KERNEL_scatter_entries;
+    const bool is_sparse = kernel == KERNEL_gather_nonzeros || kernel == KERNEL_sum_products ||
+                           (kernel == KERNEL_write_transpose && !p->step);
+    for (int64_t group = 0; group < step->groups; group++)
+        run_group_on_host(step, group);
+    if (faulty.error > 0 && (is_dense || (is_sparse && p->c.entries > 0))) {
+        unsigned char *first =
+            (unsigned char *)step->buffers[8] +
+            (is_dense ? p->dense.c.offset : p->c.values) * element_bytes(step->type);
+        first[has_double_type(step->type) ? 7 : 3] ^= 1;
+    }
 }

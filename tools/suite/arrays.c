@@ -112,5 +112,5 @@ bool get_entry(const array *a, const char *memory, int64_t i, int64_t j, exact *
                                     : get_number(a, memory, place);
     if (a->structure == BMX_HERMITIAN)
         value->im = i == j ? 0 : is_mirror ? -value->im : value->im;
-    return place >= 0;
+    return place >= 0 && !(a->is_sparse && value->re == 0 && value->im == 0);
 }

@@ -11,7 +11,7 @@ static void add_numbers(problem *p, int slot, bmx_type type, int64_t length) {
 }
 
 static void add_general(problem *p, int slot, int64_t rows, int64_t cols, bmx_trans trans) {
-    const bool is_flipped = trans != BMX_NO_TRANS;
+    const bool is_flipped = trans == BMX_TRANS || trans == BMX_CONJ_TRANS;
     const bmx_type odd_type = p->args.operand[slot].type;
     p->arrays[slot] = (array){DENSE_ARRAY,
                               odd_type ? odd_type : p->args.type,
@@ -118,8 +118,18 @@ static void shape_fill(problem *p) {
 static void shape_assign(problem *p) {
     const bmx_call *args = &p->args;
     const int64_t m = p->routine->structure ? args->n : args->m;
-    add_general(p, BMX_A, m, args->n, args->transa ? args->transa : BMX_NO_TRANS);
+    add_general(p, BMX_A, m, args->n, args->transa);
     add_special(p, BMX_C, m, args->n);
+}
+
+static void shape_divide(problem *p) {
+    shape_assign(p);
+    add_general(p, BMX_B, p->args.m, p->args.n, BMX_NO_TRANS);
+}
+
+static void shape_diagonal(problem *p) {
+    add_general(p, BMX_A, p->args.m, p->args.n, BMX_NO_TRANS);
+    add_general(p, BMX_C, least(p->args.m, p->args.n), 1, BMX_NO_TRANS);
 }
 
 static void shape_norm(problem *p) {
@@ -235,11 +245,20 @@ CASE(laset,     FILL,           shape_fill,   NULL, "0");
 CASE(lacpy,     COPY,           shape_assign, NULL, "0", BMX_TRIANGULAR);
 CASE(convert,   COPY,           shape_assign, NULL, "0");
 CASE(geadd,     UPDATE,         shape_assign, NULL, "2*m*n");
+CASE(divide,    DIVIDE,         shape_divide, NULL, "m*n");
 CASE(lange_max, NORM_MAX,       shape_norm,   NULL, "m*n");
 CASE(lange_one, NORM_ONE,       shape_norm,   NULL, "m*n");
 CASE(lange_inf, NORM_INF,       shape_norm,   NULL, "m*n");
 CASE(larfg,     MAKE_REFLECTOR, shape_larfg,  NULL, "3*m*n");
 CASE(larf,      REFLECT,        shape_larf,   NULL, "4*m*n", .flops_on_the_right = "4*m*n");
+
+CASE(csrmv,     MULTIPLY, shape_matvec,   with_matrix, "2*entries");
+CASE(csrmm,     MULTIPLY, shape_gemm,     with_matrix, "2*entries*n");
+CASE(csrgemm,   MULTIPLY, shape_gemm,     with_matrix, "2*(products of entries)");
+CASE(csr2csc,   COPY,     shape_assign,   NULL, "0");
+CASE(dense2csr, COPY,     shape_assign,   NULL, "0");
+CASE(csr2dense, COPY,     shape_assign,   NULL, "0");
+CASE(csrdiag,   COPY,     shape_diagonal, NULL, "0");
 /* clang-format on */
 
 /* A routine in the table that has no case above does not compile. */
@@ -251,7 +270,7 @@ bool reads_output(const problem *p) {
     const bmx_factor f = p->routine->structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
     if (p->routine->product || op == BMX_OP_UPDATE)
         return f.re != 0 || f.im != 0;
-    return op != BMX_OP_COPY && (op < BMX_OP_FILL || op == BMX_OP_REFLECT || op == BMX_OP_SCALAR);
+    return op != BMX_OP_COPY && (op < BMX_OP_DIVIDE || op == BMX_OP_REFLECT || op == BMX_OP_SCALAR);
 }
 
 void shape_problem(problem *p) {
@@ -265,6 +284,8 @@ void shape_problem(problem *p) {
     p->arrays[BMX_C].is_output = true;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         array *a = &p->arrays[slot];
+        a->is_sparse =
+            row->is_sparse && (slot == BMX_A || (slot == BMX_B && p->args.routine == BMX_CSRGEMM));
         a->members = a->kind ? p->args.operand[slot].batch_count : 0;
         if ((a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY) && a->ld == 0)
             p->args.operand[slot].ld = a->ld = most(1, run_length(a));

@@ -33,7 +33,7 @@ static double scale_of(const problem *p, int slot) {
         return 1;
     switch (p->data) {
     case HUGE_DATA:
-        return leads ? big : slot == BMX_B ? 1 / big : 1;
+        return leads || op == BMX_OP_DIVIDE ? big : slot == BMX_B ? 1 / big : 1;
     case TINY_DATA:
         return leads || (slot == BMX_C && !is_tied) ? 1 / big : 1;
     case SUBNORMAL_DATA:
@@ -90,6 +90,20 @@ static void fill_entries(problem *p, array member, double scale) {
         for (int64_t at = most(0, run - reach); !is_plain && at < least(length, run + reach + 1);
              at++)
             put_entry(p, a, a->by_rows ? run : at, a->by_rows ? at : run, scale);
+    }
+}
+
+/* Rows of every density, empty and full ones among them. */
+static void thin_out(problem *p, const array *a) {
+    static const uint64_t percents[] = {0, 2, 2, 10, 10, 40, 100};
+    const uint64_t usual = percents[next_random(&p->random) % COUNT_OF(percents)];
+    for (int64_t i = 0; i < a->rows; i++) {
+        const uint64_t bits = next_random(&p->random) % 16, percent = bits == 0  ? 100
+                                                                      : bits < 3 ? 0
+                                                                                 : usual;
+        for (int64_t j = 0; j < a->cols; j++)
+            if (next_random(&p->random) % 100 >= percent)
+                put_number(a, a->now, locate(a, i, j), (exact){0, 0});
     }
 }
 
@@ -164,6 +178,8 @@ bool fill_problem(problem *p, bool guarded) {
             continue;
         for (int64_t at = 0; at < most(1, a->members); at++)
             fill_entries(p, member_of(p, at).arrays[slot], scale_of(p, slot));
+        if (a->is_sparse)
+            thin_out(p, a);
     }
     choose_parameters(p);
     if (p->data >= NAN_DATA)

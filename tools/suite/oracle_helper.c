@@ -15,16 +15,30 @@ static exact rounded_for(const array *a, exact value) {
     return get_number(a, room, 0);
 }
 
+static exact source_of(const problem *p, int64_t i, int64_t j) {
+    const array *a = &p->arrays[BMX_A];
+    if (p->args.transa == BMX_TRANS || p->args.transa == BMX_CONJ_TRANS)
+        return p->args.transa == BMX_TRANS ? old_entry(a, j, i) : conjugate(old_entry(a, j, i));
+    return old_entry(a, i, p->args.routine == BMX_CSRDIAG ? i : j);
+}
+
 static void judge_sum_at(const problem *p, int64_t i, int64_t j, verdict *v) {
-    const array *a = &p->arrays[BMX_A], *c = &p->arrays[BMX_C];
+    const array *c = &p->arrays[BMX_C];
     const exact alpha = exact_of(p->args.alpha), beta = exact_of(p->args.beta), zero = {0, 0};
-    const exact x = p->args.transa == BMX_NO_TRANS ? old_entry(a, i, j) : old_entry(a, j, i);
-    const exact first = is_zero(alpha)
-                            ? zero
-                            : multiply(alpha, p->args.transa == BMX_CONJ_TRANS ? conjugate(x) : x);
+    const exact first = is_zero(alpha) ? zero : multiply(alpha, source_of(p, i, j));
     const exact second = is_zero(beta) ? zero : multiply(beta, old_entry(c, i, j));
     compare(v, i, j, new_entry(c, i, j), add(first, second),
             error_bound(p, 2, modulus(first) + modulus(second), 0));
+}
+
+/* What a finite number gives over an infinite one is not promised. */
+static void judge_quotient_at(const problem *p, int64_t i, int64_t j, verdict *v) {
+    const exact x = old_entry(&p->arrays[BMX_A], i, j), y = old_entry(&p->arrays[BMX_B], i, j);
+    const long double square = y.re * y.re + y.im * y.im;
+    const exact expected = multiply(x, (exact){y.re / square, -y.im / square});
+    if (!isinf(square))
+        compare(v, i, j, new_entry(&p->arrays[BMX_C], i, j), expected,
+                error_bound(p, 2, modulus(expected), 1 / sqrtl(square)));
 }
 
 static void judge_elements(const problem *p, verdict *v) {
@@ -33,9 +47,11 @@ static void judge_elements(const problem *p, verdict *v) {
         for (int64_t i = 0; i < c->rows; i++)
             if (p->routine->operation == BMX_OP_UPDATE)
                 judge_sum_at(p, i, j, v);
+            else if (p->routine->operation == BMX_OP_DIVIDE)
+                judge_quotient_at(p, i, j, v);
             else if (locate(c, i, j) >= 0)
                 compare(v, i, j, new_entry(c, i, j),
-                        a->kind ? rounded_for(c, old_entry(a, i, j)) : exact_of(p->args.alpha), 0);
+                        a->kind ? rounded_for(c, source_of(p, i, j)) : exact_of(p->args.alpha), 0);
 }
 
 static void judge_norm(const problem *p, verdict *v) {

@@ -18,6 +18,7 @@ typedef struct {
     bmx_type type;
     bmx_structure structure;
     bool by_rows, is_upper, is_unit, is_output;
+    bool is_sparse; /* its zeros are no entries */
     int64_t rows, cols, kl, ku;
     int64_t ld;          /* or the increment */
     int64_t lead, total; /* elements before the pointer that BLAS gets, and in all */
