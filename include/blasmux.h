@@ -7,10 +7,13 @@
 #include <blasmux/blas.h>
 #include <blasmux/context.h>
 #include <blasmux/interop.h>
+#include <blasmux/market.h>
 #include <blasmux/mat.h>
 #include <blasmux/matrix.h>
 #include <blasmux/reflector.h>
 #include <blasmux/scalar.h>
+#include <blasmux/solver.h>
+#include <blasmux/sparse.h>
 #include <blasmux/view.h>
 
 #endif

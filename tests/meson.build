@@ -12,7 +12,7 @@ test_options = tool_options + {'dependencies': [blasmux, libc, cmocka]}
 support = static_library('support', 'support.c', kwargs: test_options)
 programs = {}
 foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_core', 'plan',
-                'reflectors', 'refusals', 'residency']
+                'reflectors', 'refusals', 'residency', 'solvers', 'sparse']
   programs += {name: executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
 endforeach
@@ -54,7 +54,9 @@ foreach backend : libraries + devices
   test('differences' + label, programs['differences'], env: on_backend, kwargs: here)
   test('model' + label, programs['model'], env: on_backend, kwargs: here)
   if not backend.contains(':')
-    test('matrix' + label, programs['matrix'], env: on_backend, kwargs: here)
+    foreach name : ['matrix', 'solvers', 'sparse']
+      test(name + label, programs[name], env: on_backend, kwargs: here)
+    endforeach
     if not is_sanitized
       test('reflectors' + label, programs['reflectors'], args: references, env: on_backend, kwargs: here)
     endif
@@ -92,7 +94,7 @@ if system_blas.found() and openblas.found() and not is_sanitized
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
   ]
-  foreach name : ['command', 'examples', 'linking', 'settings', 'verify']
+  foreach name : ['command', 'examples', 'linking', 'settings', 'solve', 'verify']
     test(name, python, suite: 'command', env: variables,
       args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})

@@ -22,7 +22,7 @@ def scores(done):
 def test_four_bounds_fail_diff_in_every_routine():
     done = run(COMMAND, *SMALL_CASES, FAULTY_ERROR=4)
     assert done.returncode == 1
-    assert len(scores(done)) == 190
+    assert len(scores(done)) == 222
     assert [name for name, score in scores(done).items() if not score["failures"]] == ["sdsdot"]
     # Its bound is single precision's, though the backend sums in double.
     done = run(COMMAND, *SMALL_CASES, "--routine=sdsdot", FAULTY_ERROR=4, FAULTY_SINGLE=1)
@@ -37,7 +37,9 @@ def test_the_suite_uses_the_documented_bound():
 
 def test_four_bounds_fail_verify_in_every_routine():
     done = run(COMMAND, "run", "--verify", "--", COMMAND, *SMALL_CASES, FAULTY_ERROR=4)
-    assert set(re.findall(r"verify: (\w+) .*element", done.stderr)) == set(scores(done))
+    assert set(re.findall(r"verify: (\w+) .*element", done.stderr)) == {
+        routine for routine in scores(done) if "csr" not in routine or routine == "csrot"
+    }
 
 
 def test_a_write_to_a_guard_fails_diff_and_the_failure_can_be_repeated():

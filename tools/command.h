@@ -14,7 +14,11 @@ typedef struct {
     int (*run)(int argc, char **argv);
 } subcommand;
 
-extern const subcommand info_command, run_command, diff_command, bench_command, tune_command;
+extern const subcommand info_command, run_command, diff_command, bench_command, tune_command,
+    solve_command;
+
+/* By bmx_preconditioner; ends with NULL. */
+extern const char *const preconditioner_names[];
 
 /* Says why on stderr, and exits with EXIT_USAGE. */
 _Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -30,6 +34,8 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 
 /* These refuse what is not valid, naming the option. */
 int64_t integer_option(const char *option, const char *text, int64_t lowest, int64_t highest);
+/* A finite number from 0 up. */
+double size_option(const char *option, const char *text);
 int word_option(const char *option, const char *text, const char *const *words);
 
 /* Marks the variants that a name such as "dgemm", or "gemm" for all its types, stands for. */

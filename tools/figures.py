@@ -60,6 +60,11 @@ class Setup:
         ]
         return results
 
+    def race(self, section: str) -> list[Result]:
+        program = self.command.with_name("handwritten-race")
+        lines = subprocess.check_output([program, section], text=True).splitlines()
+        return [json.loads(line) for line in lines]
+
     def beside_nvblas(
         self, words: str, settings: list[tuple[int, bool]], **variables: str
     ) -> list[list[str]]:
@@ -182,8 +187,66 @@ def auto(setup: Setup) -> None:
     table(heading, sweep_shapes(setup))
 
 
+def raced(results: list[Result], scale: float) -> Iterator[list[str]]:
+    for result in results:
+        times = [f"{result[side] * scale:.4g}" for side in ("ours", "theirs")]
+        yield [result["name"], *times, f"{result['theirs'] / result['ours']:.3g}"]
+
+
+def chains(setup: Setup) -> None:
+    table("work|blasmux, us|cuBLAS, us|speed-up", raced(setup.race("dense"), 1e6))
+
+
+def recast(setup: Setup) -> None:
+    rows: dict[str, list[str]] = {}
+    for result in setup.race("level3"):
+        routine = result["name"].split()[0]
+        rows.setdefault(routine, [routine]).append(f"{result['theirs'] / result['ours']:.2f}")
+    table("routine|1024|2048|4096|8192", rows.values())
+
+
+def batches(setup: Setup) -> None:
+    runs = [f"{name}_batch --size 32 --batch 1000" for name in ("sgemm", "dgemm", "dgemv", "dtrsm")]
+    runs += [f"gemm_{half} --size 8192 --repeat 9" for half in ("f16", "bf16")]
+    rows = (compared(*setup.bench(f"{words} --backend cuda")) for words in runs)
+    table("routine|n|blasmux, ms|cuBLAS, ms|speed-up", rows)
+
+
+def beside_python(setup: Setup, peer: str, size: int, names: list[str]) -> Iterator[list[str]]:
+    """Neither side has a preconditioner. Our bicgstab is timed beside their cg."""
+    script = Path(__file__).with_name("sparse_peer.py")
+    theirs = [name for name in names if name != "bicgstab"]
+    output = subprocess.check_output([sys.executable, script, peer, str(size), *theirs], text=True)
+    seconds = dict(zip(theirs, map(float, output.split()), strict=True))
+    for name in names:
+        words = f"{name} --size {size} --repeat 5 --backend {'cuda' if peer == 'cupy' else 'cpu'}"
+        [ours] = setup.bench(words + (" --precond none" if "cg" in name else ""))
+        other = seconds["cg" if name == "bicgstab" else name]
+        yield [
+            name,
+            str(ours["m"]),
+            ms(ours),
+            f"{other * 1e3:.4g}",
+            f"{other / ours['seconds']:.3g}",
+        ]
+
+
+def sparse(setup: Setup) -> None:
+    table("work|blasmux, ms|cuSPARSE, ms|speed-up", raced(setup.race("sparse"), 1e3))
+    runs = (8_000_000, ["cg", "bicgstab"]), (30_000, ["cg"])
+    rows = (row for size, names in runs for row in beside_python(setup, "cupy", size, names))
+    table("method|rows|blasmux, ms|CuPy's cg, ms|speed-up", rows)
+
+
+def scipy(setup: Setup) -> None:
+    names = ["spmv", "spgemm", "cg"]
+    rows = (row for n in (30_000, 1_000_000) for row in beside_python(setup, "scipy", n, names))
+    table("routine|rows|blasmux, ms|SciPy, ms|speed-up", rows)
+
+
 def main() -> None:
     every: list[Callable[[Setup], None]] = [gemm, level3, large, resident, overhead, numpy, auto]
+    every += [chains, recast, batches, sparse, scipy]
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))

@@ -10,8 +10,9 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const subcommand *const subcommands[] = {&info_command,  &run_command,  &diff_command,
-                                                &bench_command, &tune_command, NULL};
+static const subcommand *const subcommands[] = {
+    &info_command, &run_command,   &diff_command, &bench_command,
+    &tune_command, &solve_command, NULL};
 static const subcommand *current;
 
 void refuse(const char *format, ...) {
@@ -58,6 +59,14 @@ int64_t integer_option(const char *option, const char *text, int64_t lowest, int
     if (rest == text || rest[strspn(rest, " ")] || errno || value < lowest || value > highest)
         refuse("%s is \"%s\", but must be a whole number from %lld to %lld", option, text,
                (long long)lowest, (long long)highest);
+    return value;
+}
+
+double size_option(const char *option, const char *text) {
+    char *rest;
+    const double value = strtod(text, &rest);
+    if (rest == text || rest[strspn(rest, " ")] || !isfinite(value) || value < 0)
+        refuse("%s is \"%s\", but must be a number from 0 up, such as 0.5 or 1e-8", option, text);
     return value;
 }
 

@@ -5,7 +5,8 @@ tool_options = {
 
 suite = static_library('suite',
   'suite/arrays.c', 'suite/cases.c', 'suite/data.c', 'suite/draw.c', 'suite/mats.c', 'suite/oracle.c',
-  'suite/oracle_helper.c', 'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/ways.c',
+  'suite/oracle_helper.c', 'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/sparse.c', 'suite/ways.c',
+  'bench/matrices.c',
   link_with: [routines, host_callers],
   kwargs: tool_options)
 
@@ -14,15 +15,16 @@ library_from_command = run_command('realpath', '-ms',
   get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
 
 command = executable('blasmux',
-  'diff.c', 'info.c', 'main.c', 'run.c', 'tune.c',
+  'diff.c', 'info.c', 'main.c', 'run.c', 'svg.c', 'tune.c', 'solve/plot.c', 'solve/solve.c',
   'bench/bench.c', 'bench/contest.c', 'bench/contestant.c', 'bench/larfg.c', 'bench/options.c',
-  'bench/overhead.c', 'bench/plot.c', 'bench/report.c',
-  link_with: suite,
+  'bench/overhead.c', 'bench/plot.c', 'bench/report.c', 'bench/sparse.c', 'bench/sparse_check.c',
+  link_with: [suite, market],
   install: true,
   install_rpath: '$ORIGIN' / library_from_command,
   kwargs: tool_options)
 
 if has_cuda
-  executable('handwritten-race', 'handwritten/dense.c', 'handwritten/main.c',
-    build_rpath: cuda_libdir, kwargs: tool_options + {'dependencies': [blasmux, libc, cuda]})
+  executable('handwritten-race', 'handwritten/dense.c', 'handwritten/level3.c', 'handwritten/main.c',
+    'handwritten/sparse.c', link_with: suite, build_rpath: cuda_libdir,
+    kwargs: tool_options + {'dependencies': [blasmux, libc, cuda, cc.find_library('cusparse', dirs: cuda_libdir)]})
 endif

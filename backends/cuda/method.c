@@ -1,7 +1,6 @@
 /* Where cuBLAS's own routine is slower than a recast one. The limits were measured on an H100. */
 #include "cuda/vendor.h"
 #include "kernels/launch.h"
-#include <stdlib.h>
 
 /* In place, cuBLAS works through a triangle in many small launches. */
 static bmx_method trmm_method(bmx_type type, int64_t order, int64_t width) {
@@ -27,8 +26,6 @@ bmx_method best_method(bmx_device *device, const bmx_call *call) {
     case BMX_TRMM:
         return trmm_method(call->type, order, width);
     case BMX_TRSM:
-        if (getenv("K_ASIS"))
-            return BMX_AS_IT_IS;
         return order > LARGEST_SOLVED_BLOCK ? BMX_IN_HALVES : BMX_OUR_KERNEL;
     case BMX_SYMM:
     case BMX_HEMM:

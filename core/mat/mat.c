@@ -64,6 +64,7 @@ bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols
     s->is_all_zero = owner == OWNED;
     s->is_wrapped = is_wrapped;
     s->is_foreign = false;
+    s->freezes = 0;
     s->is_read_only = owner == WRAPPED_READ_ONLY;
     *mat = made;
     return BMX_OK;
@@ -117,8 +118,8 @@ static bmx_status resolve_dense(const bmx_mat *mat, bool for_writing, storage **
         return fail(BMX_ERR_ARGUMENT, "mat is band or packed; pass the Mat that holds it");
     if (mat->batch_count != 1)
         return fail(BMX_ERR_ARGUMENT, "mat is a batch; pass the Mat that holds it");
-    if (for_writing && (*s)->is_read_only)
-        return fail(BMX_ERR_ARGUMENT, "mat wraps a const array");
+    if (for_writing && why_read_only(*s))
+        return fail(BMX_ERR_ARGUMENT, "mat %s", why_read_only(*s));
     return BMX_OK;
 }
 

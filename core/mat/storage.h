@@ -26,7 +26,8 @@ typedef struct storage {
     int64_t elements; /* from the first to the last, gaps included */
     void *host;
     bool is_wrapped, is_read_only;
-    bool is_foreign; /* the first replica is the caller's memory, and is lent for good */
+    atomic_int freezes; /* sparse matrices whose indices it holds */
+    bool is_foreign;    /* the first replica is the caller's memory, and is lent for good */
 
     pthread_mutex_t lock; /* of what follows */
     bool host_is_current;
@@ -48,6 +49,13 @@ void storage_destroy(storage *s);
 storage *storage_find(uint64_t handle);
 /* For walking over all that there have been; NULL past the end. */
 storage *storage_at(uint32_t number);
+
+/* What to say of a storage that must not be written; NULL if it may be. */
+static inline const char *why_read_only(const storage *s) {
+    return s->is_read_only ? "wraps a const array"
+           : s->freezes    ? "holds the indices of a sparse matrix"
+                           : NULL;
+}
 
 typedef enum { OWNED, WRAPPED, WRAPPED_READ_ONLY, FOREIGN } ownership;
 

@@ -13,6 +13,30 @@ claim *add_claim(claims *all, storage *s, const char *name, bool is_written, boo
     return c;
 }
 
+void claim_operands(claims *all, const request *r, const bmx_call *call,
+                    claim *by_slot[BMX_OPERANDS]) {
+    all->count = 0;
+    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
+        /* Settling may have made beta of a triangular call's alpha. */
+        const int source = slot == BMX_BETA && is_triangular(&r->call) ? BMX_ALPHA : slot;
+        storage *s = has_operand(call, slot) ? r->storages[source] : NULL;
+        claim *c =
+            !s ? NULL
+               : add_claim(all, s, r->names[source], writes_operand(call, slot),
+                           reads_operand(call, slot) || !covers_storage(s, &call->operand[slot]));
+        if (by_slot)
+            by_slot[slot] = c;
+    }
+}
+
+void point_operands(bmx_call *call, claim *const by_slot[BMX_OPERANDS]) {
+    for (int slot = 0; slot < BMX_OPERANDS; slot++)
+        if (by_slot[slot]) {
+            call->operand[slot].buffer = by_slot[slot]->where.buffer;
+            call->operand[slot].offset += by_slot[slot]->where.offset;
+        }
+}
+
 static int64_t bytes_of(const storage *s) {
     return s->elements * s->whole.element_size;
 }
@@ -56,16 +80,19 @@ void change_users(const claims *all, int change) {
         c->storage->users += change;
 }
 
+bmx_status place_claim(claim *c, lane *l) {
+    const intent use = !c->is_written      ? WILL_READ
+                       : c->keeps_elements ? WILL_UPDATE
+                                           : WILL_OVERWRITE;
+    pthread_mutex_lock(&c->storage->lock);
+    const bmx_status status = place(c->storage, l, use, &c->where);
+    pthread_mutex_unlock(&c->storage->lock);
+    return blame(c->name, status);
+}
+
 bmx_status place_all(claims *all, lane *l) {
-    for (claim *c = all->of; c < all->of + all->count; c++) {
-        const intent use = !c->is_written      ? WILL_READ
-                           : c->keeps_elements ? WILL_UPDATE
-                                               : WILL_OVERWRITE;
-        pthread_mutex_lock(&c->storage->lock);
-        const bmx_status status = place(c->storage, l, use, &c->where);
-        pthread_mutex_unlock(&c->storage->lock);
-        TRY(blame(c->name, status));
-    }
+    for (claim *c = all->of; c < all->of + all->count; c++)
+        TRY(place_claim(c, l));
     return BMX_OK;
 }
 

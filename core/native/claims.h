@@ -3,6 +3,7 @@
 #define NATIVE_CLAIMS_H
 
 #include "mat/residency.h"
+#include "native/request.h"
 
 typedef struct {
     storage *storage;
@@ -11,7 +12,7 @@ typedef struct {
     location where; /* once placed */
 } claim;
 
-enum { MOST_CLAIMS = 12 };
+enum { MOST_CLAIMS = 16 };
 
 typedef struct {
     int count;
@@ -20,6 +21,13 @@ typedef struct {
 
 /* `keeps_elements`: the call reads the storage, or leaves a part of it as it was. */
 claim *add_claim(claims *all, storage *s, const char *name, bool is_written, bool keeps_elements);
+
+/* Starts with the storages of a call's operands. `by_slot`, if given, gets each one's claim or
+ * NULL. */
+void claim_operands(claims *all, const request *r, const bmx_call *call,
+                    claim *by_slot[BMX_OPERANDS]);
+/* Once they are placed, points the operands at them. */
+void point_operands(bmx_call *call, claim *const by_slot[BMX_OPERANDS]);
 
 /* For the router. `context` is the claims, and `d` is NULL for a device not yet found. */
 double missing_bytes(const void *context, const device *d);
@@ -30,6 +38,7 @@ bool could_fit(const claims *all, const device *d);
 /* Keeps the storages from being evicted, with a change of 1, and then -1. */
 void change_users(const claims *all, int change);
 /* On the host if `l` is NULL. */
+bmx_status place_claim(claim *c, lane *l);
 bmx_status place_all(claims *all, lane *l);
 /* After a call that may have written. Gives its status, or that of updating wrapped memory. */
 bmx_status note_outcome(const claims *all, lane *l, bmx_status status);

@@ -24,7 +24,7 @@ void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char 
 const char *type_name(bmx_type type) {
     static const char *const names[] = {"no type", "BMX_F32", "BMX_F64", "BMX_CF32", "BMX_CF64",
                                         "BMX_I32", "BMX_I64", "BMX_F16", "BMX_BF16"};
-    return names[type <= BMX_BF16 ? type : 0];
+    return names[type >= 0 && type <= BMX_BF16 ? type : 0];
 }
 
 static void check_structure(request *r, const char *name, const bmx_operand *view, int allowed) {
@@ -174,7 +174,8 @@ void check_outputs(request *r) {
     for (int output = BMX_A; output <= BMX_C && r->status == BMX_OK; output++) {
         if (!writes_operand(&r->call, output))
             continue;
-        require(r, !r->storages[output]->is_read_only, "%s wraps a const array", r->names[output]);
+        require(r, !why_read_only(r->storages[output]), "%s %s", r->names[output],
+                why_read_only(r->storages[output]));
         for (int other = BMX_A; other < output; other++)
             check_apart(r, output, other);
     }

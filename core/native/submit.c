@@ -6,30 +6,10 @@
 #include "routine/host.h"
 #include "stream/offload.h"
 
-/* Gives each operand's claim in `by_slot`, which may be NULL. */
-static void gather_claims(const request *r, const bmx_call *call, claims *all, claim **by_slot) {
-    all->count = 0;
-    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
-        /* Settling may have made beta of a triangular call's alpha. */
-        const int source = slot == BMX_BETA && is_triangular(&r->call) ? BMX_ALPHA : slot;
-        storage *s = has_operand(call, slot) ? r->storages[source] : NULL;
-        claim *c =
-            !s ? NULL
-               : add_claim(all, s, r->names[source], writes_operand(call, slot),
-                           reads_operand(call, slot) || !covers_storage(s, &call->operand[slot]));
-        if (by_slot)
-            by_slot[slot] = c;
-    }
-}
-
 static bmx_status run_resident(claims *all, claim *const *by_slot, lane *l, bmx_call call,
                                bool *has_started) {
     TRY(place_all(all, l));
-    for (int slot = 0; slot < BMX_OPERANDS; slot++)
-        if (by_slot[slot]) {
-            call.operand[slot].buffer = by_slot[slot]->where.buffer;
-            call.operand[slot].offset += by_slot[slot]->where.offset;
-        }
+    point_operands(&call, by_slot);
     l->untouched = call.operand[BMX_C].buffer;
     const bmx_status status = execute(l, &call);
     *has_started = !l->untouched;
@@ -68,7 +48,7 @@ static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
 static bmx_status run_step(const request *r, lane *l, const bmx_call *call) {
     claims all;
     claim *by_slot[BMX_OPERANDS];
-    gather_claims(r, call, &all, by_slot);
+    claim_operands(&all, r, call, by_slot);
     if (could_fit(&all, l->device)) {
         bool has_started = false;
         change_users(&all, 1);
@@ -91,7 +71,7 @@ static bmx_status run_steps(const request *r, device *d, const bmx_call *steps, 
 
 static bool bring_all_home(const request *r) {
     claims all;
-    gather_claims(r, &r->call, &all, NULL);
+    claim_operands(&all, r, &r->call, NULL);
     for (int at = 0; at < all.count; at++)
         all.of[at].keeps_elements = true;
     return place_all(&all, NULL) == BMX_OK;
@@ -125,7 +105,7 @@ static bmx_status route_and_run(request *r) {
         const bmx_call *last = &steps[count - 1];
         claims all;
         if (r->ctx->selection.count > 1)
-            gather_claims(r, last, &all, NULL);
+            claim_operands(&all, r, last, NULL);
         const residence mats = {can_be_cut(last) ? missing_bytes : missing_bytes_if_fitting, &all};
         TRY(route(&r->ctx->selection, last, &mats, &where));
     }

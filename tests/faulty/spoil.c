@@ -135,7 +135,8 @@ void run_and_spoil(const bmx_call *call) {
 void run_step_and_spoil(const sparse_launch *step) {
     const sparse_arguments *p = &step->arguments;
     const sparse_kernel_id kernel = step->kernel;
-    const bool is_dense = kernel == KERNEL_multiply_pieces || kernel == KERNEL_scatter_entries;
+    const bool is_dense = kernel == KERNEL_multiply_pieces || kernel == KERNEL_scatter_entries ||
+                          kernel == KERNEL_find_diagonal;
     const bool is_sparse = kernel == KERNEL_gather_nonzeros || kernel == KERNEL_sum_products ||
                            (kernel == KERNEL_write_transpose && !p->step);
     for (int64_t group = 0; group < step->groups; group++)

@@ -1,6 +1,9 @@
 # Turkish has a decimal comma, and its I is not the capital of i.
-turkish = custom_target(output: 'tr_TR',
-  command: [find_program('localedef'), '-i', 'tr_TR', '-f', 'ISO-8859-9', '@OUTPUT@'])
+turkish = []
+if import('fs').exists('/usr/share/i18n/locales/tr_TR')
+  turkish = custom_target(output: 'tr_TR',
+    command: [find_program('localedef'), '-i', 'tr_TR', '-f', 'ISO-8859-9', '@OUTPUT@'])
+endif
 
 market_test_options = {
   'include_directories': [include_directories('..'), core_includes],

@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define COORDINATE "%%MatrixMarket matrix coordinate "
 #define ARRAY "%%MatrixMarket matrix array "
@@ -217,6 +218,8 @@ TEST(damaged_gzip_is_refused) {
 }
 
 TEST(the_locale_and_rounding_mode_neither_matter_nor_change) {
+    if (access(LOCALE_FOLDER "/tr_TR", F_OK) != 0)
+        skip();
     /* Only for this call: glibc's newlocale leaks memory while LOCPATH is set. */
     setenv("LOCPATH", LOCALE_FOLDER, true);
     assert_non_null(setlocale(LC_ALL, "tr_TR"));

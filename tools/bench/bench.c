@@ -24,7 +24,9 @@ static int run_sweep(const bench_request *asked, measurement *results) {
 
 static bool measure_routine(const bench_request *asked, FILE *file) {
     static measurement results[MOST_SIZES * (1 + MOST_PEERS)];
-    const int count = (asked->is_overhead ? measure_overhead : run_sweep)(asked, results);
+    const int count = (asked->is_overhead                             ? measure_overhead
+                       : routine_table[asked->args.routine].is_sparse ? measure_sparse
+                                                                      : run_sweep)(asked, results);
     bool are_right = true;
     write_report(file, asked, results, count);
     for (const measurement *r = results; r < results + count; r++)
@@ -64,7 +66,8 @@ const subcommand bench_command = {
     "bench", "time a routine beside the vendor's, or another BLAS",
     "usage: blasmux bench ROUTINE [OPTION...]\n"
     "       blasmux bench overhead\n"
-    "       blasmux bench larfg [--size LIST] [--nb COLUMNS] [--peer LAPACK]\n\n"
+    "       blasmux bench larfg [--size LIST] [--nb COLUMNS] [--peer LAPACK]\n"
+    "       blasmux bench dense2csr|spmv|spmm|spgemm|cg|bicgstab [FILE.mtx] [OPTION...]\n\n"
     "Times a routine through blasmux and its peers in turn, and checks every result. Exits with 1 "
     "if\n"
     "one is wrong. `overhead` times the smallest calls beside the CPU library.\n\n"
@@ -82,6 +85,8 @@ const subcommand bench_command = {
     "  --transa, --transb none|transpose|conjugate, --kl, --ku N, --alpha, --beta 1.5-2i,\n"
     "  --lda, --ldb, --ldc, --incx, --incy, --batch N\n"
     "                   BLAS's arguments; a first letter is enough for a flag\n"
+    "  --matrix KIND    without a file: poisson (default) or power-law, with --size rows\n"
+    "  --precond NAME   for cg and bicgstab: none, or diagonal (default)\n"
     "  --offset N       start each array N elements into its buffer\n"
     "  --repeat N       samples per contestant (default 5 to 41)\n"
     "  --tolerance X    the error allowed, as a share of its bound (default 1)\n"

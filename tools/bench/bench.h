@@ -19,6 +19,8 @@ typedef struct {
     output_format format;
     double tolerance;
     bool is_overhead;
+    const char *solver, *file; /* these and the next two are for sparse routines */
+    int matrix, preconditioner;
 } bench_request;
 
 extern const char *const mode_names[];
@@ -46,6 +48,7 @@ void hold_contest(const bench_request *asked, problem *p, measurement *results);
 /* What blasmux adds to the smallest calls. Gives the number of measurements. */
 int measure_overhead(const bench_request *asked, measurement *results);
 
+int measure_sparse(const bench_request *asked, measurement *results);
 /* Beside LAPACK's, with a report of its own. Gives whether all agreed. */
 bool measure_larfg(const bench_request *asked, FILE *file);
 

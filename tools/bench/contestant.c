@@ -49,8 +49,9 @@ static bmx_function host_function(const problem *p, const raw_device *d) {
     return d->backend->cblas_function(d->handle, BMX_VARIANT(routine, p->args.type), &size);
 }
 
-static void use_device_clock(contestant *c) {
+void open_contestant(contestant *c) {
     const char *second;
+    must(bmx_open(c->backend ? c->backend : "auto", &c->ctx));
     must(bmx_private_member(c->backend, 1, &second));
     if (second || !c->is_resident)
         return;
@@ -75,8 +76,7 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
         load_library(c, p);
         return;
     }
-    must(bmx_open(c->backend ? c->backend : "auto", &c->ctx));
-    use_device_clock(c);
+    open_contestant(c);
     c->function = standard_function(p, BY_CBLAS);
     if (is_vendor) {
         must(bmx_private_device(c->ctx, &c->device));
@@ -157,19 +157,15 @@ static void point_standard_calls(const contestant *c, problem *p) {
     make_calls(c, p, 1);
 }
 
-void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, double *device_seconds) {
-    const bmx_backend *backend = c->device.backend;
-    void *home;
-    point_standard_calls(c, p);
-    /* The last contestant has left the caches, and the threads, its own way. */
-    make_calls(c, p, calls / 2);
-    for (int slot = BMX_B; slot <= BMX_C; slot++)
-        if (p->arrays[slot].is_output)
-            restore_output(c, p, slot);
+double start_clocks(const contestant *c) {
     if (c->clock[0])
-        must(backend->mark(c->device.queue, c->clock[0]));
-    const double start = seconds_now();
-    make_calls(c, p, calls);
+        must(c->device.backend->mark(c->device.queue, c->clock[0]));
+    return seconds_now();
+}
+
+void stop_clocks(const contestant *c, double start, int64_t calls, double *seconds,
+                 double *device_seconds) {
+    const bmx_backend *backend = c->device.backend;
     if (c->clock[1])
         must(backend->mark(c->device.queue, c->clock[1]));
     if (c->is_resident)
@@ -179,6 +175,19 @@ void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, doubl
     if (backend && c->clock[0])
         must(backend->seconds_between(c->clock[0], c->clock[1], device_seconds));
     *device_seconds /= (double)calls;
+}
+
+void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, double *device_seconds) {
+    void *home;
+    point_standard_calls(c, p);
+    /* The last contestant has left the caches, and the threads, its own way. */
+    make_calls(c, p, calls / 2);
+    for (int slot = BMX_B; slot <= BMX_C; slot++)
+        if (p->arrays[slot].is_output)
+            restore_output(c, p, slot);
+    const double start = start_clocks(c);
+    make_calls(c, p, calls);
+    stop_clocks(c, start, calls, seconds, device_seconds);
     for (int slot = BMX_B; c->is_resident && slot <= BMX_C; slot++)
         if (p->arrays[slot].is_output)
             must(c->kind == VENDOR ? vendor_download(p, &c->copy, slot)

@@ -20,10 +20,17 @@ typedef struct {
 
 /* `peer` is NULL for blasmux itself. */
 void enter_contestant(contestant *c, const bench_request *asked, const char *peer, problem *p);
+/* The part of that which opens the context of its `backend`. */
+void open_contestant(contestant *c);
 void withdraw_contestant(contestant *c);
 
-/* Restores the outputs, makes so many calls, and leaves the result in the problem's arrays. Gives
- * the seconds per call on the host's clock and, or else NaN, on the device's. */
+/* Around so many calls: the seconds for each on the host's clock and, or else NaN, on the device's.
+ */
+double start_clocks(const contestant *c);
+void stop_clocks(const contestant *c, double start, int64_t calls, double *seconds,
+                 double *device_seconds);
+
+/* Restores the outputs, times so many calls, and leaves the result in the problem's arrays. */
 void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, double *device_seconds);
 
 /* Moves the arrays to pinned memory and back. `handles` keeps what is needed to undo it. */

@@ -22,6 +22,8 @@ static const struct option options[] = {{"backend", required_argument, NULL, 'b'
                                         {"ku", required_argument, NULL, ARGUMENT + ARG_KU},
                                         {"batch", required_argument, NULL, ARGUMENT + ARG_BATCH},
                                         {"nb", required_argument, NULL, 'n'},
+                                        {"matrix", required_argument, NULL, 'X'},
+                                        {"precond", required_argument, NULL, 'P'},
                                         {"order", required_argument, NULL, 'O'},
                                         {"side", required_argument, NULL, ARGUMENT + ARG_SIDE},
                                         {"uplo", required_argument, NULL, ARGUMENT + ARG_UPLO},
@@ -67,10 +69,9 @@ static void parse_sizes(bench_request *asked, char *list) {
 static double parse_number(const char *option, const char *text, const char **rest) {
     char *end;
     const double value = strtod(text, &end);
-    if (end == text || !isfinite(value) || (!rest && *end))
+    if (end == text || !isfinite(value))
         refuse("%s is \"%s\", which is not a finite number", option, text);
-    if (rest)
-        *rest = end;
+    *rest = end;
     return value;
 }
 
@@ -185,13 +186,19 @@ static void set_option(bench_request *asked, const struct option *option, char *
         asked->repeats = (int)integer_option("--repeat", text, 1, 100000);
         break;
     case 't':
-        if ((asked->tolerance = parse_number("--tolerance", text, NULL)) < 0)
-            refuse("--tolerance is %s, which is negative", text);
+        asked->tolerance = size_option("--tolerance", text);
         break;
     case 'f':
     case 'j':
         asked->format =
             option->val == 'j' ? AS_JSON : (output_format)word_option("--format", text, formats);
+        break;
+    case 'X':
+        asked->matrix =
+            word_option("--matrix", text, (const char *const[]){"poisson", "power-law", NULL});
+        break;
+    case 'P':
+        asked->preconditioner = word_option("--precond", text, preconditioner_names);
         break;
     case 'o':
         asked->output = text;
@@ -205,7 +212,7 @@ static bool vendor_has(const bench_request *asked) {
     const routine_row *row = &routine_table[asked->args.routine];
     bmx_ctx *ctx;
     raw_device d;
-    if (row->is_standard || row->form == FORM_HELPER)
+    if (row->is_standard || row->form == FORM_HELPER || row->is_sparse)
         return row->is_standard;
     must(bmx_open(asked->backend ? asked->backend : "auto", &ctx));
     must(bmx_private_device(ctx, &d));
@@ -214,8 +221,51 @@ static bool vendor_has(const bench_request *asked) {
     return has_it;
 }
 
+/* Here spmv is the sparse product; BLAS's packed one is sspmv or dspmv. */
+static void take_words(bench_request *asked, char **words) {
+    static const char *const aliases[][2] = {{"cg", "csrmv"},      {"bicgstab", "csrmv"},
+                                             {"overhead", "ddot"}, {"spmv", "csrmv"},
+                                             {"spmm", "csrmm"},    {"spgemm", "csrgemm"}};
+    int alias = 0;
+    if (!words[0] || (words[1] && words[2]))
+        refuse("name one routine, as in: blasmux bench dgemm --size 1024");
+    while (alias < COUNT_OF(aliases) && strcasecmp(words[0], aliases[alias][0]) != 0)
+        alias++;
+    asked->solver = alias < 2 ? aliases[alias][0] : NULL;
+    asked->is_overhead = alias == 2;
+    asked->args = default_arguments(alias < COUNT_OF(aliases) ? aliases[alias][1] : words[0]);
+    asked->file = words[1];
+    if (asked->file && !routine_table[asked->args.routine].is_sparse)
+        refuse("name one routine; only the sparse ones take a file");
+    if (asked->args.routine == BMX_CSR2DENSE || asked->args.routine == BMX_CSRDIAG)
+        refuse("%s has no benchmark", words[0]);
+    if (asked->args.routine == BMX_CSR2CSC)
+        asked->args.transa = BMX_TRANS;
+}
+
+static void check_sparse_option(const bench_request *asked, const struct option *option) {
+    const int key = option->val;
+    const bool is_common = key < ARGUMENT && strchr("bMrtfjo", key);
+    const bool is_sparse_option = (!asked->file && (key == 's' || key == 'X')) ||
+                                  (asked->solver && key == 'P') ||
+                                  (key == 'n' && asked->args.routine == BMX_CSRMM) ||
+                                  (!asked->solver && key == ARGUMENT + ARG_TRANSA);
+    if (routine_table[asked->args.routine].is_sparse ? !is_common && !is_sparse_option
+                                                     : key == 'X' || key == 'P')
+        refuse("this benchmark takes no --%s", option->name);
+}
+
+static int64_t usual_size(const bench_request *asked) {
+    const routine_row *row = &routine_table[asked->args.routine];
+    if (row->is_sparse)
+        return asked->args.routine == BMX_DENSE2CSR ? 4096 : 1000000;
+    return row->form == FORM_VECTOR ? 1 << 22 : row->is_batched ? 32 : 1024;
+}
+
 bench_request parse_bench_options(int argc, char **argv) {
-    bench_request asked = {.backend = getenv("BLASMUX_BACKEND"), .tolerance = 1};
+    bench_request asked = {.backend = getenv("BLASMUX_BACKEND"),
+                           .tolerance = 1,
+                           .preconditioner = BMX_PRECONDITION_DIAGONAL};
     char *texts[OPTIONS] = {NULL};
     for (int found; (found = next_option(argc, argv, "m:n:k:o:", options)) != -1;) {
         if (found == 'p' && asked.peer_count == MOST_PEERS)
@@ -226,19 +276,18 @@ bench_request parse_bench_options(int argc, char **argv) {
             if (options[at].val == found)
                 texts[at] = optarg ? optarg : "";
     }
-    if (optind != argc - 1)
-        refuse("name one routine, as in: blasmux bench dgemm --size 1024");
-    asked.is_overhead = strcmp(argv[optind], "overhead") == 0;
-    asked.args = default_arguments(asked.is_overhead ? "ddot" : argv[optind]);
+    take_words(&asked, argv + optind);
     const routine_row *row = &routine_table[asked.args.routine];
     asked.mode = row->is_standard ? ROUND_TRIP : RESIDENT;
     for (int at = 0; at < OPTIONS; at++)
-        if (texts[at])
+        if (texts[at]) {
+            check_sparse_option(&asked, &options[at]);
             set_option(&asked, &options[at], texts[at]);
+        }
     if (!row->is_standard && asked.mode != RESIDENT)
         refuse("only the native API has %s, so its --mode is resident", row->key);
     if (asked.size_count == 0)
-        add_size(&asked, row->form == FORM_VECTOR ? 1 << 22 : row->is_batched ? 32 : 1024);
+        add_size(&asked, usual_size(&asked));
     if (asked.peer_count == 0 && vendor_has(&asked))
         asked.peers[asked.peer_count++] = "vendor";
     else if (asked.peer_count == 1 && strcmp(asked.peers[0], "none") == 0)

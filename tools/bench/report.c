@@ -33,12 +33,16 @@ static void write_table(FILE *file, const bench_request *asked, const measuremen
             mode_names[asked->mode]);
     if (!asked->is_overhead)
         fprintf(file, ", flops = %s", formula_of(asked, results));
-    fprintf(file, "\n%-11s %6s %9s %6s %10s %7s %10s %9s %8s %8s %7s %-6s %s\n", "routine", "m",
+    if (routine_table[asked->args.routine].is_sparse)
+        fprintf(file, "\nm is A's rows, n its entries, and k %s",
+                asked->solver ? "the iterations; times are for each product with A"
+                              : "the result's columns or entries");
+    fprintf(file, "\n%-11s %8s %9s %9s %10s %7s %10s %9s %8s %8s %7s %-6s %s\n", "routine", "m",
             "n", "k", asked->is_overhead ? "least" : "median", "spread", "on device", "GFLOP/s",
             "GB/s", "speed-up", "error", "check", "contestant");
     for (const measurement *r = results; r < results + count; r++) {
         char host[16], device[16];
-        fprintf(file, "%-11s %6lld %9lld %6lld %10s %6.0f%% %10s %9.1f %8.1f %8.3f %7.2g %-6s %s\n",
+        fprintf(file, "%-11s %8lld %9lld %9lld %10s %6.0f%% %10s %9.1f %8.1f %8.3f %7.2g %-6s %s\n",
                 r->routine, (long long)r->m, (long long)r->n, (long long)r->k,
                 duration(r->seconds, host), 100 * spread_of(r), duration(r->device_seconds, device),
                 1e-9 * r->flops / r->seconds, 1e-9 * r->bytes / r->seconds, r->speedup, r->error,

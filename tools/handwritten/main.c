@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_ROUNDS = 201, WARM_UP_ROUNDS = 2 };
 
@@ -22,12 +23,16 @@ static int by_value(const void *a, const void *b) {
 void race(const char *name, side ours, side theirs, void *work, int rounds) {
     double seconds[2][MOST_ROUNDS];
     for (int round = -WARM_UP_ROUNDS; round < rounds; round++)
-        for (int at = 0; at < 2; at++)
+        for (int turn = 0; turn < 2; turn++) {
+            /* Turning round, since the card slows as it warms. */
+            const int at = turn ^ (round & 1);
             seconds[at][round < 0 ? 0 : round] = (at ? theirs : ours)(work);
+        }
     for (int at = 0; at < 2; at++)
         qsort(seconds[at], (size_t)rounds, sizeof(double), by_value);
     printf("{\"name\":\"%s\",\"ours\":%.6g,\"theirs\":%.6g}\n", name, seconds[0][rounds / 2],
            seconds[1][rounds / 2]);
+    fflush(stdout);
 }
 
 void require_near(const char *name, double ours, double theirs) {
@@ -37,8 +42,11 @@ void require_near(const char *name, double ours, double theirs) {
     }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     MUST(bmx_open("cuda", &ctx));
-    race_dense();
+    const char *which = argc > 1 ? argv[1] : "";
+    (strcmp(which, "sparse") == 0   ? race_sparse
+     : strcmp(which, "level3") == 0 ? race_level3
+                                    : race_dense)();
     return bmx_close(ctx);
 }

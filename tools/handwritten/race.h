@@ -20,5 +20,7 @@ void race(const char *name, side ours, side theirs, void *work, int rounds);
 void require_near(const char *name, double ours, double theirs);
 
 void race_dense(void);
+void race_level3(void);
+void race_sparse(void);
 
 #endif

@@ -28,6 +28,8 @@ static bmx_trans take_trans(const problem *p, int *number) {
     const routine_case *routine = routine_cases[p->args.routine];
     const bool is_update =
         routine->operation == BMX_OP_RANK_K || routine->operation == BMX_OP_RANK_2K;
+    if (p->args.routine == BMX_CSR2CSC)
+        return BMX_TRANS + take_digit(number, 2);
     if (!is_update || !is_complex(p->args.type))
         return (bmx_trans)(BMX_NO_TRANS + take_digit(number, 3));
     if (take_digit(number, 2) == 0)

@@ -14,7 +14,7 @@ bool mats_can_express(const problem *p) {
     return p->args.routine != BMX_SDSDOT;
 }
 
-static bmx_mat with_structure(const array *a, bmx_mat mat) {
+bmx_mat with_structure(const array *a, bmx_mat mat) {
     const bmx_uplo uplo = a->is_upper ? BMX_UPPER : BMX_LOWER;
     if (a->structure == BMX_TRIANGULAR)
         return bmx_triangular(mat, uplo, a->is_unit ? BMX_UNIT : BMX_NON_UNIT);

@@ -35,7 +35,9 @@ static bool read_lines(const problem *p, factor f, bool is_left, int64_t inner, 
             value = f.trans == BMX_CONJ_TRANS ? conjugate(value) : value;
             l->entries[at * inner + k] =
                 (struct line_entry){(double)value.re, (double)value.im, is_there};
-            l->norms[at] += value.re * value.re + value.im * value.im;
+            /* A sparse matrix may never meet it. */
+            if (is_finite(value))
+                l->norms[at] += value.re * value.re + value.im * value.im;
         }
         l->norms[at] = sqrtl(l->norms[at]);
     }

@@ -65,7 +65,7 @@ static bmx_status run_on_mats(const problem *p, bool with_scalars, bmx_ctx *ctx)
         return BMX_ERR_UNSUPPORTED;
     bmx_status status = wrap_problem(p, with_scalars, &m);
     if (status == BMX_OK)
-        status = call_on_mats(p, &m, ctx);
+        status = (row->is_sparse ? call_on_sparse : call_on_mats)(p, &m, ctx);
     const bmx_status freed = free_mats(&m);
     /* The library's own refusal must not pass for a way that does not apply. */
     return status == BMX_ERR_UNSUPPORTED ? BMX_ERR_DEVICE : status != BMX_OK ? status : freed;
@@ -117,9 +117,9 @@ void vendor_free(vendor_copy *copy) {
 
 static bmx_status run_on_vendor(const problem *p, bmx_ctx *ctx) {
     const array *output = &p->arrays[BMX_C];
+    const routine_row *row = &routine_table[p->args.routine];
     vendor_copy copy;
-    if (p->routine->operation == BMX_OP_SCALAR ||
-        routine_table[p->args.routine].form == FORM_HELPER)
+    if (row->form == FORM_SCALAR || row->form == FORM_HELPER || row->is_sparse)
         return BMX_ERR_UNSUPPORTED;
     /* A vendor may write an index of 32 bits. */
     if (output->type == BMX_I64)

@@ -32,9 +32,11 @@ typedef struct {
     bmx_scalar alpha, beta;
 } mats;
 
+bmx_mat with_structure(const array *a, bmx_mat mat);
 bool mats_can_express(const problem *p);
 bmx_status wrap_problem(const problem *p, bool with_scalars, mats *m);
 bmx_status call_on_mats(const problem *p, const mats *m, bmx_ctx *ctx);
+bmx_status call_on_sparse(const problem *p, const mats *m, bmx_ctx *ctx);
 bmx_status free_mats(mats *m);
 
 /* A problem's arrays on a device, for its vendor's routine. The core takes no part. */

@@ -1,0 +1,229 @@
+/* When to look at the residual, when to restart, and what to call the end. */
+#include "solver/solver.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_STRETCH = 16 };
+
+bmx_solver_options bmx_solver_defaults(void) {
+    return (bmx_solver_options){.relative_tolerance = 1e-6,
+                                .max_iterations = 1000,
+                                .preconditioner = BMX_PRECONDITION_DIAGONAL};
+}
+
+typedef struct {
+    solver s;
+    const method *method;
+    bmx_mat b, x;
+    double goal;
+    bmx_solver_result *result;
+} progress;
+
+static bmx_status norm_of(const solver *s, bmx_mat x, double *norm) {
+    TRY(bmx_nrm2(s->ctx, x, s->scalar[NORM]));
+    return read_sizes(s->scalar[NORM], norm);
+}
+
+static bmx_status find_true_residual(const progress *p, bmx_mat x, double *norm) {
+    const solver *s = &p->s;
+    TRY(apply_operator(s, x, s->vector[R]));
+    TRY(bmx_axpby(s->ctx, bmx_real(1), p->b, bmx_real(-1), s->vector[R]));
+    return norm_of(s, s->vector[R], norm);
+}
+
+static bool is_told_to_stop(const progress *p, double residual) {
+    const bmx_solver_options *options = &p->s.options;
+    return options->callback &&
+           options->callback(p->result->iterations, residual, options->callback_data);
+}
+
+/* Looking at the residual makes a device wait, so do so less often while the goal is far off at
+ * the mean rate so far, and never overshoot by more than a sixteenth. */
+static int64_t next_stretch(const progress *p, int64_t done, double reduction, double wanted) {
+    const int64_t left = p->s.options.max_iterations - p->result->iterations;
+    if (p->s.options.callback || strncmp(bmx_ran_on(p->s.ctx), "cpu:", 4) == 0)
+        return 1;
+    const double ahead =
+        reduction < 1 ? (double)done * log(wanted / reduction) / log(reduction) : INFINITY;
+    return most(
+        1, least(least(left, done / LONGEST_STRETCH), (int64_t)fmin(LONGEST_STRETCH, ahead / 4)));
+}
+
+static bool has_broken_down(const progress *p, const double *sizes) {
+    const solver *s = &p->s;
+    return sizes[s->scalar[RHO].offset] == 0 || sizes[CURVATURE] == 0 ||
+           (p->method->vectors > SHADOW && sizes[OMEGA] == 0);
+}
+
+/* Iterates on r / `scale` until the method's own residual meets the goal, which it gives as
+ * BMX_CONVERGED, or until it cannot go on. */
+static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
+    solver *s = &p->s;
+    double sizes[SCALARS] = {1};
+    TRY(bmx_scal(s->ctx, bmx_inv(bmx_real(scale)), s->vector[R]));
+    TRY(bmx_fill(s->ctx, bmx_real(0), s->vector[E]));
+    *end = 0;
+    for (int64_t done = 0; !*end;) {
+        for (int64_t left = next_stretch(p, done, sizes[NORM], p->goal / scale); left > 0; left--) {
+            TRY(p->method->iterate(s, done++ == 0));
+            p->result->iterations++;
+        }
+        TRY(bmx_nrm2(s->ctx, s->vector[R], s->scalar[NORM]));
+        TRY(read_sizes(s->scalars, sizes));
+        *end = is_told_to_stop(p, scale * sizes[NORM])              ? BMX_STOPPED
+               : !isfinite(sizes[NORM] + sizes[CURVATURE])          ? BMX_NOT_FINITE
+               : scale * sizes[NORM] <= p->goal                     ? BMX_CONVERGED
+               : has_broken_down(p, sizes)                          ? BMX_BROKE_DOWN
+               : p->result->iterations == s->options.max_iterations ? BMX_OUT_OF_ITERATIONS
+                                                                    : 0;
+    }
+    return BMX_OK;
+}
+
+/* Takes x + scale e for x, unless that is not finite. */
+static bmx_status correct(progress *p, double scale, bmx_outcome *end) {
+    const solver *s = &p->s;
+    double norm;
+    TRY(bmx_axpby(s->ctx, bmx_real(1), p->x, bmx_real(scale), s->vector[E]));
+    TRY(find_true_residual(p, s->vector[E], &norm));
+    if (!isfinite(norm)) {
+        *end = BMX_NOT_FINITE;
+        return BMX_OK;
+    }
+    p->result->residual = norm;
+    return bmx_copy(s->ctx, s->vector[E], p->x);
+}
+
+/* Where the estimate has drifted from the true residual, or a breakdown came after some gain, the
+ * method starts again from x. */
+static bmx_status iterate_to_goal(progress *p) {
+    bmx_solver_result *result = p->result;
+    bmx_outcome end = !isfinite(result->residual + result->b_norm) ? BMX_NOT_FINITE
+                      : is_told_to_stop(p, result->residual)       ? BMX_STOPPED
+                                                                   : 0;
+    while (!end && result->residual > p->goal && result->iterations < p->s.options.max_iterations) {
+        const double scale = result->residual;
+        TRY(find_correction(p, scale, &end));
+        TRY(correct(p, scale, &end));
+        if (end == BMX_CONVERGED || (end == BMX_BROKE_DOWN && result->residual < scale / 2))
+            end = 0;
+    }
+    result->outcome = isfinite(result->residual) && result->residual <= p->goal ? BMX_CONVERGED
+                      : end                                                     ? end
+                            : BMX_OUT_OF_ITERATIONS;
+    return BMX_OK;
+}
+
+static bmx_status check_options(const bmx_solver_options *o) {
+    if (!(o->relative_tolerance >= 0 && o->absolute_tolerance >= 0 &&
+          isfinite(o->relative_tolerance + o->absolute_tolerance)))
+        return fail(BMX_ERR_ARGUMENT,
+                    "the tolerances are %g and %g, but must be finite and not negative",
+                    o->relative_tolerance, o->absolute_tolerance);
+    if (o->max_iterations < 0)
+        return fail(BMX_ERR_ARGUMENT, "max_iterations is %lld, which is negative",
+                    (long long)o->max_iterations);
+    if (o->preconditioner < BMX_PRECONDITION_NONE || o->preconditioner > BMX_PRECONDITION_OWN)
+        return fail(BMX_ERR_ARGUMENT, "preconditioner is %d, which is no bmx_preconditioner",
+                    o->preconditioner);
+    if (o->preconditioner == BMX_PRECONDITION_OWN && !o->precondition)
+        return fail(BMX_ERR_ARGUMENT,
+                    "the preconditioner is BMX_PRECONDITION_OWN, but precondition is NULL");
+    return BMX_OK;
+}
+
+static bmx_status check_system(const progress *p) {
+    const bmx_operator *a = &p->s.a;
+    const bmx_csr_parts sparse = bmx_csr_parts_of(a->csr);
+    const int64_t rows = a->csr ? sparse.rows : a->dense.rows,
+                  cols = a->csr ? sparse.cols : a->dense.cols;
+    int ready;
+    TRY(blame("b", bmx_poll(p->b, &ready)));
+    TRY(blame("x", bmx_poll(p->x, &ready)));
+    if (!a->csr && !a->apply)
+        TRY(blame("a", bmx_poll(a->dense, &ready)));
+    if (p->b.cols != 1 || p->x.cols != 1 || p->x.rows != p->b.rows)
+        return fail(BMX_ERR_ARGUMENT,
+                    "b is %lld x %lld and x is %lld x %lld, but they must be vectors of one length",
+                    (long long)p->b.rows, (long long)p->b.cols, (long long)p->x.rows,
+                    (long long)p->x.cols);
+    if (!a->apply && (rows != cols || rows != p->b.rows))
+        return fail(BMX_ERR_ARGUMENT, "a is %lld x %lld, but must be square, with b's %lld rows",
+                    (long long)rows, (long long)cols, (long long)p->b.rows);
+    if (!is_floating(p->b.type) || p->x.type != p->b.type ||
+        (!a->apply && (a->csr ? sparse.values : a->dense).type != p->b.type))
+        return fail(BMX_ERR_ARGUMENT, "a, b and x must all have the same one of BLAS's four types");
+    return check_options(&p->s.options);
+}
+
+/* The solver keeps its own b, so x may be the very same Mat. */
+static bmx_status make_workspace(progress *p, bmx_mat *own_b) {
+    solver *s = &p->s;
+    for (int at = 0; at < p->method->vectors; at++)
+        TRY(bmx_new(p->b.type, BMX_COL_MAJOR, p->b.rows, 1, &s->vector[at]));
+    TRY(bmx_new(p->b.type, BMX_COL_MAJOR, SCALARS, 1, &s->scalars));
+    for (int at = 0; at < SCALARS; at++)
+        s->scalar[at] = bmx_row(s->scalars, at);
+    if (p->b.storage != p->x.storage)
+        return BMX_OK;
+    TRY(bmx_new(p->b.type, BMX_COL_MAJOR, p->b.rows, 1, own_b));
+    TRY(bmx_copy(s->ctx, p->b, *own_b));
+    p->b = *own_b;
+    return BMX_OK;
+}
+
+static bmx_status run(progress *p, bmx_mat *own_b) {
+    const solver *s = &p->s;
+    bmx_solver_result *result = p->result;
+    TRY(check_system(p));
+    TRY(make_workspace(p, own_b));
+    TRY(norm_of(s, p->b, &result->b_norm));
+    if (s->options.preconditioner == BMX_PRECONDITION_DIAGONAL && result->b_norm != 0)
+        TRY(take_diagonal(s, &result->zero_row));
+    p->goal = fmax(s->options.relative_tolerance * result->b_norm, s->options.absolute_tolerance);
+    result->residual = result->b_norm;
+    if (s->options.has_guess && result->b_norm != 0) {
+        TRY(bmx_copy(s->ctx, p->x, s->vector[E]));
+        TRY(find_true_residual(p, s->vector[E], &result->residual));
+    } else {
+        TRY(bmx_fill(s->ctx, bmx_real(0), p->x));
+        TRY(bmx_copy(s->ctx, p->b, s->vector[R]));
+    }
+    return iterate_to_goal(p);
+}
+
+static bmx_mat as_column(bmx_mat vector) {
+    return vector.cols != 1 && vector.rows == 1 ? bmx_t(vector) : vector;
+}
+
+static bmx_status solve(const method *how, bmx_ctx *ctx, const bmx_operator *a, const bmx_mat *b,
+                        const bmx_mat *x, const bmx_solver_options *options,
+                        bmx_solver_result *result) {
+    progress p = {{ctx, *a, .options = options ? *options : bmx_solver_defaults()},
+                  how,
+                  as_column(*b),
+                  as_column(*x),
+                  .result = result};
+    bmx_mat own_b = {0};
+    if (!result)
+        return fail(BMX_ERR_ARGUMENT, "result is NULL");
+    *result = (bmx_solver_result){.zero_row = -1};
+    const bmx_status status = run(&p, &own_b);
+    for (int at = 0; at < VECTORS; at++)
+        bmx_free(p.s.vector[at]);
+    bmx_free(p.s.scalars);
+    bmx_free(own_b);
+    return status;
+}
+
+bmx_status bmx_cg(bmx_ctx *ctx, bmx_operator a, bmx_mat b, bmx_mat x,
+                  const bmx_solver_options *options, bmx_solver_result *result) {
+    return blame(__func__, solve(&conjugate_gradients, ctx, &a, &b, &x, options, result));
+}
+
+bmx_status bmx_bicgstab(bmx_ctx *ctx, bmx_operator a, bmx_mat b, bmx_mat x,
+                        const bmx_solver_options *options, bmx_solver_result *result) {
+    return blame(__func__,
+                 solve(&stabilized_biconjugate_gradients, ctx, &a, &b, &x, options, result));
+}

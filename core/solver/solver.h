@@ -1,0 +1,40 @@
+/* The solvers use only the public API, and the error message. */
+#ifndef SOLVER_SOLVER_H
+#define SOLVER_SOLVER_H
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <blasmux.h>
+
+/* A method solves A e = r for a correction e, from an r of norm 1, so that no product of norms can
+ * overflow. The last two are BiCGStab's alone. */
+enum { E, R, P, Q, Z, DIAGONAL, SHADOW, T, VECTORS };
+
+/* The first is the residual's norm. A zero among the next three is a breakdown. */
+enum { NORM, RHO, CURVATURE, OMEGA, OLD_RHO, ALPHA, BETA, T_NORM, SCALARS };
+
+typedef struct {
+    bmx_ctx *ctx;
+    bmx_operator a;
+    bmx_solver_options options;
+    bmx_mat vector[VECTORS], scalars, scalar[SCALARS];
+} solver;
+
+typedef struct {
+    int vectors;
+    /* `is_first`: r is new, and e is 0. */
+    bmx_status (*iterate)(solver *s, bool is_first);
+} method;
+
+extern const method conjugate_gradients, stabilized_biconjugate_gradients;
+
+bmx_status apply_operator(const solver *s, bmx_mat x, bmx_mat y);
+/* Gives x itself, or the vector Z with the preconditioner applied to x. */
+bmx_status precondition(const solver *s, bmx_mat x, bmx_mat *result);
+/* Fills the vector DIAGONAL. It refuses a zero there, and gives its row. */
+bmx_status take_diagonal(const solver *s, int64_t *zero_row);
+/* The moduli of a short column's elements. It waits. */
+bmx_status read_sizes(bmx_mat column, double *sizes);
+
+#endif

@@ -1,0 +1,73 @@
+/* Launching our sparse kernels, and the sums and sorts that are made of several launches. */
+#include "sparse/job.h"
+#include "transfer/conveyor.h"
+
+#include <string.h>
+
+enum { ENTRIES_PER_THREAD = 16384, MOST_GROUPS = 1 << 16 };
+
+int64_t threads_for(const job *j, int64_t entries) {
+    return most(1, least(entries / ENTRIES_PER_THREAD, j->lane->device->info.threads));
+}
+
+bmx_status run_step(job *j, bmx_sparse_step step) {
+    device *d = j->lane->device;
+    if (step.groups == 0 && step.items == 0)
+        return BMX_OK;
+    if (step.groups == 0)
+        step.groups = is_on_host(j) ? threads_for(j, most(step.items, step.width))
+                                    : least(divide_up(step.items, LARGEST_GROUP), MOST_GROUPS);
+    return device_status(d, d->backend->run_sparse_step(j->lane->queue, &j->call, &step));
+}
+
+bmx_status scan(job *j, void *counts, int64_t count) {
+    bmx_sparse_step step = {KERNEL_sum_runs, count / RUN_LENGTH + 1, .width = count,
+                            .work = {counts}};
+    block *sums = NULL;
+    bmx_status status = BMX_OK;
+    if (step.items > 1) {
+        TRY(pool_take(j->lane, (step.items + 1) * (int64_t)sizeof(int64_t), &sums));
+        step.work[1] = sums->buffer;
+        status = run_step(j, step);
+        if (status == BMX_OK)
+            status = scan(j, sums->buffer, step.items);
+    }
+    step.kernel = KERNEL_scan_runs;
+    if (status == BMX_OK)
+        status = run_step(j, step);
+    pool_give_after(j->lane, sums);
+    return status;
+}
+
+bmx_status read_words(job *j, void *words, int64_t first, int64_t count, int64_t *to) {
+    move m = {.host = dense_operand(to, BMX_I64, count, 1, count),
+              .device = dense_operand(words, BMX_I64, count, 1, count)};
+    m.device.offset = first;
+    if (!is_on_host(j))
+        return download(j->lane, &m, 1);
+    memcpy(to, (int64_t *)words + first, (size_t)count * sizeof *to);
+    return BMX_OK;
+}
+
+bmx_status size_result(job *j, void *counts, int64_t per_row) {
+    const int64_t rows = j->call.c.rows;
+    int64_t entries;
+    TRY(scan(j, counts, rows * per_row));
+    TRY(read_words(j, counts, rows * per_row, 1, &entries));
+    TRY(make_result(j, entries));
+    return run_step(
+        j, (bmx_sparse_step){KERNEL_write_offsets, rows + 1, .step = per_row, .work = {counts}});
+}
+
+bmx_status sort_keys(job *j, bmx_sparse_step *merging, int64_t longest) {
+    merging->kernel = KERNEL_merge_runs;
+    for (merging->width = 1; merging->width < longest; merging->width *= 2) {
+        TRY(run_step(j, *merging));
+        for (int at = 0; at < 2; at++) {
+            void *sorted = merging->work[2 + at];
+            merging->work[2 + at] = merging->work[at];
+            merging->work[at] = sorted;
+        }
+    }
+    return BMX_OK;
+}

@@ -1,0 +1,110 @@
+"""blasmux solve, and the sparse benchmarks."""
+
+import json
+from xml.etree import ElementTree
+
+import numpy
+import pytest
+import scipy.io
+import scipy.sparse
+from harness import COMMAND, read_lines, run
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    matrix = scipy.sparse.diags([-1, 2.1, -1], [-1, 0, 1], (60, 60))
+    scipy.io.mmwrite(tmp_path / "A.mtx", matrix, symmetry="symmetric")
+    return tmp_path
+
+
+def solve(folder, *words, **variables):
+    return run(COMMAND, "solve", *words, cwd=folder, **variables)
+
+
+def residual(folder, b):
+    a, x = (scipy.io.mmread(folder / name) for name in ("A.mtx", "x.mtx"))
+    return numpy.linalg.norm(b - a @ x.ravel()) / numpy.linalg.norm(b)
+
+
+@pytest.mark.parametrize("method", ["cg", "bicgstab"])
+def test_it_solves_on_the_device(folder, device, method):
+    words = ["A.mtx", "--method", method, "--tol=1e-9", "--json", "-o", "x.mtx"]
+    done = solve(folder, *words, BLASMUX_BACKEND=device, BLASMUX_TRACE="trace")
+    report = json.loads(done.stdout)
+    assert (done.returncode, done.stderr, report["converged"]) == (0, "", True)
+    assert report["backend"].startswith(device)
+    assert residual(folder, numpy.ones(60)) <= 1e-9
+    calls = read_lines(folder / "trace")
+    assert {call["backend"] for call in calls} == {device}
+    assert sum(call["routine"] == "dcsrmv" for call in calls) > report["iterations"]
+
+
+def test_a_complex_b_makes_the_solve_complex(folder):
+    b = numpy.arange(60) * (1 + 2j)
+    scipy.io.mmwrite(folder / "b.mtx", b.reshape(60, 1))
+    done = solve(folder, "A.mtx", "b.mtx", "-o", "x.mtx")
+    assert "complex" in done.stdout
+    assert residual(folder, b) <= 1e-6
+
+
+def test_no_convergence_fails_and_spares_an_earlier_output(folder):
+    (folder / "x.mtx").write_text("earlier")
+    done = solve(folder, "A.mtx", "--max-iter=2", "-o", "x.mtx", "--verbose")
+    assert done.returncode == 1
+    assert "out of iterations" in done.stdout
+    assert "iteration 2: relative residual" in done.stderr
+    assert "x.mtx was not written" in done.stderr
+    assert (folder / "x.mtx").read_text() == "earlier"
+    assert sorted(path.name for path in folder.iterdir()) == ["A.mtx", "x.mtx"]
+
+
+def test_a_files_name_stays_text_in_the_plot_and_the_json(folder):
+    name = 'a<b>&"c".mtx'
+    (folder / "A.mtx").rename(folder / name)
+    report = json.loads(solve(folder, name, "--plot=p.svg", "--json").stdout)
+    assert report["matrix"] == name
+    image = ElementTree.parse(folder / "p.svg").getroot()
+    assert image.find("{*}text").text.endswith(name)
+    assert len(image.find("{*}polyline").get("points").split()) == report["iterations"] + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "message"),
+    [
+        ("2 2 2\n1 1 1\n1 2 1\n", ["M.mtx"], "0 on its diagonal in row 2"),
+        ("2 3 1\n1 1 1\n", ["M.mtx"], "M.mtx is 2 x 3, but must be square"),
+        ("2 2 1\n1 1 1,5\n", ["M.mtx"], "M.mtx:3:"),
+        ("2 1 0\n", ["A.mtx", "M.mtx"], "must be a vector of 60 elements"),
+        ("9 9 1000000000000\n", ["M.mtx"], "M.mtx:2:"),
+        ("", ["none.mtx"], "none.mtx"),
+        ("", ["A.mtx", "--tol=1,5e-3"], "--tol is"),
+        ("", ["A.mtx", "--method=gmres"], "cg, bicgstab"),
+        ("", ["A.mtx", "-o", "./A.mtx"], "is an input"),
+        ("", ["A.mtx", "-o", "missing/x.mtx"], "cannot write missing/x.mtx"),
+        ("", [], "name A's file"),
+    ],
+)
+def test_bad_input_names_its_cause(folder, text, words, message):
+    (folder / "M.mtx").write_text(BANNER + text)
+    done = solve(folder, *words)
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize("routine", ["dense2csr", "spmv", "spmm", "spgemm", "cg", "bicgstab"])
+def test_bench_times_and_checks_a_file_and_a_generated_matrix(folder, device, routine):
+    for matrix in ["A.mtx"], ["--size=343"]:
+        words = [COMMAND, "bench", routine, *matrix, "--repeat=1", "--json", "--peer=cpu"]
+        done = run(*words, "--backend", device, cwd=folder)
+        ours, peer = json.loads(done.stdout)["results"]
+        assert (ours["check"], peer["check"]) == ("ok", "ok")
+        assert ours["device_seconds"] > 0
+
+
+@pytest.mark.parametrize("routine", ["dense2csr", "spmv", "spgemm"])
+def test_bench_finds_a_planted_error(routine):
+    done = run(COMMAND, "bench", routine, "--size=64", "--backend=faulty", FAULTY_ERROR=4)
+    assert done.returncode == 1
+    assert "is wrong" in done.stderr

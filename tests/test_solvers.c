@@ -1,0 +1,208 @@
+#include "base/numbers.h"
+#include "support.h"
+
+#include <complex.h>
+
+enum { N = 200 };
+
+typedef bmx_status (*solver)(bmx_ctx *, bmx_operator, bmx_mat, bmx_mat, const bmx_solver_options *,
+                             bmx_solver_result *);
+static const solver solvers[] = {bmx_cg, bmx_bicgstab};
+
+static double complex full[N][N], right[N];
+static bmx_solver_result result;
+
+typedef struct {
+    bmx_mat dense, b, x;
+    bmx_csr *csr;
+} system_of;
+
+static bmx_mat converted(void *data, int64_t cols, bmx_type type) {
+    double *parts = data, real_parts[N * N];
+    bmx_mat given, mat;
+    for (int64_t at = 0; at < N * cols; at++)
+        real_parts[at] = parts[2 * at];
+    assert_ok(bmx_wrap(is_complex(type) ? BMX_CF64 : BMX_F64, BMX_ROW_MAJOR, N, cols,
+                       is_complex(type) ? data : real_parts, cols, &given));
+    assert_ok(bmx_new(type, BMX_COL_MAJOR, N, cols, &mat));
+    assert_ok(bmx_convert(ctx, given, mat) | bmx_free(given));
+    return mat;
+}
+
+/* Tridiagonal, with a diagonal that varies a hundredfold. It is Hermitian unless `skew` is set. */
+static void fill_system(bmx_type type, double skew) {
+    memset(full, 0, sizeof full);
+    for (int i = 0; i < N; i++) {
+        full[i][i] = i % 50 == 7 ? 256 : 2.5;
+        right[i] = number_at(i, 0, 0) + (is_complex(type) ? I : 0);
+        if (i > 0) {
+            full[i][i - 1] = -1 + (is_complex(type) ? 0.5 * I : 0);
+            full[i - 1][i] = conj(full[i][i - 1]) + skew;
+        }
+    }
+}
+
+static system_of upload(bmx_type type) {
+    system_of s = {converted(full, N, type), converted(right, 1, type), converted(right, 1, type),
+                   NULL};
+    assert_ok(bmx_csr_from_dense(ctx, s.dense, BMX_I32, 0, &s.csr));
+    return s;
+}
+
+static void discard(system_of s) {
+    assert_ok(bmx_csr_free(s.csr) | bmx_free(s.dense) | bmx_free(s.b) | bmx_free(s.x));
+}
+
+/* Relative to b, by plain loops. */
+static double residual_of(bmx_mat x) {
+    double complex found[N];
+    long double squares = 0, sizes = 0;
+    bmx_mat wide;
+    assert_ok(bmx_wrap(BMX_CF64, BMX_COL_MAJOR, N, 1, found, N, &wide));
+    assert_ok(bmx_convert(ctx, x, wide) | bmx_free(wide));
+    for (int i = 0; i < N; i++) {
+        double complex rest = right[i];
+        for (int j = 0; j < N; j++)
+            rest -= full[i][j] * found[j];
+        squares += powl(cabs(rest), 2);
+        sizes += powl(cabs(right[i]), 2);
+    }
+    return (double)sqrtl(squares / sizes);
+}
+
+static bmx_status multiply(bmx_ctx *on, bmx_mat x, bmx_mat y, void *data) {
+    return bmx_gemv(on, bmx_real(1), *(bmx_mat *)data, x, bmx_real(0), y);
+}
+
+static bmx_status divide(bmx_ctx *on, bmx_mat x, bmx_mat y, void *data) {
+    return bmx_divide(on, x, bmx_diagonal(*(bmx_mat *)data, 0), y);
+}
+
+TEST(every_type_operator_and_preconditioner_converges) {
+    for (int round = 0; round < 8; round++) {
+        const bmx_type type = BMX_F32 + round / 2;
+        int64_t iterations[3];
+        fill_system(type, round % 2 * 0.25);
+        system_of s = upload(type);
+        const bmx_operator operators[] = {bmx_dense_operator(s.dense), bmx_csr_operator(s.csr),
+                                          bmx_own_operator(multiply, &s.dense)};
+        for (int at = 0; at < 3; at++) {
+            bmx_solver_options options = bmx_solver_defaults();
+            options.relative_tolerance = is_double(type) ? 1e-12 : 1e-4;
+            options.preconditioner = at;
+            options.precondition = divide;
+            options.precondition_data = &s.dense;
+            assert_ok(solvers[round % 2](ctx, operators[at], s.b, s.x, &options, &result));
+            assert_int_equal(result.outcome, BMX_CONVERGED);
+            assert_true(result.residual <= options.relative_tolerance * result.b_norm);
+            assert_near(residual_of(s.x), result.residual / result.b_norm, 0.05);
+            iterations[at] = result.iterations;
+        }
+        assert_true(iterations[1] < iterations[0] && iterations[2] < iterations[0]);
+        discard(s);
+    }
+}
+
+static int stop_at_three(int64_t iteration, double residual, void *data) {
+    ((double *)data)[iteration] = residual;
+    return iteration == 3;
+}
+
+TEST(the_controls_are_obeyed) {
+    fill_system(BMX_F64, 0);
+    for (int which = 0; which < 2; which++) {
+        const system_of s = upload(BMX_F64);
+        const bmx_operator a = bmx_csr_operator(s.csr);
+        bmx_solver_options options = bmx_solver_defaults();
+        double seen[4];
+        options.max_iterations = 3;
+        assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
+        assert_true(result.outcome == BMX_OUT_OF_ITERATIONS && result.iterations == 3);
+        options = bmx_solver_defaults();
+        options.callback = stop_at_three;
+        options.callback_data = seen;
+        assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
+        assert_true(result.outcome == BMX_STOPPED && result.iterations == 3 &&
+                    seen[0] == result.b_norm);
+        assert_near(seen[3], residual_of(s.x) * result.b_norm, 1e-10);
+        options.has_guess = true;
+        options.absolute_tolerance = 1.001 * seen[3];
+        assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
+        assert_true(result.outcome == BMX_CONVERGED && result.iterations == 0);
+        assert_ok(bmx_fill(ctx, bmx_real(0), s.b));
+        assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
+        assert_true(result.outcome == BMX_CONVERGED && result.residual == 0 &&
+                    element(s.x, 1, 0) == 0);
+        discard(s);
+    }
+}
+
+/* The method's own residual goes on falling, far below what single precision can reach. */
+TEST(only_the_true_residual_says_converged) {
+    fill_system(BMX_F32, 0);
+    const system_of s = upload(BMX_F32);
+    bmx_solver_options options = bmx_solver_defaults();
+    options.relative_tolerance = 1e-12;
+    options.max_iterations = 120;
+    for (int which = 0; which < 2; which++) {
+        assert_ok(solvers[which](ctx, bmx_csr_operator(s.csr), s.b, s.x, &options, &result));
+        assert_int_equal(result.outcome, BMX_OUT_OF_ITERATIONS);
+        assert_true(result.residual > 1e-9 * result.b_norm && residual_of(s.x) < 1e-6);
+    }
+    discard(s);
+}
+
+TEST(b_may_be_huge_or_tiny_or_x_itself) {
+    for (int round = 0; round < 4; round++) {
+        fill_system(BMX_F64, 0);
+        for (int i = 0; i < N; i++)
+            right[i] *= round / 2 ? 1e290 : 1e-290;
+        const system_of s = upload(BMX_F64);
+        const int64_t downloaded = bmx_count(BMX_BYTES_DOWNLOADED);
+        assert_ok(solvers[round % 2](ctx, bmx_csr_operator(s.csr), s.b, s.b, NULL, &result));
+        assert_in_range(bmx_count(BMX_BYTES_DOWNLOADED) - downloaded, 0,
+                        64 * (result.iterations + 1));
+        assert_int_equal(result.outcome, BMX_CONVERGED);
+        assert_true(residual_of(s.b) <= 1e-6);
+        discard(s);
+    }
+}
+
+TEST(failures_are_named) {
+    bmx_solver_options plain = bmx_solver_defaults();
+    plain.preconditioner = BMX_PRECONDITION_NONE;
+    for (int which = 0; which < 2; which++) {
+        memset(full, 0, sizeof full);
+        for (int i = 0; i < N; i++) {
+            full[i][i < 8 ? i : i ^ 1] = 1;
+            right[i] = i == 8;
+        }
+        system_of s = upload(BMX_F64);
+        const bmx_operator a = bmx_csr_operator(s.csr);
+        assert_refused(solvers[which](ctx, a, s.b, s.x, NULL, &result), BMX_ERR_ARGUMENT,
+                       "0 in row 8 (counted from 0)");
+        assert_true(result.zero_row == 8 && element(s.x, 8, 0) == 1);
+        assert_ok(solvers[which](ctx, a, s.b, s.x, &plain, &result));
+        assert_true(result.outcome == BMX_BROKE_DOWN && result.residual == 1);
+        assert_ok(bmx_fill(ctx, bmx_real(NAN), bmx_row(bmx_csr_parts_of(s.csr).values, 9)));
+        assert_ok(solvers[which](ctx, a, s.b, s.x, &plain, &result));
+        assert_true(result.outcome == BMX_NOT_FINITE && element(s.x, 8, 0) == 0);
+        assert_refused(
+            solvers[which](ctx, bmx_own_operator(multiply, &s.dense), s.b, s.x, NULL, &result),
+            BMX_ERR_ARGUMENT, "BMX_PRECONDITION_NONE");
+        assert_refused(solvers[which](ctx, a, s.b, bmx_row(s.x, 0), NULL, &result),
+                       BMX_ERR_ARGUMENT, "x is 1 x 1");
+        discard(s);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_type_operator_and_preconditioner_converges),
+        cmocka_unit_test(the_controls_are_obeyed),
+        cmocka_unit_test(only_the_true_residual_says_converged),
+        cmocka_unit_test(b_may_be_huge_or_tiny_or_x_itself),
+        cmocka_unit_test(failures_are_named),
+    };
+    return RUN_ON_BACKEND(tests);
+}

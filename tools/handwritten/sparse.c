@@ -1,0 +1,163 @@
+/* cuSPARSE with everything that it can keep made beforehand: descriptors, analysis and buffers. */
+#include "base/numbers.h"
+#include "bench/matrices.h"
+#include "race.h"
+
+#include <cuda_runtime_api.h>
+#include <cusparse.h>
+
+enum { POISSON_ROWS = 8000000, POWER_LAW_ROWS = 4000000, PRODUCTS = 20, ROUNDS = 9, BUFFERS = 6 };
+
+typedef struct {
+    bmx_ctx *on;
+    bmx_csr *a;
+    bmx_csr_parts parts;
+    bmx_mat x, y;
+    cusparseHandle_t handle;
+    cusparseSpMatDescr_t matrix;
+    cusparseDnVecDescr_t vectors[2];
+    void *their_y, *buffers[BUFFERS];
+    size_t buffer_bytes[BUFFERS];
+    cusparseSpGEMMAlg_t method;
+    int64_t entries[2]; /* of the square: ours and theirs */
+} operands;
+
+static const double one = 1, zero = 0;
+
+#define PRODUCT(o)                                                                                 \
+    (o)->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, (o)->matrix, (o)->vectors[0], &zero,      \
+        (o)->vectors[1], CUDA_R_64F, CUSPARSE_SPMV_ALG_DEFAULT
+
+static void *buffer_of(operands *o, int which, size_t bytes) {
+    if (bytes > o->buffer_bytes[which] || !o->buffers[which]) {
+        MUST(cudaFree(o->buffers[which]));
+        MUST(cudaMalloc(&o->buffers[which], (o->buffer_bytes[which] = bytes) + 1));
+    }
+    return o->buffers[which];
+}
+
+static double our_spmv(void *work) {
+    const operands *o = work;
+    const double start = seconds_now();
+    for (int at = 0; at < PRODUCTS; at++)
+        MUST(bmx_spmv(o->on, BMX_NO_TRANS, bmx_real(1), o->a, o->x, bmx_real(0), o->y));
+    MUST(bmx_wait(o->on));
+    return (seconds_now() - start) / PRODUCTS;
+}
+
+static double their_spmv(void *work) {
+    const operands *o = work;
+    const double start = seconds_now();
+    for (int at = 0; at < PRODUCTS; at++)
+        MUST(cusparseSpMV(PRODUCT(o), o->buffers[0]));
+    MUST(cudaDeviceSynchronize());
+    return (seconds_now() - start) / PRODUCTS;
+}
+
+static double our_square(void *work) {
+    operands *o = work;
+    bmx_csr *square;
+    const double start = seconds_now();
+    MUST(bmx_spgemm(o->on, o->a, o->a, &square));
+    MUST(bmx_wait(o->on));
+    const double seconds = seconds_now() - start;
+    o->entries[0] = bmx_csr_parts_of(square).entries;
+    MUST(bmx_csr_free(square));
+    return seconds;
+}
+
+/* The first algorithm, or if that gives up, the second. */
+static double their_square(void *work) {
+    operands *o = work;
+    const int64_t n = o->parts.rows;
+    cusparseSpGEMMDescr_t state;
+    cusparseSpMatDescr_t c;
+    size_t bytes[3];
+    int64_t rows, cols;
+    const double start = seconds_now();
+#define SQUARE                                                                                     \
+    o->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, &one,           \
+        o->matrix, o->matrix, &zero, c, CUDA_R_64F, o->method, state
+    MUST(cusparseCreateCsr(&c, n, n, 0, buffer_of(o, 0, (size_t)(n + 1) * 4), NULL, NULL,
+                           CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                           CUDA_R_64F));
+    MUST(cusparseSpGEMM_createDescr(&state));
+    MUST(cusparseSpGEMM_workEstimation(SQUARE, &bytes[0], NULL));
+    MUST(cusparseSpGEMM_workEstimation(SQUARE, &bytes[0], buffer_of(o, 1, bytes[0])));
+    if (o->method == CUSPARSE_SPGEMM_ALG2) {
+        MUST(cusparseSpGEMM_estimateMemory(SQUARE, 1, &bytes[2], NULL, NULL));
+        MUST(cusparseSpGEMM_estimateMemory(SQUARE, 1, &bytes[2], buffer_of(o, 2, bytes[2]),
+                                           &bytes[1]));
+    } else if (cusparseSpGEMM_compute(SQUARE, &bytes[1], NULL) != 0) {
+        o->method = CUSPARSE_SPGEMM_ALG2;
+        return their_square(work);
+    }
+    if (cusparseSpGEMM_compute(SQUARE, &bytes[1], buffer_of(o, 3, bytes[1])) != 0) {
+        MUST(o->method == CUSPARSE_SPGEMM_ALG2);
+        o->method = CUSPARSE_SPGEMM_ALG2;
+        return their_square(work);
+    }
+    MUST(cusparseSpMatGetSize(c, &rows, &cols, &o->entries[1]));
+    MUST(cusparseCsrSetPointers(c, o->buffers[0], buffer_of(o, 4, (size_t)o->entries[1] * 4),
+                                buffer_of(o, 5, (size_t)o->entries[1] * 8)));
+    MUST(cusparseSpGEMM_copy(SQUARE));
+    MUST(cusparseSpGEMM_destroyDescr(state) || cusparseDestroySpMat(c) || cudaDeviceSynchronize());
+    return seconds_now() - start;
+}
+
+static void *copy_of(bmx_mat mat) {
+    void *data, *copy;
+    MUST(bmx_host(mat, BMX_READ, &data));
+    MUST(cudaMalloc(&copy, (size_t)mat.rows * mat.element_size));
+    MUST(cudaMemcpy(copy, data, (size_t)mat.rows * mat.element_size, cudaMemcpyHostToDevice));
+    return copy;
+}
+
+static void prepare(operands *o, matrix_kind kind) {
+    size_t bytes;
+    void *x;
+    *o = (operands){.method = CUSPARSE_SPGEMM_ALG1};
+    MUST(generate_matrix(kind, kind == POISSON ? POISSON_ROWS : POWER_LAW_ROWS, &o->a));
+    const bmx_csr_parts p = o->parts = bmx_csr_parts_of(o->a);
+    MUST(bmx_new(BMX_F64, BMX_COL_MAJOR, p.rows, 1, &o->x) ||
+         bmx_new(BMX_F64, BMX_COL_MAJOR, p.rows, 1, &o->y));
+    MUST(bmx_host(o->x, BMX_WRITE, &x));
+    for (int64_t at = 0; at < p.rows; at++)
+        ((double *)x)[at] = (double)(at * at % 1009);
+    MUST(cusparseCreate(&o->handle));
+    MUST(cusparseCreateCsr(&o->matrix, p.rows, p.cols, p.entries, copy_of(p.offsets),
+                           copy_of(p.columns), copy_of(p.values), CUSPARSE_INDEX_32I,
+                           CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    MUST(cusparseCreateDnVec(&o->vectors[0], p.rows, copy_of(o->x), CUDA_R_64F));
+    MUST(cusparseCreateDnVec(&o->vectors[1], p.rows, o->their_y = copy_of(o->y), CUDA_R_64F));
+    MUST(cusparseSpMV_bufferSize(PRODUCT(o), &bytes));
+    buffer_of(o, 0, bytes);
+#if CUSPARSE_VERSION >= 12300
+    MUST(cusparseSpMV_preprocess(PRODUCT(o), o->buffers[0]));
+#endif
+}
+
+static void race_spmv(operands *o, bmx_ctx *on, const char *name) {
+    double ours[64], theirs[64];
+    o->on = on;
+    race(name, our_spmv, their_spmv, o, ROUNDS);
+    MUST(bmx_read(bmx_block(o->y, 70000, 0, 64, 1), BMX_COL_MAJOR, ours, 64));
+    MUST(cudaMemcpy(theirs, (double *)o->their_y + 70000, sizeof theirs, cudaMemcpyDeviceToHost));
+    for (int at = 0; at < 64; at++)
+        require_near(name, ours[at], theirs[at]);
+}
+
+void race_sparse(void) {
+    operands o;
+    bmx_ctx *opencl;
+    MUST(bmx_open("opencl:gpu", &opencl));
+    prepare(&o, POWER_LAW);
+    race_spmv(&o, ctx, "SpMV, power law, cuda");
+    race_spmv(&o, opencl, "SpMV, power law, opencl");
+    prepare(&o, POISSON);
+    race_spmv(&o, opencl, "SpMV, Poisson, opencl");
+    race_spmv(&o, ctx, "SpMV, Poisson, cuda");
+    race("SpGEMM, Poisson, cuda", our_square, their_square, &o, ROUNDS);
+    require_near("the square's entries", (double)o.entries[0], (double)o.entries[1]);
+    MUST(bmx_close(opencl));
+}
