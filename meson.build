@@ -7,6 +7,8 @@ project('blasmux', 'c',
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-fno-math-errno', language: 'c')
+# For the call descriptors: `rep movs` and `rep stos` take longer to start than libc does to finish.
+add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
 libc = [cc.find_library('m'), dependency('threads')]
 private_dir = get_option('libdir') / 'blasmux'
 

@@ -111,8 +111,10 @@ bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
     cublasStatus_t result = need_handle(queue);
     if (result != CUBLAS_STATUS_SUCCESS)
         return leave_cublas(result);
-    cublasSetPointerMode(queue->cublas,
-                         points_to_device ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
+    if (points_to_device != queue->points_to_device)
+        cublasSetPointerMode(queue->cublas, points_to_device ? CUBLAS_POINTER_MODE_DEVICE
+                                                             : CUBLAS_POINTER_MODE_HOST);
+    queue->points_to_device = points_to_device;
     if (call->routine == BMX_GEMM_F16 || call->routine == BMX_GEMM_BF16)
         return leave_cublas(multiply_halves(queue->cublas, call));
     return leave_cublas(call->routine == BMX_TRSM_BATCH ? solve_batch(queue, call)

@@ -128,14 +128,11 @@ static void transpose(attempt *t) {
     STEP(t, Csr2cscEx2, TRANSPOSITION, work);
 }
 
-/* cuSPARSE's memory grows with the products of entries, so it gets only so many for each entry. Its
- * first algorithm fails beyond so many rows. */
-enum { MOST_PRODUCTS_PER_ENTRY = 32, FEW_PRODUCTS = 1 << 22, MOST_ROWS_FOR_ALG1 = 1 << 22 };
+/* cuSPARSE's memory grows with the products of entries, so it gets only so many for each entry. */
+enum { MOST_PRODUCTS_PER_ENTRY = 32, FEW_PRODUCTS = 1 << 22 };
 
-static void multiply_sparse(attempt *t) {
+static void multiply_sparse_by(attempt *t, cusparseSpGEMMAlg_t method) {
     const bmx_sparse *left = &t->call->a, *right = &t->call->b, *result = &t->call->c;
-    const cusparseSpGEMMAlg_t method =
-        left->rows <= MOST_ROWS_FOR_ALG1 ? CUSPARSE_SPGEMM_ALG1 : CUSPARSE_SPGEMM_ALG2;
     const scalar one = scalar_of(t, 1, 0), zero = scalar_of(t, 0, 0);
     cusparseSpMatDescr_t a = describe(t, left), b = describe(t, right), c = describe(t, result);
     cusparseSpGEMMDescr_t state = NULL;
@@ -152,7 +149,7 @@ static void multiply_sparse(attempt *t) {
     if (!t->result &&
         (products <= 0 || products >= INT32_MAX ||
          products > FEW_PRODUCTS + MOST_PRODUCTS_PER_ENTRY * (left->entries + right->entries)))
-        t->result = CUSPARSE_STATUS_INSUFFICIENT_RESOURCES;
+        t->result = CUSPARSE_STATUS_NOT_SUPPORTED;
     if (method == CUSPARSE_SPGEMM_ALG1) {
         STEP(t, SpGEMM_compute, PRODUCT, &bytes[1], NULL);
     } else {
@@ -174,6 +171,17 @@ static void multiply_sparse(attempt *t) {
     forget(c);
 }
 
+/* The second algorithm is slower, but gives up less often. */
+static void multiply_sparse(attempt *t) {
+    multiply_sparse_by(t, CUSPARSE_SPGEMM_ALG1);
+    if (t->result == CUSPARSE_STATUS_INSUFFICIENT_RESOURCES ||
+        (t->status == BMX_ERR_OUT_OF_MEMORY && t->call->c.entries == 0)) {
+        t->result = CUSPARSE_STATUS_SUCCESS;
+        t->status = BMX_OK;
+        multiply_sparse_by(t, CUSPARSE_SPGEMM_ALG2);
+    }
+}
+
 typedef void (*way)(attempt *t);
 
 static way way_for(const bmx_sparse_call *call) {
@@ -186,7 +194,8 @@ static way way_for(const bmx_sparse_call *call) {
     if (call->dense.routine == BMX_CSR2CSC)
         return is_narrow && operation_of(&call->dense) == CUSPARSE_OPERATION_TRANSPOSE ? transpose
                                                                                        : NULL;
-    if (b->conjugate || c->conjugate)
+    /* In single precision its products flush subnormal results to 0. */
+    if (b->conjugate || c->conjugate || !has_double_type(call->dense.type))
         return NULL;
     if (lies_by_cols(b) && lies_by_cols(c))
         return c->cols == 1 ? multiply_vector : multiply_matrix;

@@ -19,6 +19,7 @@ struct bmx_queue {
     bmx_device *device;
     cudaStream_t stream, own; /* the first may be the program's */
     cublasHandle_t cublas;    /* made by the first call, as is `scratch`: copying needs neither */
+    bool points_to_device;    /* the handle's pointer mode */
     cusparseHandle_t cusparse;
     void *scratch;
 };

@@ -9,8 +9,7 @@
     X(convert)                                                                                     \
     X(reduce)                                                                                      \
     X(fold_columns)                                                                                \
-    X(product) X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors)                  \
-        X(reflect_columns)
+    X(product) X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors) X(reflect_columns)
 
 enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4 };

@@ -145,7 +145,8 @@ kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
         return KERNEL_product;
     case BMX_OP_TRI_SOLVE:
         if (group_size == LARGEST_GROUP && a->rows <= LARGEST_SOLVED_BLOCK &&
-            a->packing == BMX_DENSE && !c->batch_count && c->cols < INT32_MAX / 32)
+            a->packing == BMX_DENSE && a->kl + a->ku >= a->rows - 1 && !c->batch_count &&
+            c->cols < INT32_MAX / 32)
             return KERNEL_solve_block;
         return c->cols == 1 && !c->batch_count ? KERNEL_solve_vector : KERNEL_solve_columns;
     default:

@@ -57,6 +57,18 @@ KERNEL void solve_columns(KERNEL_PARAMETERS) {
  * columns in registers. Each step, the row that is finished is shared with those still open. */
 enum { ENTRIES_AT_ONCE = 8, TEAMS = LARGEST_GROUP / LARGEST_SOLVED_BLOCK };
 
+FUNCTION void finish_row(number *x, LOCAL number *solved, number pivot, number inverse,
+                         int64_t is_unit, int may_multiply) {
+    if (!may_multiply)
+        for (int at = 0; at < SOLVED_AT_ONCE; at++)
+            x[at] = over(x[at], pivot);
+    else if (!is_unit)
+        for (int at = 0; at < SOLVED_AT_ONCE; at++)
+            x[at] = times(inverse, x[at]);
+    for (int at = 0; at < SOLVED_AT_ONCE; at++)
+        solved[at] = x[at];
+}
+
 KERNEL void solve_block(KERNEL_PARAMETERS) {
     SHARED number solved[2][TEAMS][SOLVED_AT_ONCE];
     const int order = (int)p.rows, is_lower = p.a.ku == 0;
@@ -72,20 +84,28 @@ KERNEL void solve_block(KERNEL_PARAMETERS) {
     number x[SOLVED_AT_ONCE];
     for (int at = 0; at < SOLVED_AT_ONCE; at++)
         x[at] = has_row && first + at < p.cols ? load(c, &p.c, row, first + at) : make(0, 0);
+    /* Any stored entry stands in for those that a thread does not need, so no load waits on a
+     * branch. */
+    const int last = has_row ? my_turn : 0;
+    const int64_t step = is_lower ? p.a.col_stride : -p.a.col_stride;
+    const int64_t line = index_of(&p.a,
+                                  has_row    ? row
+                                  : is_lower ? 0
+                                             : order - 1,
+                                  is_lower ? 0 : order - 1);
+    number entries[ENTRIES_AT_ONCE], coming[ENTRIES_AT_ONCE];
+    for (int k = 0; k < ENTRIES_AT_ONCE; k++)
+        coming[k] = number_at(a, line + (k < last ? k : last) * step);
     for (int start = 0; start < order; start += ENTRIES_AT_ONCE) {
-        number entries[ENTRIES_AT_ONCE];
-        for (int k = 0; k < ENTRIES_AT_ONCE; k++)
-            entries[k] = has_row && start + k < my_turn
-                             ? load(a, &p.a, row, is_lower ? start + k : order - 1 - start - k)
-                             : make(0, 0);
+        for (int k = 0; k < ENTRIES_AT_ONCE; k++) {
+            const int next = start + ENTRIES_AT_ONCE + k;
+            entries[k] = p.a.conjugate ? conjugate(coming[k]) : coming[k];
+            coming[k] = number_at(a, line + (next < last ? next : last) * step);
+        }
         UNROLLED
         for (int k = 0; k < ENTRIES_AT_ONCE; k++) {
             if (my_turn == start + k)
-                for (int at = 0; at < SOLVED_AT_ONCE; at++) {
-                    if (!p.a_is_unit)
-                        x[at] = may_multiply ? times(inverse, x[at]) : over(x[at], pivot);
-                    solved[k % 2][team][at] = x[at];
-                }
+                finish_row(x, solved[k % 2][team], pivot, inverse, p.a_is_unit, may_multiply);
             LOCAL_BARRIER;
             if (my_turn > start + k)
                 for (int at = 0; at < SOLVED_AT_ONCE; at++)

@@ -85,6 +85,22 @@ KERNEL void multiply_pieces(SPARSE_PARAMETERS) {
     }
 }
 
+/* A very long row has thousands of them, so several are loaded at once. */
+FUNCTION number sum_apart(GLOBAL const real *numbers, int64_t first, int64_t count, int64_t step) {
+    number sum = make(0, 0);
+    int64_t at = 0;
+    for (; at + LANES <= count; at += LANES) {
+        number loaded[LANES];
+        for (int k = 0; k < LANES; k++)
+            loaded[k] = number_at(numbers, first + (at + k) * step);
+        for (int k = 0; k < LANES; k++)
+            sum = plus(sum, loaded[k]);
+    }
+    for (; at < count; at++)
+        sum = plus(sum, number_at(numbers, first + at * step));
+    return sum;
+}
+
 /* The first of the pieces that end within a row adds all their sums to it. */
 KERNEL void add_carries(SPARSE_PARAMETERS) {
     const factor alpha = read_factor(alpha_buffer, &p.dense.alpha);
@@ -92,9 +108,10 @@ KERNEL void add_carries(SPARSE_PARAMETERS) {
         const int64_t first = task / p.dense.cols, j = task % p.dense.cols, row = w0[first + 1];
         if (is_zero(alpha) || row == p.a.rows || (first > 0 && w0[first] == row))
             continue;
-        number sum = make(0, 0);
-        for (int64_t piece = first; piece < p.width && w0[piece + 1] == row; piece++)
-            sum = plus(sum, number_at((GLOBAL real *)w1, piece * p.dense.cols + j));
+        const int is_alone = first + 1 == p.width || w0[first + 2] != row;
+        const int64_t end =
+            is_alone ? first + 1 : first_reaching(w0, first + 2, p.width + 1, row + 1) - 1;
+        const number sum = sum_apart((GLOBAL real *)w1, task, end - first, p.dense.cols);
         if (sum.re != 0 || sum.im != 0)
             store(c_values, &p.dense.c, row, j,
                   plus(load(c_values, &p.dense.c, row, j), scaled(alpha, sum)));
