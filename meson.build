@@ -10,6 +10,7 @@ add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-fno-math-errno', langua
 # For the call descriptors: `rep movs` and `rep stos` take longer to start than libc does to finish.
 add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
 libc = [cc.find_library('m'), dependency('threads')]
+relative_path = ['realpath', '-ms', '--relative-to']
 private_dir = get_option('libdir') / 'blasmux'
 
 subdir('generator')
@@ -39,13 +40,11 @@ foreach name, target : {'backends': '../backends', 'libblas.so.3': '../core/drop
   run_command('ln', '-sfn', target, meson.current_build_dir() / 'blasmux' / name, check: true)
 endforeach
 
-import('pkgconfig').generate(libblasmux,
-  description: 'One BLAS for the CPU, cuBLAS and CLBlast',
-  subdirs: ['.', 'blasmux/standard'],
-)
-
 subdir('tools')
-subdir('examples')
-subdir('tests')
+subdir('packaging')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif
 
 summary({'cpu': true, 'cuda': has_cuda, 'opencl': has_opencl}, section: 'Backends', bool_yn: true)

@@ -94,7 +94,7 @@ if system_blas.found() and openblas.found() and not is_sanitized
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
   ]
-  foreach name : ['command', 'examples', 'linking', 'settings', 'solve', 'verify']
+  foreach name : ['command', 'examples', 'install', 'linking', 'settings', 'solve', 'verify']
     test(name, python, suite: 'command', env: variables,
       args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})

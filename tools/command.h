@@ -15,7 +15,7 @@ typedef struct {
 } subcommand;
 
 extern const subcommand info_command, run_command, diff_command, bench_command, tune_command,
-    solve_command;
+    compile_command, solve_command;
 
 /* By bmx_preconditioner; ends with NULL. */
 extern const char *const preconditioner_names[];
@@ -40,6 +40,10 @@ int word_option(const char *option, const char *text, const char *const *words);
 
 /* Marks the variants that a name such as "dgemm", or "gemm" for all its types, stands for. */
 void mark_routines(const char *name, bool chosen[BMX_VARIANTS]);
+void mark_routine_list(char *list, bool chosen[BMX_VARIANTS]);
+/* Keeps those of the types that the letters name. If none was marked, all were. */
+void keep_types(const char *letters, bool chosen[BMX_VARIANTS]);
+bool has_precision_for(const bmx_device_info *device, int variant);
 
 /* A line on the terminal that the next one replaces. Nothing in a pipe. "" clears it. */
 void show_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));

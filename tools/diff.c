@@ -138,9 +138,7 @@ static void run_backend(const request *asked, column *c, FILE *findings) {
     }
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         const bmx_routine routine = BMX_ROUTINE_OF(variant);
-        const bool needs_double =
-            is_double(BMX_TYPE_OF(variant)) || routine == BMX_DSDOT || routine == BMX_SDSDOT;
-        if (!asked->chosen[variant] || (needs_double && !device.info->has_double))
+        if (!asked->chosen[variant] || !has_precision_for(device.info, variant))
             continue;
         for (int at = 0; at < asked->cases; at++) {
             if (at % 16 == 0)
@@ -240,14 +238,6 @@ static int report(const request *asked, const column *columns, int count, const 
     return failures || lacks_named || runs == 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static void keep_types(const char *letters, bool chosen[BMX_VARIANTS]) {
-    if (!*letters || letters[strspn(letters, "sdczSDCZ, ")])
-        refuse("--type is \"%s\", but must be some of the letters s, d, c and z", letters);
-    for (int variant = 0; variant < BMX_VARIANTS; variant++)
-        chosen[variant] &=
-            strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]);
-}
-
 static request parse_options(int argc, char **argv) {
     static const struct option options[] = {{"routine", required_argument, NULL, 'r'},
                                             {"type", required_argument, NULL, 't'},
@@ -260,11 +250,10 @@ static request parse_options(int argc, char **argv) {
                                             {NULL, 0, NULL, 0}};
     request asked = {.seed = 1, .cases = USUAL_CASES};
     const char *types = "sdcz";
-    bool has_filter = false;
     for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
-        for (char *rest = optarg; option == 'r' && rest; has_filter = true)
-            mark_routines(trim(strsep(&rest, ",")), asked.chosen);
-        if (option == 't')
+        if (option == 'r')
+            mark_routine_list(optarg, asked.chosen);
+        else if (option == 't')
             types = optarg;
         else if (option == 's')
             asked.seed = (uint64_t)integer_option("--seed", optarg, 0, INT64_MAX);
@@ -278,11 +267,7 @@ static request parse_options(int argc, char **argv) {
         asked.is_raw |= option == 'w';
         asked.is_json |= option == 'j';
     }
-    for (int routine = 0; !has_filter && routine < BMX_ROUTINES; routine++)
-        mark_routines(routine_table[routine].key, asked.chosen);
     keep_types(types, asked.chosen);
-    if (!memchr(asked.chosen, true, sizeof asked.chosen))
-        refuse("BLAS has none of those routines in those types");
     return asked;
 }
 

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -12,7 +13,7 @@
 
 static const subcommand *const subcommands[] = {
     &info_command, &run_command,   &diff_command, &bench_command,
-    &tune_command, &solve_command, NULL};
+    &tune_command, &compile_command, &solve_command, NULL};
 static const subcommand *current;
 
 void refuse(const char *format, ...) {
@@ -96,6 +97,27 @@ void mark_routines(const char *name, bool chosen[BMX_VARIANTS]) {
                valid);
 }
 
+void mark_routine_list(char *list, bool chosen[BMX_VARIANTS]) {
+    while (list)
+        mark_routines(trim(strsep(&list, ",")), chosen);
+}
+
+void keep_types(const char *letters, bool chosen[BMX_VARIANTS]) {
+    const bool wants_all = !memchr(chosen, true, sizeof(bool[BMX_VARIANTS]));
+    if (!*letters || letters[strspn(letters, "sdczSDCZ, ")])
+        refuse("--type is \"%s\", but must be some of the letters s, d, c and z", letters);
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        chosen[variant] = (chosen[variant] || wants_all) && routine_table[BMX_ROUTINE_OF(variant)].names[variant % 4] &&
+                          (strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]));
+    if (!memchr(chosen, true, sizeof(bool[BMX_VARIANTS])))
+        refuse("BLAS has none of those routines in those types");
+}
+
+bool has_precision_for(const bmx_device_info *device, int variant) {
+    const bmx_routine routine = BMX_ROUTINE_OF(variant);
+    return device->has_double || !(is_double(BMX_TYPE_OF(variant)) || routine == BMX_DSDOT || routine == BMX_SDSDOT);
+}
+
 void show_progress(const char *format, ...) {
     if (!isatty(STDERR_FILENO))
         return;
@@ -123,7 +145,7 @@ void put_shell_word(FILE *file, const char *text) {
 static void print_usage(FILE *file) {
     fputs("usage: blasmux COMMAND [OPTION...]\n\n", file);
     for (int at = 0; subcommands[at]; at++)
-        fprintf(file, "  %-6s %s\n", subcommands[at]->name, subcommands[at]->summary);
+        fprintf(file, "  %-8s %s\n", subcommands[at]->name, subcommands[at]->summary);
     fputs("\n`blasmux COMMAND --help` says more; `blasmux --version` gives the version.\n", file);
 }
 

@@ -10,12 +10,11 @@ suite = static_library('suite',
   link_with: [routines, host_callers],
   kwargs: tool_options)
 
-library_from_command = run_command('realpath', '-ms',
-  '--relative-to=' + get_option('prefix') / get_option('bindir'),
+library_from_command = run_command(relative_path, get_option('prefix') / get_option('bindir'),
   get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
 
 command = executable('blasmux',
-  'diff.c', 'info.c', 'main.c', 'run.c', 'svg.c', 'tune.c', 'solve/plot.c', 'solve/solve.c',
+  'compile.c', 'diff.c', 'info.c', 'main.c', 'run.c', 'svg.c', 'tune.c', 'solve/plot.c', 'solve/solve.c',
   'bench/bench.c', 'bench/contest.c', 'bench/contestant.c', 'bench/larfg.c', 'bench/options.c',
   'bench/overhead.c', 'bench/plot.c', 'bench/report.c', 'bench/sparse.c', 'bench/sparse_check.c',
   link_with: [suite, market],
@@ -23,7 +22,7 @@ command = executable('blasmux',
   install_rpath: '$ORIGIN' / library_from_command,
   kwargs: tool_options)
 
-if has_cuda
+if has_cuda and not meson.is_subproject()
   executable('handwritten-race', 'handwritten/dense.c', 'handwritten/level3.c', 'handwritten/main.c',
     'handwritten/sparse.c', link_with: suite, build_rpath: cuda_libdir,
     kwargs: tool_options + {'dependencies': [blasmux, libc, cuda, cc.find_library('cusparse', dirs: cuda_libdir)]})

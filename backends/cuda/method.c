@@ -11,6 +11,15 @@ static bmx_method trmm_method(bmx_type type, int64_t order, int64_t width) {
     return order > largest_whole[type] && 2 * width >= order ? BMX_IN_HALVES : BMX_OUT_OF_PLACE;
 }
 
+/* cuBLAS halves the triangle too, but its smallest solves take twice as long as ours until there
+ * are enough columns to fill the card. */
+static bmx_method trsm_method(bmx_type type, int64_t order, int64_t width) {
+    static const int64_t widest[] = {[BMX_F32] = 2048, [BMX_F64] = 8192, [BMX_CF32] = 2048, [BMX_CF64] = 1024};
+    if (width > widest[type])
+        return BMX_AS_IT_IS;
+    return order > LARGEST_SOLVED_BLOCK ? BMX_IN_HALVES : BMX_OUR_KERNEL;
+}
+
 static bool gemm_beats_symm(bmx_type type, int64_t order, int64_t width) {
     const double products = (double)order * (double)order * (double)width;
     if (type == BMX_F64)
@@ -26,7 +35,7 @@ bmx_method best_method(bmx_device *device, const bmx_call *call) {
     case BMX_TRMM:
         return trmm_method(call->type, order, width);
     case BMX_TRSM:
-        return order > LARGEST_SOLVED_BLOCK ? BMX_IN_HALVES : BMX_OUR_KERNEL;
+        return trsm_method(call->type, order, width);
     case BMX_SYMM:
     case BMX_HEMM:
         return gemm_beats_symm(call->type, order, width) ? BMX_AS_GEMM : BMX_AS_IT_IS;

@@ -4,9 +4,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* So that no product of an index and a size can overflow. */
 #define MOST_BYTES (INT64_C(1) << 56)
+#define MAPPED_BYTES (2 * MIB)
 
 /* An array in BLAS's terms. Gives its span in elements. */
 static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
@@ -38,6 +40,24 @@ static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows,
     return BMX_OK;
 }
 
+/* Fresh pages cost nothing until a result comes home, whereas calloc may clear used ones. */
+static void *take_zeros(int64_t bytes) {
+    if (bytes < MAPPED_BYTES)
+        return calloc((size_t)most(1, bytes), 1);
+    void *pages = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    madvise(pages, (size_t)bytes, MADV_HUGEPAGE);
+    return pages;
+}
+
+static void give_zeros(void *zeros, int64_t bytes) {
+    if (bytes < MAPPED_BYTES)
+        free(zeros);
+    else if (zeros)
+        munmap(zeros, (size_t)bytes);
+}
+
 bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
                     int64_t ld, ownership owner, bmx_mat *mat) {
     if (!mat)
@@ -49,15 +69,14 @@ bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols
     TRY(describe_array(type, layout, rows, cols, ld, &made, &elements));
     if (owner != OWNED && !data && elements > 0)
         return fail(BMX_ERR_ARGUMENT, "data is NULL");
-    /* calloc's pages cost nothing until a result comes home. */
     const bool is_wrapped = owner == WRAPPED || owner == WRAPPED_READ_ONLY;
-    void *owned = is_wrapped ? NULL : calloc((size_t)most(1, elements), made.element_size);
+    void *owned = is_wrapped ? NULL : take_zeros(elements * made.element_size);
     if (!is_wrapped && !owned)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %lld x %lld elements",
                     (long long)rows, (long long)cols);
     const bmx_status status = storage_create(&made, elements, &s);
     if (status != BMX_OK) {
-        free(owned);
+        give_zeros(owned, elements * made.element_size);
         return status;
     }
     s->host = owned ? owned : data;
@@ -101,7 +120,7 @@ static bmx_status free_mat(const bmx_mat *mat) {
         s->is_wrapped && !s->host_is_current ? bring_to_host(s) : update_foreign(s);
     drop_replicas(s);
     if (!s->is_wrapped)
-        free(s->host);
+        give_zeros(s->host, s->elements * s->whole.element_size);
     pthread_mutex_unlock(&s->lock);
     storage_destroy(s);
     return status;
