@@ -45,7 +45,9 @@ def check_answer(program):
 
 def flags_of(tree):
     folder = next(tree.glob("**/pkgconfig"))
-    return shlex.split(succeed("pkg-config", "--cflags", "--libs", "blasmux", PKG_CONFIG_PATH=folder))
+    return shlex.split(
+        succeed("pkg-config", "--cflags", "--libs", "blasmux", PKG_CONFIG_PATH=folder)
+    )
 
 
 def test_the_command_and_the_dropin_work_after_a_move(tree, tmp_path):
@@ -73,7 +75,8 @@ def test_cmake(tree, project, package, target, options):
     need("cmake")
     dropin = next(tree.glob("**/blasmux/libblas.so.3")).parent
     (project / "CMakeLists.txt").write_text(
-        f"cmake_minimum_required(VERSION 3.18)\nproject(first C)\nfind_package({package} REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.18)\nproject(first C)\n"
+        f"find_package({package} REQUIRED)\n"
         f"add_executable(first first.c)\ntarget_link_libraries(first {target})\n"
     )
     options = [option.format(dropin=dropin) for option in options]

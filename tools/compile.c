@@ -1,4 +1,5 @@
-/* blasmux compile: a driver keeps the kernels that it has built, so running each routine fills its cache. */
+/* blasmux compile: a driver keeps the kernels that it has built, so running each routine fills its
+ * cache. */
 #include "command.h"
 #include "suite/ways.h"
 
@@ -10,10 +11,12 @@ enum { CASES = 6, SMALL = 5, LARGE = 140 };
 static void run_variant(bmx_ctx *ctx, int variant) {
     for (int number = 0; number < CASES; number++) {
         problem p;
-        draw_problem(&p, BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), 1, 7 * number, number % 2 ? LARGE : SMALL);
+        draw_problem(&p, BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), 1, 7 * number,
+                     number % 2 ? LARGE : SMALL);
         if (!fill_problem(&p, false))
             refuse("no memory left");
-        const bmx_status status = run_problem(&p, number % 3 == 2 ? BY_MATS_WITH_SCALARS : BY_MATS, ctx);
+        const bmx_status status =
+            run_problem(&p, number % 3 == 2 ? BY_MATS_WITH_SCALARS : BY_MATS, ctx);
         free_problem(&p);
         if (status != BMX_ERR_UNSUPPORTED)
             must(status);
@@ -30,12 +33,14 @@ static void compile_for(const char *name, const bool chosen[BMX_VARIANTS]) {
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         if (!chosen[variant] || !has_precision_for(d.info, variant))
             continue;
-        show_progress("%s: %s", d.label, routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)));
+        show_progress("%s: %s", d.label,
+                      routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)));
         run_variant(ctx, variant);
         count++;
     }
     show_progress("%s", "");
-    printf("%s (%s): %d routines are ready, after %.0f s\n", d.label, d.info->name, count, seconds_now() - start);
+    printf("%s (%s): %d routines are ready, after %.0f s\n", d.label, d.info->name, count,
+           seconds_now() - start);
     must(bmx_close(ctx));
 }
 
@@ -52,7 +57,8 @@ static int compile(int argc, char **argv) {
             types = optarg;
     keep_types(types, chosen);
     for (int word = optind; word < argc || word == optind; word++)
-        for (int at = 0; must(bmx_private_member(argv[word] ? argv[word] : "opencl", at, &name)), name; at++)
+        for (int at = 0;
+             must(bmx_private_member(argv[word] ? argv[word] : "opencl", at, &name)), name; at++)
             compile_for(name, chosen);
     return EXIT_SUCCESS;
 }

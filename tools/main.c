@@ -11,9 +11,9 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const subcommand *const subcommands[] = {
-    &info_command, &run_command,   &diff_command, &bench_command,
-    &tune_command, &compile_command, &solve_command, NULL};
+static const subcommand *const subcommands[] = {&info_command,  &run_command,  &diff_command,
+                                                &bench_command, &tune_command, &compile_command,
+                                                &solve_command, NULL};
 static const subcommand *current;
 
 void refuse(const char *format, ...) {
@@ -107,15 +107,18 @@ void keep_types(const char *letters, bool chosen[BMX_VARIANTS]) {
     if (!*letters || letters[strspn(letters, "sdczSDCZ, ")])
         refuse("--type is \"%s\", but must be some of the letters s, d, c and z", letters);
     for (int variant = 0; variant < BMX_VARIANTS; variant++)
-        chosen[variant] = (chosen[variant] || wants_all) && routine_table[BMX_ROUTINE_OF(variant)].names[variant % 4] &&
-                          (strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]));
+        chosen[variant] =
+            (chosen[variant] || wants_all) &&
+            routine_table[BMX_ROUTINE_OF(variant)].names[variant % 4] &&
+            (strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]));
     if (!memchr(chosen, true, sizeof(bool[BMX_VARIANTS])))
         refuse("BLAS has none of those routines in those types");
 }
 
 bool has_precision_for(const bmx_device_info *device, int variant) {
     const bmx_routine routine = BMX_ROUTINE_OF(variant);
-    return device->has_double || !(is_double(BMX_TYPE_OF(variant)) || routine == BMX_DSDOT || routine == BMX_SDSDOT);
+    return device->has_double ||
+           !(is_double(BMX_TYPE_OF(variant)) || routine == BMX_DSDOT || routine == BMX_SDSDOT);
 }
 
 void show_progress(const char *format, ...) {

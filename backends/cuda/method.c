@@ -14,7 +14,8 @@ static bmx_method trmm_method(bmx_type type, int64_t order, int64_t width) {
 /* cuBLAS halves the triangle too, but its smallest solves take twice as long as ours until there
  * are enough columns to fill the card. */
 static bmx_method trsm_method(bmx_type type, int64_t order, int64_t width) {
-    static const int64_t widest[] = {[BMX_F32] = 2048, [BMX_F64] = 8192, [BMX_CF32] = 2048, [BMX_CF64] = 1024};
+    static const int64_t widest[] = {
+        [BMX_F32] = 2048, [BMX_F64] = 8192, [BMX_CF32] = 2048, [BMX_CF64] = 1024};
     if (width > widest[type])
         return BMX_AS_IT_IS;
     return order > LARGEST_SOLVED_BLOCK ? BMX_IN_HALVES : BMX_OUR_KERNEL;

@@ -44,7 +44,8 @@ static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows,
 static void *take_zeros(int64_t bytes) {
     if (bytes < MAPPED_BYTES)
         return calloc((size_t)most(1, bytes), 1);
-    void *pages = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages =
+        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
     madvise(pages, (size_t)bytes, MADV_HUGEPAGE);

@@ -90,7 +90,8 @@ static double their_reflectors(void *work) {
     return since_start(o, start, false);
 }
 
-/* The time to queue a call, with room left in the queue. Theirs is the very function beneath ours. */
+/* The time to queue a call, with room left in the queue. Theirs is the very function beneath ours.
+ */
 static double queue_calls(const operands *o, bool is_ours, bool multiplies) {
     bmx_mat m[OPERANDS];
     double *const *x = o->arrays;
@@ -102,9 +103,10 @@ static double queue_calls(const operands *o, bool is_ours, bool multiplies) {
             MUST(multiplies ? bmx_gemm(ctx, bmx_real(1), m[A], m[B], bmx_real(0), m[C])
                             : bmx_axpy(ctx, bmx_real(tiny), m[A], m[C]));
         else
-            MUST(multiplies ? cublasDgemm_64(o->handle, CUBLAS_OP_N, CUBLAS_OP_N, SMALL, SMALL, SMALL,
-                                          &one, x[A], ORDER, x[B], ORDER, &zero, x[C], ORDER)
-                            : cublasDaxpy_64(o->handle, SMALL, &tiny, x[A], 1, x[C], 1));
+            MUST(multiplies
+                     ? cublasDgemm_64(o->handle, CUBLAS_OP_N, CUBLAS_OP_N, SMALL, SMALL, SMALL,
+                                      &one, x[A], ORDER, x[B], ORDER, &zero, x[C], ORDER)
+                     : cublasDaxpy_64(o->handle, SMALL, &tiny, x[A], 1, x[C], 1));
     const double seconds = seconds_now() - start;
     since_start(o, start, is_ours);
     return seconds / CALLS;
