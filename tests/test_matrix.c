@@ -69,6 +69,14 @@ TEST(a_norm_too_large_for_the_device_is_refused_or_goes_to_the_cpu) {
     assert_ok(bmx_close(either) | bmx_free(a) | bmx_free(result));
 }
 
+TEST(a_tiny_element_divides_in_every_routine) {
+    const bmx_mat tiny = numbered(1, 1, 0), y = numbered(1, 1, 0);
+    assert_ok(bmx_fill(ctx, bmx_real(1e-310), tiny));
+    assert_ok(bmx_axpby(ctx, bmx_inv(bmx_at(tiny)), tiny, bmx_real(0), y));
+    assert_equal(element(y, 0, 0), 1);
+    assert_ok(bmx_free(tiny) | bmx_free(y));
+}
+
 static void convert(bmx_type from_type, void *from, bmx_type to_type, void *to, int64_t count) {
     bmx_mat x, y;
     assert_ok(bmx_wrap(from_type, BMX_COL_MAJOR, count, 1, from, count, &x));
@@ -181,6 +189,7 @@ int main(void) {
         cmocka_unit_test(identity_and_triangles_at_any_size),
         cmocka_unit_test(norms_and_copies_follow_the_structure),
         cmocka_unit_test(a_norm_too_large_for_the_device_is_refused_or_goes_to_the_cpu),
+        cmocka_unit_test(a_tiny_element_divides_in_every_routine),
         cmocka_unit_test(half_precision_converts_exactly_and_rounds_once),
         cmocka_unit_test(half_precision_sums_in_single),
         cmocka_unit_test(a_batch_may_interleave_with_its_inputs),

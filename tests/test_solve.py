@@ -83,6 +83,7 @@ def test_a_files_name_stays_text_in_the_plot_and_the_json(folder):
         ("", ["A.mtx", "--method=gmres"], "cg, bicgstab"),
         ("", ["A.mtx", "-o", "./A.mtx"], "is an input"),
         ("", ["A.mtx", "-o", "missing/x.mtx"], "cannot write missing/x.mtx"),
+        ("", ["A.mtx", "-o", "x", "--plot", "./x"], "both name"),
         ("", [], "name A's file"),
     ],
 )

@@ -75,7 +75,7 @@ static bmx_status multiply(bmx_ctx *on, bmx_mat x, bmx_mat y, void *data) {
 }
 
 static bmx_status divide(bmx_ctx *on, bmx_mat x, bmx_mat y, void *data) {
-    return bmx_divide(on, x, bmx_diagonal(*(bmx_mat *)data, 0), y);
+    return bmx_divide_or_zero(on, x, bmx_diagonal(*(bmx_mat *)data, 0), y);
 }
 
 TEST(every_type_operator_and_preconditioner_converges) {
@@ -93,7 +93,7 @@ TEST(every_type_operator_and_preconditioner_converges) {
             options.precondition = divide;
             options.precondition_data = &s.dense;
             assert_ok(solvers[round % 2](ctx, operators[at], s.b, s.x, &options, &result));
-            assert_int_equal(result.outcome, BMX_CONVERGED);
+            assert_int_equal(result.outcome, BMX_SOLVE_CONVERGED);
             assert_true(result.residual <= options.relative_tolerance * result.b_norm);
             assert_near(residual_of(s.x), result.residual / result.b_norm, 0.05);
             iterations[at] = result.iterations;
@@ -117,21 +117,21 @@ TEST(the_controls_are_obeyed) {
         double seen[4];
         options.max_iterations = 3;
         assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
-        assert_true(result.outcome == BMX_OUT_OF_ITERATIONS && result.iterations == 3);
+        assert_true(result.outcome == BMX_SOLVE_OUT_OF_ITERATIONS && result.iterations == 3);
         options = bmx_solver_defaults();
         options.callback = stop_at_three;
         options.callback_data = seen;
         assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
-        assert_true(result.outcome == BMX_STOPPED && result.iterations == 3 &&
+        assert_true(result.outcome == BMX_SOLVE_STOPPED && result.iterations == 3 &&
                     seen[0] == result.b_norm);
         assert_near(seen[3], residual_of(s.x) * result.b_norm, 1e-10);
         options.has_guess = true;
         options.absolute_tolerance = 1.001 * seen[3];
         assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
-        assert_true(result.outcome == BMX_CONVERGED && result.iterations == 0);
+        assert_true(result.outcome == BMX_SOLVE_CONVERGED && result.iterations == 0);
         assert_ok(bmx_fill(ctx, bmx_real(0), s.b));
         assert_ok(solvers[which](ctx, a, s.b, s.x, &options, &result));
-        assert_true(result.outcome == BMX_CONVERGED && result.residual == 0 &&
+        assert_true(result.outcome == BMX_SOLVE_CONVERGED && result.residual == 0 &&
                     element(s.x, 1, 0) == 0);
         discard(s);
     }
@@ -146,7 +146,7 @@ TEST(only_the_true_residual_says_converged) {
     options.max_iterations = 120;
     for (int which = 0; which < 2; which++) {
         assert_ok(solvers[which](ctx, bmx_csr_operator(s.csr), s.b, s.x, &options, &result));
-        assert_int_equal(result.outcome, BMX_OUT_OF_ITERATIONS);
+        assert_int_equal(result.outcome, BMX_SOLVE_OUT_OF_ITERATIONS);
         assert_true(result.residual > 1e-9 * result.b_norm && residual_of(s.x) < 1e-6);
     }
     discard(s);
@@ -162,10 +162,35 @@ TEST(b_may_be_huge_or_tiny_or_x_itself) {
         assert_ok(solvers[round % 2](ctx, bmx_csr_operator(s.csr), s.b, s.b, NULL, &result));
         assert_in_range(bmx_count(BMX_BYTES_DOWNLOADED) - downloaded, 0,
                         64 * (result.iterations + 1));
-        assert_int_equal(result.outcome, BMX_CONVERGED);
+        assert_int_equal(result.outcome, BMX_SOLVE_CONVERGED);
         assert_true(residual_of(s.b) <= 1e-6);
         discard(s);
     }
+}
+
+TEST(a_hermitian_mats_diagonal_is_real) {
+    fill_system(BMX_CF64, 0);
+    full[3][3] = __builtin_complex(2.5, (double)NAN);
+    const system_of s = upload(BMX_CF64);
+    full[3][3] = 2.5;
+    assert_ok(bmx_cg(ctx, bmx_dense_operator(bmx_hermitian(s.dense, BMX_LOWER)), s.b, s.x, NULL,
+                     &result));
+    assert_true(result.outcome == BMX_SOLVE_CONVERGED && residual_of(s.x) <= 1e-6);
+    assert_refused(
+        bmx_cg(ctx, bmx_dense_operator(s.dense), s.b, bmx_col(s.dense, 0), NULL, &result),
+        BMX_ERR_ARGUMENT, "overlaps");
+    discard(s);
+}
+
+TEST(a_norm_that_overflows_is_no_convergence) {
+    bmx_solver_options options = bmx_solver_defaults();
+    const system_of s = upload(BMX_F32);
+    options.has_guess = true;
+    assert_ok(bmx_identity(ctx, s.dense) | bmx_fill(ctx, bmx_real(3e37), s.b) |
+              bmx_fill(ctx, bmx_real(2e37), s.x));
+    assert_ok(bmx_cg(ctx, bmx_dense_operator(s.dense), s.b, s.x, &options, &result));
+    assert_int_equal(result.outcome, BMX_SOLVE_NOT_FINITE);
+    discard(s);
 }
 
 TEST(failures_are_named) {
@@ -183,10 +208,10 @@ TEST(failures_are_named) {
                        "0 in row 8 (counted from 0)");
         assert_true(result.zero_row == 8 && element(s.x, 8, 0) == 1);
         assert_ok(solvers[which](ctx, a, s.b, s.x, &plain, &result));
-        assert_true(result.outcome == BMX_BROKE_DOWN && result.residual == 1);
+        assert_true(result.outcome == BMX_SOLVE_BROKE_DOWN && result.residual == 1);
         assert_ok(bmx_fill(ctx, bmx_real(NAN), bmx_row(bmx_csr_parts_of(s.csr).values, 9)));
         assert_ok(solvers[which](ctx, a, s.b, s.x, &plain, &result));
-        assert_true(result.outcome == BMX_NOT_FINITE && element(s.x, 8, 0) == 0);
+        assert_true(result.outcome == BMX_SOLVE_NOT_FINITE && element(s.x, 8, 0) == 0);
         assert_refused(
             solvers[which](ctx, bmx_own_operator(multiply, &s.dense), s.b, s.x, NULL, &result),
             BMX_ERR_ARGUMENT, "BMX_PRECONDITION_NONE");
@@ -202,6 +227,8 @@ int main(void) {
         cmocka_unit_test(the_controls_are_obeyed),
         cmocka_unit_test(only_the_true_residual_says_converged),
         cmocka_unit_test(b_may_be_huge_or_tiny_or_x_itself),
+        cmocka_unit_test(a_hermitian_mats_diagonal_is_real),
+        cmocka_unit_test(a_norm_that_overflows_is_no_convergence),
         cmocka_unit_test(failures_are_named),
     };
     return RUN_ON_BACKEND(tests);

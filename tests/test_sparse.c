@@ -251,16 +251,16 @@ TEST(what_is_saved_loads_as_either_kind) {
     assert_ok(bmx_scal(ctx, bmx_real(1.0 / 3), dense));
     assert_ok(bmx_csr_from_dense(ctx, dense, BMX_I32, 0, &a));
     for (int is_dense = 0; is_dense < 2; is_dense++) {
-        assert_ok(is_dense ? bmx_save(path, dense, 0) : bmx_csr_save(path, a, 0));
-        assert_refused(bmx_csr_save(path, a, BMX_FILE_SYMMETRIC), BMX_ERR_ARGUMENT,
+        assert_ok(is_dense ? bmx_market_save(path, dense, 0) : bmx_market_save_csr(path, a, 0));
+        assert_refused(bmx_market_save_csr(path, a, BMX_FILE_SYMMETRIC), BMX_ERR_ARGUMENT,
                        "element (0, 2)");
-        assert_ok(bmx_csr_load(path, 0, 0, &again) | bmx_load(path, 0, &loaded));
+        assert_ok(bmx_market_load_csr(path, 0, 0, &again) | bmx_market_load(path, 0, &loaded));
         assert_same(again, a);
         assert_memory_equal(host_of(loaded), host_of(dense), sizeof(double[36]));
         assert_ok(bmx_csr_free(again) | bmx_free(loaded));
     }
     unlink(path);
-    assert_refused(bmx_csr_load(path, 0, 0, &again), BMX_ERR_FILE, path);
+    assert_refused(bmx_market_load_csr(path, 0, 0, &again), BMX_ERR_FILE, path);
     assert_ok(bmx_csr_free(a) | bmx_free(dense));
 }
 
@@ -299,6 +299,19 @@ TEST(each_fault_gives_an_error_or_the_right_result) {
     for (fault_kind kind = ALLOCATION; kind < FAULT_KINDS; kind++)
         sweep_faults(controls, kind, dense, expected);
     assert_true(controls->faults > 30);
+    /* What a lost device derived from a matrix is derived again. */
+    const bmx_mat x = numbered(N, 1, 1), y = numbered(N, 1, 0), z = numbered(N, 1, 0);
+    bmx_csr *kept = skewed(BMX_I32, true);
+    bmx_ctx *host;
+    assert_ok(bmx_spmv(ctx, BMX_TRANS, bmx_real(1), kept, x, bmx_real(0), y));
+    controls->loses_device = true;
+    controls->fail_at[LAUNCH] = 1;
+    assert_int_equal(bmx_scal(ctx, bmx_real(2), y), BMX_ERR_DEVICE_LOST);
+    assert_int_equal(bmx_wait(ctx), BMX_ERR_DEVICE_LOST);
+    assert_ok(bmx_open("cpu", &host));
+    assert_ok(bmx_spmv(host, BMX_TRANS, bmx_real(1), kept, x, bmx_real(0), z));
+    check_product(z, 1);
+    assert_ok(bmx_close(host) | bmx_csr_free(kept) | bmx_free(x) | bmx_free(y) | bmx_free(z));
     assert_ok(bmx_csr_free(a) | bmx_csr_free(expected) | bmx_free(dense));
 }
 

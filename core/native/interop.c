@@ -30,14 +30,15 @@ static bmx_status device_lane(bmx_ctx *ctx, lane **found) {
     int count = 0;
     if (!ctx)
         return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
-    for (int at = 0; at < ctx->selection.count; at++)
-        if (!is_host_candidate(&ctx->selection.candidates[at])) {
-            only = &ctx->selection.candidates[at];
+    for (candidate *c = ctx->selection.candidates;
+         c < ctx->selection.candidates + ctx->selection.count; c++)
+        if (!is_host_candidate(c) && candidate_find(&ctx->selection, c) == BMX_OK) {
+            only = c;
             count++;
         }
     if (count != 1)
-        return fail(BMX_ERR_ARGUMENT, "ctx has %d backends beside the CPU, but must have one",
-                    count);
+        return fail(BMX_ERR_ARGUMENT,
+                    "ctx has %d working backends beside the CPU, but must have one", count);
     TRY(candidate_open(&ctx->selection, only));
     if (!only->device->backend->handle_of)
         return fail(BMX_ERR_ARGUMENT, "%s has no queues or memory to share", only->backend);

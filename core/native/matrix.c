@@ -29,7 +29,7 @@ bmx_status bmx_axpby(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_scalar beta,
     return submit(&r);
 }
 
-bmx_status bmx_divide(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z) {
+bmx_status bmx_divide_or_zero(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z) {
     request r;
     request_start(&r, __func__, ctx, BMX_DIVIDE);
     take_pair(&r, BMX_A, &x, BMX_B, &y, 0);

@@ -129,8 +129,8 @@ void take_factor(request *r, int slot, const char *name, const bmx_scalar *scala
 }
 
 static bool is_same_view(const bmx_operand *a, const bmx_operand *b) {
-    return a->offset == b->offset && !a->structure && !b->structure && !a->packing &&
-           (a->rows <= 1 || a->row_stride == b->row_stride) &&
+    return a->offset == b->offset && a->rows == b->rows && a->cols == b->cols && !a->structure &&
+           !b->structure && !a->packing && (a->rows <= 1 || a->row_stride == b->row_stride) &&
            (a->cols <= 1 || a->col_stride == b->col_stride);
 }
 
@@ -141,7 +141,7 @@ void check_apart(request *r, int output, int other) {
     if (r->status != BMX_OK || r->storages[other] != r->storages[output] ||
         ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY || op == BMX_OP_UPDATE ||
           op == BMX_OP_DIVIDE) &&
-         is_same_view(a, b)))
+         !routine_table[r->call.routine].is_sparse && is_same_view(a, b)))
         return;
     r->status = find_overlap(r->storages[output], a, b, &overlap);
     require(r, !overlap, "%s, which is written, overlaps %s", r->names[output], r->names[other]);

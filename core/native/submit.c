@@ -6,6 +6,9 @@
 #include "routine/host.h"
 #include "stream/offload.h"
 
+#include <float.h>
+#include <math.h>
+
 static bmx_status run_resident(claims *all, claim *const *by_slot, lane *l, bmx_call call,
                                bool *has_started) {
     TRY(place_all(all, l));
@@ -33,10 +36,18 @@ static bmx_call with_numbers(bmx_call call) {
     return call;
 }
 
+/* The reciprocal of a tiny element, for one. Our kernels divide by the element itself. */
+static bool has_huge_factor(const bmx_call *call) {
+    const double largest = is_double(call->type) ? DBL_MAX : FLT_MAX;
+    return fabs(call->alpha.re) + fabs(call->alpha.im) + fabs(call->beta.re) + fabs(call->beta.im) >
+           largest;
+}
+
 /* On the CPU, or streamed through a device that the Mats do not fit. */
 static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
     TRY(place_all(all, NULL));
-    const bmx_call plain = with_numbers(*call);
+    const bmx_call numbers = with_numbers(*call);
+    const bmx_call plain = l->device->info.is_host && has_huge_factor(&numbers) ? *call : numbers;
     const int64_t downloaded = thread_traffic().downloaded;
     const bmx_status status = offload(l, &plain, NULL, NULL);
     /* A failure before anything came back has left the output as it was. */

@@ -6,7 +6,7 @@ static bmx_status inner(const solver *s, bmx_mat x, bmx_mat y, int result) {
 }
 
 static bmx_status ratio(const solver *s, int above, int below, int result) {
-    return bmx_divide(s->ctx, s->scalar[above], s->scalar[below], s->scalar[result]);
+    return bmx_divide_or_zero(s->ctx, s->scalar[above], s->scalar[below], s->scalar[result]);
 }
 
 /* e = e + step direction, and r = r - step image. */

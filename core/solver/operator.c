@@ -30,7 +30,7 @@ bmx_status precondition(const solver *s, bmx_mat x, bmx_mat *result) {
         return options->precondition(s->ctx, x, *result, options->precondition_data);
     return options->preconditioner == BMX_PRECONDITION_NONE
                ? BMX_OK
-               : bmx_divide(s->ctx, x, s->vector[DIAGONAL], *result);
+               : bmx_divide_or_zero(s->ctx, x, s->vector[DIAGONAL], *result);
 }
 
 bmx_status read_sizes(bmx_mat column, double *sizes) {
@@ -56,13 +56,21 @@ static bmx_status copy_diagonal(const solver *s) {
                     "preconditioner to BMX_PRECONDITION_NONE or BMX_PRECONDITION_OWN");
     /* A band's strides lead along its diagonal as a dense Mat's do. */
     dense.structure = dense.uplo = dense.packing = 0;
-    return bmx_copy(s->ctx, bmx_diagonal(dense, 0), s->vector[DIAGONAL]);
+    const bmx_mat *v = s->vector;
+    if (s->a.dense.structure != BMX_HERMITIAN)
+        return bmx_copy(s->ctx, bmx_diagonal(dense, 0), v[DIAGONAL]);
+    /* As a Hermitian band times ones, it loses the imaginary parts that BLAS ignores. */
+    const bmx_mat band = bmx_band(bmx_t(v[Z]), BMX_COL_MAJOR, dense.rows, dense.rows, 0, 0);
+    TRY(bmx_copy(s->ctx, bmx_diagonal(dense, 0), v[Z]));
+    TRY(bmx_fill(s->ctx, bmx_real(1), v[Q]));
+    return bmx_gemv(s->ctx, bmx_real(1), bmx_hermitian(band, BMX_UPPER), v[Q], bmx_real(0),
+                    v[DIAGONAL]);
 }
 
 /* 1 - d / d is 1 where d is 0, and about 0 elsewhere. */
 static bmx_status find_first_zero(const solver *s, bmx_mat index, int64_t *row) {
     const bmx_mat *v = s->vector;
-    TRY(bmx_divide(s->ctx, v[DIAGONAL], v[DIAGONAL], v[Z]));
+    TRY(bmx_divide_or_zero(s->ctx, v[DIAGONAL], v[DIAGONAL], v[Z]));
     TRY(bmx_fill(s->ctx, bmx_real(1), v[Q]));
     TRY(bmx_axpy(s->ctx, bmx_real(-1), v[Z], v[Q]));
     TRY(bmx_iamax(s->ctx, v[Q], index));

@@ -57,7 +57,7 @@ static bool has_broken_down(const progress *p, const double *sizes) {
 }
 
 /* Iterates on r / `scale` until the method's own residual meets the goal, which it gives as
- * BMX_CONVERGED, or until it cannot go on. */
+ * BMX_SOLVE_CONVERGED, or until it cannot go on. */
 static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
     solver *s = &p->s;
     double sizes[SCALARS] = {1};
@@ -71,11 +71,11 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
         }
         TRY(bmx_nrm2(s->ctx, s->vector[R], s->scalar[NORM]));
         TRY(read_sizes(s->scalars, sizes));
-        *end = is_told_to_stop(p, scale * sizes[NORM])              ? BMX_STOPPED
-               : !isfinite(sizes[NORM] + sizes[CURVATURE])          ? BMX_NOT_FINITE
-               : scale * sizes[NORM] <= p->goal                     ? BMX_CONVERGED
-               : has_broken_down(p, sizes)                          ? BMX_BROKE_DOWN
-               : p->result->iterations == s->options.max_iterations ? BMX_OUT_OF_ITERATIONS
+        *end = is_told_to_stop(p, scale * sizes[NORM])              ? BMX_SOLVE_STOPPED
+               : !isfinite(sizes[NORM] + sizes[CURVATURE])          ? BMX_SOLVE_NOT_FINITE
+               : scale * sizes[NORM] <= p->goal                     ? BMX_SOLVE_CONVERGED
+               : has_broken_down(p, sizes)                          ? BMX_SOLVE_BROKE_DOWN
+               : p->result->iterations == s->options.max_iterations ? BMX_SOLVE_OUT_OF_ITERATIONS
                                                                     : 0;
     }
     return BMX_OK;
@@ -88,7 +88,7 @@ static bmx_status correct(progress *p, double scale, bmx_outcome *end) {
     TRY(bmx_axpby(s->ctx, bmx_real(1), p->x, bmx_real(scale), s->vector[E]));
     TRY(find_true_residual(p, s->vector[E], &norm));
     if (!isfinite(norm)) {
-        *end = BMX_NOT_FINITE;
+        *end = BMX_SOLVE_NOT_FINITE;
         return BMX_OK;
     }
     p->result->residual = norm;
@@ -99,23 +99,29 @@ static bmx_status correct(progress *p, double scale, bmx_outcome *end) {
  * method starts again from x. */
 static bmx_status iterate_to_goal(progress *p) {
     bmx_solver_result *result = p->result;
-    bmx_outcome end = !isfinite(result->residual + result->b_norm) ? BMX_NOT_FINITE
-                      : is_told_to_stop(p, result->residual)       ? BMX_STOPPED
+    bmx_outcome end = !isfinite(result->residual + result->b_norm) ? BMX_SOLVE_NOT_FINITE
+                      : is_told_to_stop(p, result->residual)       ? BMX_SOLVE_STOPPED
                                                                    : 0;
     while (!end && result->residual > p->goal && result->iterations < p->s.options.max_iterations) {
         const double scale = result->residual;
         TRY(find_correction(p, scale, &end));
         TRY(correct(p, scale, &end));
-        if (end == BMX_CONVERGED || (end == BMX_BROKE_DOWN && result->residual < scale / 2))
+        if (end == BMX_SOLVE_CONVERGED ||
+            (end == BMX_SOLVE_BROKE_DOWN && result->residual < scale / 2))
             end = 0;
     }
-    result->outcome = isfinite(result->residual) && result->residual <= p->goal ? BMX_CONVERGED
-                      : end                                                     ? end
-                            : BMX_OUT_OF_ITERATIONS;
+    result->outcome =
+        isfinite(result->residual) && isfinite(result->b_norm) && result->residual <= p->goal
+            ? BMX_SOLVE_CONVERGED
+        : end ? end
+              : BMX_SOLVE_OUT_OF_ITERATIONS;
     return BMX_OK;
 }
 
 static bmx_status check_options(const bmx_solver_options *o) {
+    for (int at = 0; at < COUNT_OF(o->reserved); at++)
+        if (o->reserved[at] != 0)
+            return fail(BMX_ERR_ARGUMENT, "options did not start from bmx_solver_defaults");
     if (!(o->relative_tolerance >= 0 && o->absolute_tolerance >= 0 &&
           isfinite(o->relative_tolerance + o->absolute_tolerance)))
         return fail(BMX_ERR_ARGUMENT,
@@ -173,11 +179,23 @@ static bmx_status make_workspace(progress *p, bmx_mat *own_b) {
     return BMX_OK;
 }
 
+/* A product that changes nothing is refused where the real ones would be, or if x overlaps A. */
+static bmx_status try_operator(const progress *p) {
+    const solver *s = &p->s;
+    if (s->a.apply || (s->a.csr && bmx_csr_parts_of(s->a.csr).values.storage != p->x.storage))
+        return BMX_OK;
+    if (s->a.csr)
+        return bmx_spmv(s->ctx, BMX_NO_TRANS, bmx_real(0), s->a.csr, s->vector[E], bmx_real(1),
+                        p->x);
+    return bmx_gemv(s->ctx, bmx_real(0), s->a.dense, s->vector[E], bmx_real(1), p->x);
+}
+
 static bmx_status run(progress *p, bmx_mat *own_b) {
     const solver *s = &p->s;
     bmx_solver_result *result = p->result;
     TRY(check_system(p));
     TRY(make_workspace(p, own_b));
+    TRY(try_operator(p));
     TRY(norm_of(s, p->b, &result->b_norm));
     if (s->options.preconditioner == BMX_PRECONDITION_DIAGONAL && result->b_norm != 0)
         TRY(take_diagonal(s, &result->zero_row));

@@ -59,7 +59,8 @@ static bmx_status csr_of_file(market_matrix *m, bmx_type index_type, bmx_csr **a
     return fill_from_triplets(*a, &listed);
 }
 
-bmx_status bmx_csr_load(const char *path, bmx_type type, bmx_type index_type, bmx_csr **made) {
+bmx_status bmx_market_load_csr(const char *path, bmx_type type, bmx_type index_type,
+                               bmx_csr **made) {
     market_matrix m;
     bmx_csr *a = NULL;
     bmx_status status = read_file(path, type, made, &m);
@@ -88,7 +89,7 @@ static bmx_status mat_of_file(const market_matrix *m, bmx_mat *mat) {
     return BMX_OK;
 }
 
-bmx_status bmx_load(const char *path, bmx_type type, bmx_mat *mat) {
+bmx_status bmx_market_load(const char *path, bmx_type type, bmx_mat *mat) {
     market_matrix m;
     if (mat)
         *mat = (bmx_mat){0};
@@ -101,10 +102,12 @@ bmx_status bmx_load(const char *path, bmx_type type, bmx_mat *mat) {
 
 /* The values are read into the list, in the order of `from`'s columns. */
 static bmx_status write_file(const char *path, market_matrix *m, bmx_mat from, bmx_file_form form) {
-    const int field = form % BMX_FILE_SYMMETRIC, symmetry = form / BMX_FILE_SYMMETRIC;
+    const int field = form % BMX_FILE_SYMMETRIC, flag = form - field;
+    const int symmetry = flag == BMX_FILE_HERMITIAN ? MARKET_HERMITIAN : flag / BMX_FILE_SYMMETRIC;
     if (!path)
         return fail(BMX_ERR_ARGUMENT, "path is NULL");
-    if (form < 0 || field > MARKET_PATTERN || symmetry > MARKET_HERMITIAN)
+    if (form < 0 || field > MARKET_PATTERN ||
+        (flag > BMX_FILE_SKEW_SYMMETRIC && flag != BMX_FILE_HERMITIAN))
         return fail(BMX_ERR_ARGUMENT, "form is %d, which is not one field and one symmetry", form);
     if (!is_floating(m->type))
         return fail(BMX_ERR_ARGUMENT, "mat is %s, but must have one of BLAS's four types",
@@ -130,7 +133,7 @@ static bmx_status save_csr(const char *path, const bmx_csr_parts *p, bmx_file_fo
     return write_file(path, m, p->values, form);
 }
 
-bmx_status bmx_csr_save(const char *path, const bmx_csr *a, bmx_file_form form) {
+bmx_status bmx_market_save_csr(const char *path, const bmx_csr *a, bmx_file_form form) {
     market_matrix m = {0};
     const bmx_status status =
         a ? save_csr(path, &a->parts, form, &m) : fail(BMX_ERR_ARGUMENT, "a is NULL");
@@ -138,7 +141,7 @@ bmx_status bmx_csr_save(const char *path, const bmx_csr *a, bmx_file_form form) 
     return blame(__func__, status);
 }
 
-bmx_status bmx_save(const char *path, bmx_mat mat, bmx_file_form form) {
+bmx_status bmx_market_save(const char *path, bmx_mat mat, bmx_file_form form) {
     storage *s;
     bmx_operand view;
     TRY(blame(__func__, resolve(&mat, "mat", &s, &view)));

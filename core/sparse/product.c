@@ -17,6 +17,7 @@ static bmx_status write_plan(job *j) {
 
 static bmx_status make_plan(const job *j) {
     const int64_t length = pieces_of(j->a) + 1;
+    bmx_free(j->a->plan);
     TRY(make_mat(BMX_I64, BMX_COL_MAJOR, length, 1, NULL, length, OWNED, &j->a->plan));
     const bmx_status status = run_side_job(j, NULL, 0, write_plan);
     if (status != BMX_OK) {
@@ -29,17 +30,25 @@ static bmx_status make_plan(const job *j) {
 static bmx_status make_transpose(const job *j) {
     const bmx_csr_parts *p = &j->a->parts;
     bmx_csr *transpose = NULL;
+    bmx_csr_free(j->a->transpose);
     bmx_status status = csr_create(p->cols, p->rows, p->base, p->offsets.type, &transpose);
     if (status == BMX_OK)
         status = run_side_job(j, transpose, BMX_I64, transpose_sparse);
     return csr_deliver(status, transpose, &j->a->transpose);
 }
 
+/* Whether it was made, and has not gone with a lost device. */
+static bool is_at_hand(bmx_mat derived) {
+    int ready;
+    return derived.storage && bmx_poll(derived, &ready) != BMX_ERR_DATA_LOST;
+}
+
 /* The job goes on with the transpose's structure, over the same values. */
 static bmx_status turn_to_transpose(job *j, bmx_sparse_step *step) {
     bmx_array places;
     pthread_mutex_lock(&j->a->lock);
-    const bmx_status status = j->a->transpose ? BMX_OK : make_transpose(j);
+    const bmx_status status =
+        is_at_hand(bmx_csr_parts_of(j->a->transpose).values) ? BMX_OK : make_transpose(j);
     pthread_mutex_unlock(&j->a->lock);
     TRY(status);
     j->a = j->a->transpose;
@@ -52,7 +61,7 @@ static bmx_status turn_to_transpose(job *j, bmx_sparse_step *step) {
 static bmx_status multiply_in_pieces(job *j, bmx_sparse_step step) {
     bmx_array plan;
     pthread_mutex_lock(&j->a->lock);
-    const bmx_status status = j->a->plan.storage ? BMX_OK : make_plan(j);
+    const bmx_status status = is_at_hand(j->a->plan) ? BMX_OK : make_plan(j);
     pthread_mutex_unlock(&j->a->lock);
     TRY(status);
     TRY(attach(j, &j->a->plan, false, &plan));

@@ -5,7 +5,8 @@
  *   opencl    cl_command_queue   a cl_mem buffer
  *
  * Pass the handles themselves, not their addresses. Where a function takes a context, it must have
- * exactly one backend beside the CPU. */
+ * exactly one working backend beside the CPU: name it, since an NVIDIA GPU has both. bmx_wait and
+ * bmx_poll need not cover the work that the caller has queued. */
 #ifndef BLASMUX_INTEROP_H
 #define BLASMUX_INTEROP_H
 
@@ -22,7 +23,7 @@ extern "C" {
  * or lent through it are freed. */
 BMX_API bmx_status bmx_open_queue(const char *backend, void *queue, bmx_ctx **ctx);
 
-/* The queue of any context. */
+/* The context's queue, whether it is the caller's or blasmux's own. */
 BMX_API bmx_status bmx_device_queue(bmx_ctx *ctx, void **queue);
 
 /* A Mat over the caller's device memory, which is not copied. Element (0, 0) is `offset` elements
@@ -39,7 +40,8 @@ BMX_API bmx_status bmx_wrap_device(bmx_ctx *ctx, bmx_type type, bmx_layout layou
 /* Brings any dense Mat to the context's device, without waiting, and lends it to work that the
  * caller puts on the context's queue. Element (0, 0) is *offset elements into *memory; apply the
  * strides and the conjugate flag yourself. Queue that work before the loan ends, as bmx_host's
- * does. `access` is as there. */
+ * does. `access` is as there. Lending the same storage again ends the loan too, unless both are for
+ * reading and through one context: for two parts of a Mat, borrow the whole. */
 BMX_API bmx_status bmx_device_memory(bmx_ctx *ctx, bmx_mat mat, bmx_access access, void **memory,
                                      int64_t *offset);
 

@@ -20,7 +20,7 @@ BMX_API bmx_status bmx_axpby(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_scal
 
 /* z = x / y element by element, but 0 where y is 0. z may be x or y. On 1x1 Mats it forms the ratio
  * of two results without waiting for them. */
-BMX_API bmx_status bmx_divide(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z);
+BMX_API bmx_status bmx_divide_or_zero(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z);
 
 /* y = x between any two floating types, rounded to nearest, with ties to even. A number too large
  * becomes infinite. A complex x needs a complex y. */

@@ -32,7 +32,8 @@ BMX_API bmx_scalar bmx_at(bmx_mat mat);
 BMX_API bmx_scalar bmx_neg(bmx_scalar s);
 
 /* 1 / s. bmx_scal and bmx_axpy divide by s, so a tiny s does not overflow. So do the other
- * routines where s is a Mat's element; where it is a number, they multiply by 1 / s. */
+ * routines where s is a Mat's element; where it is a number, or their Mats are too large for the
+ * device, they multiply by 1 / s. */
 BMX_API bmx_scalar bmx_inv(bmx_scalar s);
 
 #ifdef __cplusplus

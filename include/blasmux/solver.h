@@ -8,8 +8,9 @@
 extern "C" {
 #endif
 
-/* Queues y = A x, or for a preconditioner y = inverse(M) x, on vectors of b's type. Any other
- * status than BMX_OK ends the solve with that status. */
+/* Queues y = A x, or for a preconditioner y = inverse(M) x, on vectors of b's type. It must not
+ * read y, write x, keep either, or throw. Any other status than BMX_OK ends the solve with that
+ * status. */
 typedef bmx_status (*bmx_apply)(bmx_ctx *ctx, bmx_mat x, bmx_mat y, void *data);
 
 /* Passed by value, and owns nothing. The fields are private: use the functions below. */
@@ -45,7 +46,8 @@ typedef struct bmx_solver_options {
     bmx_apply precondition;                        /* for BMX_PRECONDITION_OWN */
     void *precondition_data;
     /* If not NULL, gets the method's estimate of the residual's norm at the start, as iteration 0,
-     * and after each iteration, which it makes wait. A result other than 0 stops the solve. */
+     * and after each iteration, which it makes wait. x is not current meanwhile. A result other
+     * than 0 stops the solve. */
     int (*callback)(int64_t iteration, double residual, void *data);
     void *callback_data;
     int64_t reserved[8];
@@ -57,11 +59,11 @@ BMX_API bmx_solver_options bmx_solver_defaults(void);
 
 typedef int32_t bmx_outcome;
 enum {
-    BMX_CONVERGED = 1, /* by the true residual */
-    BMX_OUT_OF_ITERATIONS = 2,
-    BMX_BROKE_DOWN = 3, /* the method met a zero divisor */
-    BMX_NOT_FINITE = 4, /* x is then the last finite iterate that the solver kept */
-    BMX_STOPPED = 5     /* by the callback */
+    BMX_SOLVE_CONVERGED = 1, /* by the true residual */
+    BMX_SOLVE_OUT_OF_ITERATIONS = 2,
+    BMX_SOLVE_BROKE_DOWN = 3, /* the method met a zero divisor */
+    BMX_SOLVE_NOT_FINITE = 4, /* x is then the last finite iterate that the solver kept */
+    BMX_SOLVE_STOPPED = 5     /* by the callback */
 };
 
 typedef struct bmx_solver_result {

@@ -33,8 +33,8 @@ BMX_API bmx_status bmx_csr_from_triplets(int64_t rows, int64_t cols, int64_t bas
                                          bmx_csr **made);
 
 /* Over three contiguous vectors, which may wrap host or device memory and are not copied. The index
- * arrays are read once, to check them, and must not change afterwards. Free the Mats after the
- * matrix. */
+ * arrays are read once, to check them, and must not change afterwards. Unsorted columns are
+ * refused. Free the Mats after the matrix. */
 BMX_API bmx_status bmx_csr_wrap(int64_t rows, int64_t cols, int64_t base, bmx_mat offsets,
                                 bmx_mat columns, bmx_mat values, bmx_csr **made);
 

@@ -177,7 +177,7 @@ TEST(what_belongs_elsewhere_is_refused_by_name) {
     assert_refused(bmx_open_queue("cpu", queue, &other), BMX_ERR_ARGUMENT, "cpu has no queues");
     assert_refused(bmx_open_queue("auto", queue, &other), BMX_ERR_ARGUMENT, "one name");
     assert_ok(bmx_open("cpu", &other));
-    assert_refused(bmx_device_queue(other, &found), BMX_ERR_ARGUMENT, "0 backends beside the CPU");
+    assert_refused(bmx_device_queue(other, &found), BMX_ERR_ARGUMENT, "0 working backends");
     assert_ok(bmx_close(other));
     own_free(memory);
 }

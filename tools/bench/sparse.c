@@ -152,7 +152,7 @@ int measure_sparse(const bench_request *asked, measurement *results) {
     const int contestants = 1 + asked->peer_count;
     bmx_csr *a;
     if (asked->file) {
-        must(bmx_csr_load(asked->file, 0, BMX_I32, &a));
+        must(bmx_market_load_csr(asked->file, 0, BMX_I32, &a));
         time_matrix(asked, a, results);
         must(bmx_csr_free(a));
         return contestants;

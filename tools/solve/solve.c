@@ -7,6 +7,7 @@
 #include <blasmux.h>
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -72,6 +73,22 @@ static bool is_same_file(const struct stat *file, const char *path) {
            other.st_ino == file->st_ino;
 }
 
+static const char *name_in(const char *path, char folder[PATH_MAX]) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(name - path), path);
+    return name;
+}
+
+/* Neither need exist yet. */
+static bool name_one_file(const char *first, const char *second) {
+    char folders[2][PATH_MAX];
+    struct stat found;
+    if (stat(first, &found) == 0)
+        return is_same_file(&found, second);
+    return strcmp(name_in(first, folders[0]), name_in(second, folders[1])) == 0 &&
+           stat(folders[0], &found) == 0 && is_same_file(&found, folders[1]);
+}
+
 /* Before the long work. */
 static void check_output(const request *asked, const char *path) {
     struct stat file;
@@ -98,8 +115,9 @@ static void read_system(run *r) {
     bmx_mat given = {0};
     show_progress("reading %s", asked->a_path);
     if (asked->b_path)
-        must_for_user(bmx_load(asked->b_path, 0, &given));
-    must_for_user(bmx_csr_load(asked->a_path, given.type == BMX_CF64 ? BMX_CF64 : 0, 0, &r->a));
+        must_for_user(bmx_market_load(asked->b_path, 0, &given));
+    must_for_user(
+        bmx_market_load_csr(asked->a_path, given.type == BMX_CF64 ? BMX_CF64 : 0, 0, &r->a));
     const bmx_csr_parts a = bmx_csr_parts_of(r->a);
     if (a.rows != a.cols)
         refuse("%s is %lld x %lld, but must be square", asked->a_path, (long long)a.rows,
@@ -157,8 +175,8 @@ static void solve_system(run *r) {
 static void write_files(const run *r) {
     const request *asked = r->asked;
     replacement plot;
-    if (asked->output && r->result.outcome == BMX_CONVERGED)
-        must_for_user(bmx_save(asked->output, r->x, 0));
+    if (asked->output && r->result.outcome == BMX_SOLVE_CONVERGED)
+        must_for_user(bmx_market_save(asked->output, r->x, 0));
     if (!asked->plot)
         return;
     const bool is_open = replace_begin(&plot, asked->plot);
@@ -192,7 +210,7 @@ static void print_json(const run *r) {
         put_json_string(stdout, texts[at][1]);
     }
     printf(",\"converged\":%s,\"rows\":%lld,\"entries\":%lld,\"iterations\":%lld",
-           r->result.outcome == BMX_CONVERGED ? "true" : "false", (long long)a.rows,
+           r->result.outcome == BMX_SOLVE_CONVERGED ? "true" : "false", (long long)a.rows,
            (long long)a.entries, (long long)r->result.iterations);
     for (int at = 0; at < COUNT_OF(numbers); at++) {
         printf(",\"%s\":", numbers[at].key);
@@ -218,21 +236,21 @@ static void print_text(const run *r) {
 static void explain_failure(const run *r) {
     const bmx_outcome outcome = r->result.outcome;
     fflush(stdout);
-    fprintf(stderr, "blasmux solve: it did not converge%s%s%s. %s%s\n",
-            r->asked->output ? ", so " : "", r->asked->output ? r->asked->output : "",
-            r->asked->output ? " was not written" : "",
-            outcome == BMX_OUT_OF_ITERATIONS ? "Try a larger --max-iter or --tol."
-            : outcome == BMX_NOT_FINITE ? "A or b has an Inf or NaN, or the iterates overflowed."
-                                        : "A may be singular.",
-            r->asked->method
-                ? ""
-                : " cg needs a symmetric positive definite A; else try --method bicgstab.");
+    fprintf(
+        stderr, "blasmux solve: it did not converge%s%s%s. %s%s\n", r->asked->output ? ", so " : "",
+        r->asked->output ? r->asked->output : "", r->asked->output ? " was not written" : "",
+        outcome == BMX_SOLVE_OUT_OF_ITERATIONS ? "Try a larger --max-iter or --tol."
+        : outcome == BMX_SOLVE_NOT_FINITE ? "A or b has an Inf or NaN, or the iterates overflowed."
+                                          : "A may be singular.",
+        r->asked->method
+            ? ""
+            : " cg needs a symmetric positive definite A; else try --method bicgstab.");
 }
 
 static int solve(int argc, char **argv) {
     const request asked = parse_options(argc, argv);
     run r = {.asked = &asked};
-    if (asked.output && asked.plot && strcmp(asked.output, asked.plot) == 0)
+    if (asked.output && asked.plot && name_one_file(asked.output, asked.plot))
         refuse("--output and --plot both name %s", asked.plot);
     check_output(&asked, asked.output);
     check_output(&asked, asked.plot);
@@ -244,11 +262,11 @@ static int solve(int argc, char **argv) {
     r.solve_seconds = seconds_now() - start - r.read_seconds;
     write_files(&r);
     (asked.is_json ? print_json : print_text)(&r);
-    if (r.result.outcome != BMX_CONVERGED)
+    if (r.result.outcome != BMX_SOLVE_CONVERGED)
         explain_failure(&r);
     free(r.history.residuals);
     must(bmx_csr_free(r.a) | bmx_free(r.b) | bmx_free(r.x) | bmx_close(r.ctx));
-    return r.result.outcome == BMX_CONVERGED ? EXIT_SUCCESS : EXIT_FAILURE;
+    return r.result.outcome == BMX_SOLVE_CONVERGED ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const subcommand solve_command = {

@@ -139,7 +139,7 @@ static bmx_status call_helper(const problem *p, const mats *m, bmx_ctx *ctx) {
     case BMX_OP_COPY:
         return (c.structure ? bmx_copy : bmx_convert)(ctx, a, c);
     case BMX_OP_DIVIDE:
-        return bmx_divide(ctx, a, m->views[BMX_B], c);
+        return bmx_divide_or_zero(ctx, a, m->views[BMX_B], c);
     case BMX_OP_UPDATE:
         return bmx_axpby(ctx, m->alpha, a, m->beta, c);
     case BMX_OP_MAKE_REFLECTOR:
