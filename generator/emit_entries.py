@@ -81,21 +81,40 @@ def long_way(variant: Variant, family: Family, name: str, caller: str) -> str:
         before, after = f"{signature.returns} value;", "return value;"
     return (
         f"static __attribute__((noinline)) {signature.declare(name)} {{\n"
+        f"{short_cuts(variant, family, is_gated=True)}"
         f"    {before} {describe(variant, signature)}\n"
         f"    standard_call(&call, {family.enum}, CALLER_{caller}); {after}\n}}\n"
     )
 
 
-def narrow_jump(variant: Variant, family: Family, condition: str, give: str) -> str:
-    """The short cut of a 64-bit entry point to a library with 32-bit integers."""
+def library_call(signature: Signature, passed: str, is_gated: bool) -> str:
+    call = f"{signature.cast('cut->function')}({passed})"
+    if signature.returns == "void":
+        return f"gate_enter(); {call}; gate_leave(); return;" if is_gated else f"{call}; return;"
+    if is_gated:
+        return f"gate_enter(); const {signature.returns} got = {call}; gate_leave(); return got;"
+    return f"return {call};"
+
+
+def short_cuts(variant: Variant, family: Family, is_gated: bool) -> str:
+    """A 64-bit entry point has a second one, to a library with 32-bit integers."""
+    signature = signatures.cblas(variant, family.integer)
+    limit = "cut->gated_limit" if is_gated else "shortcut_limit(cut)"
+    condition = shortcut_condition(variant, signature, limit)
+    call = library_call(signature, signature.names, is_gated)
+    text = (
+        f"    const shortcut *cut = &shortcuts[{family.enum}][{variant.slot}];\n"
+        f"    if (__builtin_expect({condition}, 1)) {{ {call} }}\n"
+    )
+    if family.integer == "int":
+        return text
     narrow = signatures.cblas(variant, "int")
     integers = [p.name for p in narrow.parameters if p.role in ("size", "ld")]
     fits = " && ".join(f"{integer} <= INT32_MAX" for integer in integers)
     passed = ", ".join(f"({p.type}){p.name}" for p in narrow.parameters)
-    jump = f"{give}{narrow.cast('cut->function')}({passed});{'' if give else ' return;'}"
-    return (
+    return text + (
         f"    cut = &narrow_shortcuts[{family.enum}][{variant.slot}];\n"
-        f"    if ({condition} && {fits}) {{ {jump} }}\n"
+        f"    if ({condition} && {fits}) {{ {library_call(narrow, passed, is_gated)} }}\n"
     )
 
 
@@ -103,17 +122,11 @@ def body(variant: Variant, family: Family, name: str, caller: str) -> str:
     """The short cut, or else the long way."""
     signature = signatures.cblas(variant, family.integer)
     give = "" if signature.returns == "void" else "return "
-    condition = shortcut_condition(variant, signature)
-    narrow = "" if family.integer == "int" else narrow_jump(variant, family, condition, give)
     slow = name + "_long_way"
-    jump = (
-        f"{give}{signature.cast('cut->function')}({signature.names});{'' if give else ' return;'}"
-    )
     return long_way(variant, family, slow, caller) + (
         f"static inline __attribute__((always_inline)) {signature.declare(name)} {{\n"
-        f"    const shortcut *cut = &shortcuts[{family.enum}][{variant.slot}];\n"
-        f"    if (__builtin_expect({condition}, 1)) {{ {jump} }}\n"
-        f"{narrow}    {give}{slow}({signature.names});\n}}\n"
+        f"{short_cuts(variant, family, is_gated=False)}"
+        f"    {give}{slow}({signature.names});\n}}\n"
     )
 
 

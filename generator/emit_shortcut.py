@@ -33,10 +33,9 @@ def flag_is_valid(variant: Variant, flag: str) -> str:
     return f"(unsigned){flag} - CblasNoTrans < 3"
 
 
-def is_small(variant: Variant) -> list[str]:
+def is_small(variant: Variant, limit: str) -> list[str]:
     """The limit is on the multiplications, roughly; 0 closes the short cut."""
     routine = variant.routine
-    limit = "shortcut_limit(cut)"
     if not routine.has_layout:
         return [f"(uint64_t)n - 1 < {limit}"]
     is_band = any(operand.packing == "BAND" for operand in routine.operands.values())
@@ -58,8 +57,8 @@ def is_small(variant: Variant) -> list[str]:
     ]
 
 
-def shortcut_condition(variant: Variant, signature: Signature) -> str:
-    tests = is_small(variant)
+def shortcut_condition(variant: Variant, signature: Signature, limit: str) -> str:
+    tests = is_small(variant, limit)
     for p in signature.parameters:
         if p.role == "flag":
             tests.append(flag_is_valid(variant, p.field))
@@ -68,6 +67,9 @@ def shortcut_condition(variant: Variant, signature: Signature) -> str:
             tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 13)")
         elif p.role == "ld":
             tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
+            if variant.routine.operands[p.field].packing == "BAND":
+                # BLIS finds a band's columns in 32 bits.
+                tests.append(f"{p.name} < (1 << 11)")
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):
             # CPU libraries differ on a zero alpha, and some take a NaN factor for 0.
             parts = f"((const {variant.type.real} *){p.name})"

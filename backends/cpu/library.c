@@ -1,6 +1,7 @@
 #include "cpu/library.h"
 
 #include "cpu/callers.h"
+#include "cpu/threads.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -32,7 +33,7 @@ bmx_device *library_at(int index) {
     return index < library_count ? &libraries[index] : NULL;
 }
 
-static void *symbol_of(void *handle, const bmx_family *family, const char *name) {
+void *symbol_of(void *handle, const bmx_family *family, const char *name) {
     char spelled[96];
     snprintf(spelled, sizeof spelled, "%s%s%s", family->prefix, name, family->suffix);
     return dlsym(handle, spelled);
@@ -102,11 +103,13 @@ static bmx_status adopt(void *handle, const bmx_family *family, int *index) {
     if (dlsym(handle, "bmx_version"))
         return report(BMX_ERR_UNAVAILABLE, "%s is blasmux itself, or depends on it",
                       path_of(handle));
+    announce_library();
     bmx_device library = {.handle = handle};
     const bmx_status status = load_functions(&library, family);
     if (status != BMX_OK)
         return status;
     write_description(&library, family);
+    adopt_threads(&library, family);
     return add_library(&library, index);
 }
 

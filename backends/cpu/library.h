@@ -9,9 +9,12 @@ struct bmx_device {
     int integer_size;
     char description[256];
     bmx_function functions[BMX_VARIANTS];
+    int (*stop_threads)(void); /* may be NULL */
 };
 
 extern bmx_fail report;
+
+void *symbol_of(void *handle, const bmx_family *family, const char *name);
 
 bmx_status find_library(const char *qualifier, const bmx_family *family, int *index);
 /* NULL past the last one found so far. */

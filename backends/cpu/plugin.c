@@ -2,16 +2,24 @@
 #include "cpu/callers.h"
 #include "cpu/library.h"
 #include "cpu/team.h"
+#include "cpu/threads.h"
 #include "kernels/host.h"
 
-#include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 bmx_fail report;
 
+static atomic_bool is_library_gone;
+static int64_t largest_integer = INT32_MAX;
+
 static void start(bmx_fail fail) {
+    /* For tests of the splitting that need no gigabytes. */
+    const char *lowered = secure_getenv("BLASMUX_PRIVATE_LARGEST_INTEGER");
+    if (lowered)
+        largest_integer = strtol(lowered, NULL, 10);
     report = fail;
 }
 
@@ -19,8 +27,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
     const bmx_device *library = library_at(index);
     if (!library)
         return report(BMX_ERR_UNAVAILABLE, "there is no CPU library %d", index);
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    const int cores = own_cores();
     const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     /* Hopeful figures: overrating the CPU never makes a program slower than it was. */
     *info = (bmx_device_info){.memory = memory,
@@ -29,6 +36,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
                               .is_cpu = true,
                               .has_double = true,
                               .threads = team_size(),
+                              .longest_run = largest_integer / 2,
                               .speed = {.flops = {8e10 * cores, 4e10 * cores},
                                         .memory = 2e10 + 2e9 * cores,
                                         .latency = 1e-7}};
@@ -70,24 +78,33 @@ static bmx_function cblas_function(bmx_device *device, int variant, int *integer
     return mended ? mended : device->functions[variant];
 }
 
-/* Libraries with 32-bit integers also index vectors and packed triangles with them. */
+/* Libraries with 32-bit integers also index vectors, bands and packed triangles with them. */
 static bool fits_32_bits(const bmx_call *call) {
+    const double limit = (double)largest_integer;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const bmx_operand *a = &call->operand[slot];
         const bool is_vector = a->rows == 1 || a->cols == 1;
         const double length = (double)a->rows * (double)a->cols;
         const double step = (double)(a->rows > 1 ? a->row_stride : a->col_stride);
-        if (a->rows > INT32_MAX || a->cols > INT32_MAX || a->ld > INT32_MAX)
+        if (a->rows > largest_integer || a->cols > largest_integer || a->ld > largest_integer)
             return false;
-        if (a->col_bend ? length > INT32_MAX : is_vector && length * step > INT32_MAX / 2.0)
+        if (a->packing == BMX_BAND_BY_COLS && (double)a->ld * (double)a->cols > limit)
+            return false;
+        if (a->col_bend ? length > limit : is_vector && length * step > limit / 2)
             return false;
     }
     return true;
 }
 
+/* The library's own destructor comes next, and other libraries' may still call us after it. */
+__attribute__((destructor)) static void give_up_library(void) {
+    is_library_gone = true;
+}
+
 static bool can_run(bmx_device *device, const bmx_call *call) {
     int integer_size;
-    return cblas_function(device, BMX_VARIANT(call->routine, call->type), &integer_size) &&
+    return !is_library_gone &&
+           cblas_function(device, BMX_VARIANT(call->routine, call->type), &integer_size) &&
            (integer_size == 8 || fits_32_bits(call));
 }
 
@@ -110,6 +127,11 @@ static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
         return report(BMX_ERR_UNSUPPORTED, "the library lacks this routine");
     (library->integer_size == 8 ? call_cblas_64 : call_cblas)(function, call);
     return BMX_OK;
+}
+
+static void prepare_fork(int index) {
+    if (!is_library_gone)
+        quieten(library_at(index));
 }
 
 static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
@@ -136,4 +158,6 @@ const bmx_backend bmx_plugin = {
     .run_reference = run_reference,
     .run_sparse_step = run_sparse_step,
     .cblas_function = cblas_function,
+    .start_host = start_host,
+    .prepare_fork = prepare_fork,
 };

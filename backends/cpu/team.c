@@ -1,5 +1,7 @@
 #include "cpu/team.h"
 
+#include "cpu/threads.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -26,8 +28,7 @@ typedef struct {
 static crew team = IDLE_TEAM;
 
 int team_size(void) {
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    const int cores = own_cores();
     const char *limit = getenv("OMP_NUM_THREADS");
     const long wanted = limit ? strtol(limit, NULL, 10) : 0;
     return wanted > 0 && wanted < cores ? (int)wanted : cores;

@@ -65,8 +65,11 @@ bmx_status find_device(const char *qualifier, const bmx_family *family, int *ind
     const long wanted = qualifier ? strtol(qualifier, &rest, 10) : 0;
     if (*rest || wanted < 0)
         return report(BMX_ERR_ARGUMENT, "\"%s\" is not a device number, as in cuda:1", qualifier);
-    *index = (int)wanted;
-    return need_device(wanted);
+    const bmx_status status = need_device(wanted);
+    /* The runtime counts only the devices in CUDA_VISIBLE_DEVICES. */
+    if (status == BMX_OK)
+        *index = qualifier ? (int)wanted : *index % device_count;
+    return status;
 }
 
 static int attribute_of(int index, enum cudaDeviceAttr attribute) {

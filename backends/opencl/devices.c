@@ -90,15 +90,20 @@ bmx_status find_device(const char *qualifier, const bmx_family *family, int *ind
     const bmx_status status = need_devices();
     if (status != BMX_OK)
         return status;
-    *index = -1;
-    for (int at = 0; at < device_count; at++)
-        if ((!qualifier || matches(at, qualifier)) &&
-            (*index < 0 || preference(at) > preference(*index)))
-            *index = at;
-    if (*index < 0)
+    int best[MOST_DEVICES], count = 0;
+    for (int at = 0; at < device_count; at++) {
+        if (qualifier && !matches(at, qualifier))
+            continue;
+        if (count > 0 && preference(at) > preference(best[0]))
+            count = 0;
+        if (count == 0 || preference(at) == preference(best[0]))
+            best[count++] = at;
+    }
+    if (count == 0)
         return report(BMX_ERR_UNAVAILABLE,
                       "none of the %d OpenCL devices matches \"%s\"; `blasmux info` lists them",
                       device_count, qualifier);
+    *index = best[*index % count];
     return BMX_OK;
 }
 

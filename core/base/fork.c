@@ -12,7 +12,16 @@ static struct {
 static pthread_mutex_t joining = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local int held_parts;
 
-static void hold_all(void) {
+static void release_all(bool is_child) {
+    pthread_mutex_unlock(&joining);
+    for (int part = FORK_PARTS - 1; part >= 0; part--)
+        if (held_parts & 1 << part)
+            parts[part].release(is_child);
+    held_parts = 0;
+}
+
+/* False if a part joined after its turn. */
+static bool hold_joined(void) {
     /* A thread that holds an earlier part's lock may be about to join a later part. */
     for (int part = 0; part < FORK_PARTS; part++)
         if (parts[part].release) {
@@ -20,14 +29,15 @@ static void hold_all(void) {
             held_parts |= 1 << part;
         }
     pthread_mutex_lock(&joining);
+    for (int part = 0; part < FORK_PARTS; part++)
+        if (parts[part].release && !(held_parts & 1 << part))
+            return false;
+    return true;
 }
 
-static void release_all(bool is_child) {
-    pthread_mutex_unlock(&joining);
-    for (int part = FORK_PARTS - 1; part >= 0; part--)
-        if (held_parts & 1 << part)
-            parts[part].release(is_child);
-    held_parts = 0;
+static void hold_all(void) {
+    while (!hold_joined())
+        release_all(false);
 }
 
 static void release_in_parent(void) {
@@ -42,11 +52,16 @@ static void install(void) {
     pthread_atfork(hold_all, release_in_parent, release_in_child);
 }
 
-void on_fork(fork_part part, void (*hold)(void), void (*release)(bool is_child)) {
+/* At load time, since a fork that is under way skips handlers that come later. */
+__attribute__((constructor)) static void need_handlers(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install);
+}
+
+void on_fork(fork_part part, void (*hold)(void), void (*release)(bool is_child)) {
     if (parts[part].release)
         return;
-    pthread_once(&once, install);
+    need_handlers();
     pthread_mutex_lock(&joining);
     if (!parts[part].release) {
         parts[part].hold = hold;

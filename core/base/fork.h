@@ -6,6 +6,8 @@
 
 /* In the order in which their locks nest. */
 typedef enum {
+    FORK_SHORTCUTS,
+    FORK_GATE,
     FORK_SELECTIONS,
     FORK_STORAGE,
     FORK_CONVEYORS,

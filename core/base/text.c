@@ -10,15 +10,30 @@
 
 static locale_t plain, unicode;
 
-static void make_locales(void) {
+static void make_plain(void) {
     plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
 locale_t plain_locale(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_locales);
+    pthread_once(&once, make_plain);
     return plain;
+}
+
+static void make_unicode(void) {
+    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/* Loading the locale takes a lock that a child of fork would inherit, so ASCII does without. */
+static size_t character_length(const char *text, size_t left) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (isascii(*text))
+        return 1;
+    pthread_once(&once, make_unicode);
+    const locale_t before = uselocale(unicode);
+    const size_t length = mbrlen(text, left, &(mbstate_t){0});
+    uselocale(before);
+    return length;
 }
 
 char *trim(char *text) {
@@ -50,11 +65,9 @@ bool parse_size(const char *text, int64_t *size) {
 }
 
 void put_json_string(FILE *file, const char *text) {
-    plain_locale();
-    const locale_t before = uselocale(unicode);
     fputc('"', file);
     for (size_t left = strlen(text); left > 0;) {
-        size_t length = mbrlen(text, left, &(mbstate_t){0});
+        size_t length = character_length(text, left);
         if (length > left) {
             fputs("\\ufffd", file);
             length = 1;
@@ -67,5 +80,4 @@ void put_json_string(FILE *file, const char *text) {
         left -= length;
     }
     fputc('"', file);
-    uselocale(before);
 }

@@ -1,25 +1,32 @@
 #include "device/device.h"
 
 #include "base/fork.h"
+#include "base/loader.h"
 #include "base/numbers.h"
+#include "base/ranks.h"
 #include "base/settings.h"
-#include "device/gate.h"
+#include "device/lane.h"
 #include "device/plugins.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MOST_DEVICES = 160 };
 
 static const char after_fork[] = "its driver was started before fork, and cannot work in the child";
 
 static device devices[MOST_DEVICES];
-static int device_count;
+static atomic_int device_count;
+static atomic_bool is_exiting;
 static pthread_mutex_t finding = PTHREAD_MUTEX_INITIALIZER;
 
 static void hold_devices(void) {
     pthread_mutex_lock(&finding);
-    for (int at = 0; at < device_count; at++)
-        pthread_mutex_lock(&devices[at].lock);
+    for (device *d = devices; d < devices + device_count; d++) {
+        pthread_mutex_lock(&d->lock);
+        if (d->backend->prepare_fork)
+            d->backend->prepare_fork(d->instance);
+    }
 }
 
 static void release_devices(bool is_child) {
@@ -45,21 +52,37 @@ static bmx_status add_device(const plugin *owner, int index, int instance, devic
     d->backend_name = owner->name;
     d->index = index;
     d->instance = instance;
+    d->sharers = 1;
     snprintf(d->label, sizeof d->label, "%s:%d", owner->name, index);
     pthread_mutex_init(&d->lock, NULL);
     device_count++;
     return BMX_OK;
 }
 
+/* Takes it that all ranks ask for the same, and see the same devices. */
+static int ranks_on(const device *d, const char *qualifier, const bmx_family *family) {
+    int sharers = 0;
+    for (int rank = 0; rank < the_ranks()->count; rank++) {
+        int index = rank;
+        sharers += d->backend->find(qualifier, family, &index) == BMX_OK && index == d->index;
+    }
+    return sharers;
+}
+
 static bmx_status find_alone(const char *backend, const char *qualifier, const bmx_family *family,
                              device **found) {
     plugin *owner;
-    int index;
+    int index = the_ranks()->rank;
     TRY(plugin_load(backend, &owner));
     if (owner->is_inherited)
         return fail(BMX_ERR_UNAVAILABLE, "%s", after_fork);
     TRY(owner->backend->find(qualifier, family, &index));
-    return add_device(owner, index, index, found);
+    const int known = device_count;
+    TRY(add_device(owner, index, index, found));
+    device *d = *found;
+    if (device_count > known && !d->info.is_host)
+        d->sharers = (int)most(1, ranks_on(d, qualifier, family));
+    return BMX_OK;
 }
 
 static bmx_status find_queue_alone(const device *named, void *handle, device **found) {
@@ -87,8 +110,8 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
     const bmx_status status = find_alone(backend, qualifier, family, found);
     const bool is_new = device_count > known;
     pthread_mutex_unlock(&finding);
-    if (is_new && (*found)->info.is_host)
-        gate_install();
+    if (is_new && !(*found)->info.is_host)
+        devices_watch_exit();
     return status;
 }
 
@@ -110,7 +133,36 @@ bmx_status device_status(device *d, bmx_status status) {
     return status;
 }
 
+const device *newly_lost_device(void) {
+    const device *lost = NULL;
+    for (device *d = devices; d < devices + device_count; d++)
+        if (d->is_open && d->lost_because && !d->is_loss_told &&
+            !atomic_exchange(&d->is_loss_told, true))
+            lost = d;
+    return lost;
+}
+
+/* A driver's threads crash if its libraries are taken down under their work. */
+static void retire_devices(void) {
+    if (atomic_exchange(&is_exiting, true))
+        return;
+    for (device *d = devices; d < devices + device_count; d++)
+        for (lane *l = d->lanes; l; l = l->next)
+            if (!l->is_adopted && l->finished != l->issued)
+                lane_finish(l);
+}
+
+void devices_watch_exit(void) {
+    atexit(retire_devices);
+}
+
 bmx_status device_supports(const device *d, const bmx_call *call) {
+    if (is_exiting && !d->info.is_host)
+        return fail(BMX_ERR_UNAVAILABLE, "%s takes no more calls, since the program is exiting",
+                    d->label);
+    /* Such a driver's threads load each kernel as a library, and would wait for that lock. */
+    if (d->info.is_cpu && !d->info.is_host && is_inside_loader())
+        return fail(BMX_ERR_UNAVAILABLE, "%s cannot work inside dlopen or dlclose", d->label);
     if (!d->info.has_double && (is_double(call->type) || is_double(call->operand[BMX_C].type)))
         return fail(BMX_ERR_UNSUPPORTED,
                     "%s has no double precision, so it cannot run d and z calls", d->info.name);
@@ -122,5 +174,6 @@ int64_t device_capacity(const device *d) {
     if (d->info.is_host)
         return INT64_MAX;
     /* The rest is for the driver and the vendor's workspaces. */
-    return least(cap ? cap : INT64_MAX, d->info.memory / 16 * 15);
+    const int64_t usable = d->info.memory / 16 * 15;
+    return cap ? least(cap, usable) : usable / d->sharers;
 }

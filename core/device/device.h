@@ -20,9 +20,11 @@ typedef struct device {
     const char *backend_name;
     int index, instance;        /* as in the backend's find_queue */
     char label[NAME_SIZE + 16]; /* such as "cuda:0" */
-    atomic_bool is_open, is_tuned;
+    atomic_int sharers;         /* the ranks of this machine that use it */
+    atomic_bool is_open, is_tuned, is_loss_told;
     const char *_Atomic lost_because; /* NULL while it can be used */
     atomic_bool has_run[BMX_VARIANTS];
+    _Atomic uint32_t launched[2][BMX_BF16]; /* a bit for each operation, by form and type */
     atomic_int offloads; /* calls on host arrays that may hold memory for the moment */
 
     pthread_mutex_t lock; /* of what follows */
@@ -42,7 +44,14 @@ bmx_status device_open(device *d);
 /* Passes on a backend's status, and remembers a loss. */
 bmx_status device_status(device *d, bmx_status status);
 
-/* Fails where the device lacks the precision for the call. */
+/* A device that was in use and has been lost since the last time of asking, or NULL. */
+const device *newly_lost_device(void);
+
+/* After a vendor's library may have added exit handlers: ours, which drains the queues and keeps
+ * later calls off the devices, must run before those. */
+void devices_watch_exit(void);
+
+/* Fails where the device lacks the precision for the call, or cannot work at this moment. */
 bmx_status device_supports(const device *d, const bmx_call *call);
 
 /* The most memory that we may use on it. */

@@ -3,7 +3,7 @@
 #ifndef DEVICE_GATE_H
 #define DEVICE_GATE_H
 
-/* After loading a library, so that our fork handler runs before the library's own. */
+/* Straight after loading a library, so that our fork handler runs before the library's own. */
 void gate_install(void);
 
 void gate_enter(void);

@@ -1,6 +1,7 @@
 #include "device/lane.h"
 
 #include "device/gate.h"
+#include "routine/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +42,11 @@ void lane_give(lane *l) {
     l->next_idle = d->idle_lanes;
     d->idle_lanes = l;
     pthread_mutex_unlock(&d->lock);
+}
+
+bmx_status lane_on_host(device *d, lane *l) {
+    *l = (lane){.device = d};
+    return d->backend->new_queue(d->handle, &l->queue);
 }
 
 lane *lane_hold(lane *l) {
@@ -84,6 +90,29 @@ bmx_status lane_finish(lane *l) {
     return BMX_OK;
 }
 
+/* A vendor's routine is several launches, and any of them may be the one that failed. */
+static bool may_have_written(const bmx_call *call, bmx_status status) {
+    if (status == BMX_OK || call->routine == BMX_STRIDED || status == BMX_ERR_UNSUPPORTED)
+        return status == BMX_OK;
+    return status != BMX_ERR_OUT_OF_MEMORY || call->operation == BMX_OP_RANK_2K ||
+           (form_of(call) == FORM_MATVEC && !reads_operand(call, BMX_C));
+}
+
+static bool writes_buffer(const bmx_call *call, const void *buffer) {
+    for (int slot = BMX_C; slot >= BMX_A; slot--)
+        if (call->operand[slot].buffer == buffer && writes_operand(call, slot))
+            return true;
+    return false;
+}
+
+/* Vendors set up more of themselves on the first call of each kind. */
+static void note_launch(device *d, const bmx_call *call) {
+    _Atomic uint32_t *launched = &d->launched[call->routine == BMX_STRIDED][call->type - 1];
+    const uint32_t operation = 1U << call->operation;
+    if (!(*launched & operation) && !(atomic_fetch_or(launched, operation) & operation))
+        devices_watch_exit();
+}
+
 bmx_status lane_run(lane *l, const bmx_call *call) {
     device *d = l->device;
     if (d->info.is_host)
@@ -91,7 +120,9 @@ bmx_status lane_run(lane *l, const bmx_call *call) {
     const bmx_status status = d->backend->run(l->queue, call);
     if (d->info.is_host)
         gate_leave();
-    if (status == BMX_OK && call->operand[BMX_C].buffer == l->untouched)
+    else
+        note_launch(d, call);
+    if (l->untouched && may_have_written(call, status) && writes_buffer(call, l->untouched))
         l->untouched = NULL;
     return device_status(d, status);
 }
@@ -126,6 +157,7 @@ static bmx_status follow_alone(lane *l, ticket earlier) {
 bmx_status lane_follow(lane *l, ticket earlier) {
     if (earlier.lane == l || is_known_done(earlier))
         return BMX_OK;
+    TRY(device_open(l->device));
     pthread_mutex_lock(&l->lock);
     const bmx_status status = follow_alone(l, earlier);
     pthread_mutex_unlock(&l->lock);

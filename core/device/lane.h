@@ -18,7 +18,7 @@ struct lane {
     int number;
     atomic_int holders;
     bool is_adopted;       /* its queue is the program's own */
-    const void *untouched; /* a buffer to watch: NULL once a call has written it */
+    const void *untouched; /* a buffer to watch: NULL once a call may have written it */
     _Atomic int64_t issued, finished;
     pthread_mutex_t lock;              /* of the next four */
     bmx_event *following;              /* for waiting on other lanes */
@@ -31,6 +31,8 @@ struct lane {
 /* Opens the device if need be. A lane is given back only once its work has finished. */
 bmx_status lane_take(device *d, lane **taken);
 void lane_give(lane *l);
+/* For an open host device: a lane of the caller's own, which takes no lock and no memory. */
+bmx_status lane_on_host(device *d, lane *l);
 
 /* For a lane that the program can see. Whoever took or holds it releases it, and the last to do so
  * waits for it and gives it back. */

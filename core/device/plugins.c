@@ -1,6 +1,8 @@
 #include "device/plugins.h"
 
 #include "base/error.h"
+#include "base/ranks.h"
+#include "device/gate.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -61,6 +63,8 @@ static bmx_status open_backend(const char *name, const bmx_backend **backend) {
         return fail(BMX_ERR_UNAVAILABLE, "%s was built for plugin ABI %u, and this library has %d",
                     path, (*backend)->abi, BMX_BACKEND_ABI);
     (*backend)->start(set_error);
+    if ((*backend)->start_host)
+        (*backend)->start_host(the_ranks()->cores, gate_install);
     return BMX_OK;
 }
 

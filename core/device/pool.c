@@ -123,7 +123,7 @@ void pool_give(device *d, block *b) {
     if (!b)
         return;
     /* Leave most of the memory to other programs. */
-    const int64_t most_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4;
+    const int64_t most_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4 / d->sharers;
     block **list = idle_list(d, b->bytes);
     pthread_mutex_lock(&d->lock);
     const bool is_kept = !d->lost_because && d->idle_bytes + b->bytes <= most_idle;

@@ -43,12 +43,34 @@ static bmx_status run_on_copy(lane *l, const bmx_call *call, int slot, bmx_opera
     return writes_operand(call, slot) ? execute_copy(l, workspace, call->operand[slot]) : BMX_OK;
 }
 
+/* Slow, but the host has nowhere else to go when it is out of memory. */
+static bmx_status run_without_workspace(lane *l, const bmx_call *call) {
+    const bmx_operand a = call->operand[BMX_A], c = call->operand[BMX_C];
+    if (call->operation != BMX_OP_TRI_MULTIPLY)
+        return is_empty(&a) ? BMX_OK : execute_strided(l, call);
+    bmx_call parts[MOST_PARTS] = {product_call(call, a, c, c)};
+    parts[0].beta = ZERO;
+    const int count = a.rows == 1 ? 1 : split_triangle(call, parts);
+    for (int at = 0; at < count; at++)
+        TRY(run_without_workspace(l, &parts[at]));
+    return BMX_OK;
+}
+
+/* `status` is that of a step which has written nothing if it ran out of memory. */
+static bmx_status unless_out_of_memory(lane *l, const bmx_call *call, bmx_status status) {
+    return status == BMX_ERR_OUT_OF_MEMORY && l->device->info.is_host && !has_half_operand(call)
+               ? run_without_workspace(l, call)
+               : status;
+}
+
 static bmx_status stage_misfit(lane *l, const lowering *lowered) {
     const bmx_operand misfit = lowered->views.operand[lowered->misfit];
     const bmx_operand like = lowered->by_rows ? transposed(misfit) : misfit;
     bmx_operand workspace;
     block *room;
-    TRY(take_workspace(l, &like, &workspace, &room));
+    const bmx_status taken = take_workspace(l, &like, &workspace, &room);
+    if (taken != BMX_OK)
+        return unless_out_of_memory(l, &lowered->views, taken);
     const bmx_status status = run_on_copy(l, &lowered->views, lowered->misfit,
                                           lowered->by_rows ? transposed(workspace) : workspace);
     pool_give_after(l, room);
@@ -87,7 +109,7 @@ static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_bl
             stored_elements(a) + stored_elements(&call->operand[BMX_B]) + stored_elements(c) > 1e6)
             return execute_parts(l, call, split);
     }
-    return execute_strided(l, call);
+    return unless_out_of_memory(l, call, execute_strided(l, call));
 }
 
 bool vendor_takes(const lane *l, const lowering *lowered) {

@@ -20,14 +20,11 @@ static void hold_storage(void) {
     pthread_mutex_lock(&lock);
 }
 
-/* A storage that another thread was changing at the fork is in no known state. */
+/* Another thread may have held a storage's lock. The child trusts only the host's copy, which is
+ * marked as current only once it is. */
 static void release_storage(bool is_child) {
-    for (uint32_t number = 0; is_child && number < storage_count; number++) {
-        storage *s = storage_at(number);
-        if (pthread_mutex_trylock(&s->lock) != 0)
-            s->host_is_current = false;
-        pthread_mutex_init(&s->lock, NULL);
-    }
+    for (uint32_t number = 0; is_child && number < storage_count; number++)
+        pthread_mutex_init(&storage_at(number)->lock, NULL);
     pthread_mutex_unlock(&lock);
 }
 

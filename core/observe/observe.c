@@ -76,8 +76,10 @@ ledger *the_ledger(void) {
     return shared ? shared : &own;
 }
 
-/* So that `blasmux run` can tell a program that never loaded us from one that made no call. */
 __attribute__((constructor)) static void note_loading(void) {
+    /* A child that is forked before the first call needs files of its own too. */
+    on_fork(FORK_OBSERVERS, hold_observers, release_observers);
+    /* So that `blasmux run` can tell a program that never loaded us from one that made no call. */
     if (secure_getenv("BLASMUX_PRIVATE_LEDGER"))
         the_ledger()->was_loaded = true;
 }
@@ -87,8 +89,6 @@ static void start_observing(void) {
     the_ledger()->was_called = true;
     must_open_trace = given->trace != NULL;
     observes = given->trace || given->profile || given->verify || the_ledger()->wants_profile;
-    if (observes)
-        on_fork(FORK_OBSERVERS, hold_observers, release_observers);
 }
 
 bool is_observing(void) {
@@ -151,8 +151,10 @@ static void trace(const profile_row *row, const bmx_call *call, const char *reas
     uselocale(before);
     const long length = ftell(line);
     fclose(line);
-    if (write(file, text, (size_t)length) != length && atomic_exchange(&trace_file, -1) >= 0)
-        notice("BLASMUX_TRACE: the trace stops here: %s", strerror(errno));
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file, text, (size_t)length));
+    /* A write that is cut short sets no errno. */
+    if (written != length && atomic_exchange(&trace_file, -1) >= 0)
+        notice("BLASMUX_TRACE: the trace stops here: %s", strerror(written < 0 ? errno : ENOSPC));
 }
 
 static void record(const profile_row *row, const bmx_call *call, const char *reason,

@@ -21,29 +21,43 @@ static bool returns_at_once(const bmx_call *call) {
 typedef struct {
     family symbols;
     choice where;
-    lane *rescue_lane;
+    lane host;
 } journey;
+
+static lane *host_lane(journey *j) {
+    if (lane_on_host(j->where.device, &j->host) != BMX_OK)
+        give_up();
+    return &j->host;
+}
 
 static lane *rescue(void *context, const device *failed) {
     journey *j = context;
     j->where = fall_back(j->symbols, failed);
-    if (lane_take(j->where.device, &j->rescue_lane) != BMX_OK)
-        give_up();
-    return j->rescue_lane;
+    return host_lane(j);
+}
+
+/* A new queue needs device memory too. */
+static bool take_device_lane(device *d, lane **l) {
+    const bmx_status status = lane_take(d, l);
+    if (status != BMX_ERR_OUT_OF_MEMORY)
+        return status == BMX_OK;
+    pool_empty(d);
+    return lane_take(d, l) == BMX_OK;
 }
 
 static void run(journey *j, const bmx_call *call) {
     device *first = j->where.device;
     const double start = seconds_now();
     lane *l = NULL;
-    const bool has_lane = lane_take(first, &l) == BMX_OK;
-    if (offload(has_lane ? l : rescue(j, first), call, rescue, j) != BMX_OK)
+    if (first->info.is_host)
+        l = host_lane(j);
+    else if (!take_device_lane(first, &l))
+        l = rescue(j, first);
+    if (offload(l, call, rescue, j) != BMX_OK)
         give_up();
-    if (has_lane)
+    if (l != &j->host)
         lane_give(l);
-    if (j->rescue_lane)
-        lane_give(j->rescue_lane);
-    else
+    if (j->where.device == first)
         route_learn(first, call, seconds_now() - start);
 }
 

@@ -1,5 +1,6 @@
 #include "standard/dispatch.h"
 
+#include "base/fork.h"
 #include "base/settings.h"
 #include "observe/observe.h"
 #include "routine/routine.h"
@@ -20,6 +21,7 @@ static struct {
 } states[FAMILIES];
 
 static char misspelling[MESSAGE_SIZE];
+static pthread_mutex_t changing_jumps = PTHREAD_MUTEX_INITIALIZER;
 
 const bmx_family *family_of(family symbols) {
     return &families[symbols];
@@ -33,7 +35,51 @@ static uint64_t largest_small_call(const device *host, routine_form form) {
     return form == FORM_VECTOR ? 1 << 17 : 1 << 20;
 }
 
+/* CPU libraries keep these to the calling thread. Other routines go to threads at any size. */
+static uint64_t largest_serial_call(int variant) {
+    const int routine = BMX_ROUTINE_OF(variant);
+    if (routine_table[routine].form == FORM_VECTOR)
+        return 1 << 13;
+    if (routine == BMX_GEMV || routine == BMX_GER || routine == BMX_GERC)
+        return 1 << 11;
+    return routine == BMX_GEMM ? 1 << 12 : 0;
+}
+
+static void set_jumps(bool are_open) {
+    for (int symbols = 0; symbols < FAMILIES; symbols++)
+        for (int variant = 0; variant < BMX_VARIANTS; variant++)
+            for (int is_narrow = 0; is_narrow < 2; is_narrow++) {
+                shortcut *cut = &(is_narrow ? narrow_shortcuts : shortcuts)[symbols][variant];
+                if (cut->gated_limit)
+                    __atomic_store_n(&cut->limit, are_open ? largest_serial_call(variant) : 0,
+                                     __ATOMIC_RELEASE);
+            }
+}
+
+/* Even a serial call takes the library's locks, so new ones wait at the gate during a fork. */
+static void close_jumps(void) {
+    pthread_mutex_lock(&changing_jumps);
+    set_jumps(false);
+}
+
+static void open_jumps(bool is_child) {
+    (void)is_child;
+    set_jumps(true);
+    pthread_mutex_unlock(&changing_jumps);
+}
+
+static void close_shortcuts(void) {
+    close_jumps();
+    for (int symbols = 0; symbols < FAMILIES; symbols++)
+        for (int variant = 0; variant < BMX_VARIANTS; variant++)
+            shortcuts[symbols][variant].gated_limit =
+                narrow_shortcuts[symbols][variant].gated_limit = 0;
+    pthread_mutex_unlock(&changing_jumps);
+}
+
 static void open_shortcuts(family symbols, const device *host) {
+    on_fork(FORK_SHORTCUTS, close_jumps, open_jumps);
+    pthread_mutex_lock(&changing_jumps);
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         int integer_size;
         const bmx_function function =
@@ -46,9 +92,12 @@ static void open_shortcuts(family symbols, const device *host) {
         const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;
         if (function && is_trusted && integer_size <= families[symbols].integer_size) {
             cut->function = function;
-            __atomic_store_n(&cut->limit, largest_small_call(host, row->form), __ATOMIC_RELEASE);
+            cut->gated_limit = largest_small_call(host, row->form);
         }
     }
+    open_jumps(false);
+    /* Only the backend knows whether its library has been taken down. */
+    atexit(close_shortcuts);
 }
 
 static void consider_shortcuts(family symbols) {
@@ -86,9 +135,7 @@ static void need_selections(void) {
 
 bmx_status select_backends(const char *text) {
     need_selections();
-    for (int symbols = 0; symbols < FAMILIES; symbols++)
-        for (int variant = 0; variant < BMX_VARIANTS; variant++)
-            shortcuts[symbols][variant].limit = narrow_shortcuts[symbols][variant].limit = 0;
+    close_shortcuts();
     return parse_all(text);
 }
 
@@ -107,9 +154,16 @@ static selection *hosts_for(family symbols) {
     return &states[symbols].fallback;
 }
 
-choice fall_back(family symbols, const device *failed) {
-    /* A child of fork has its own cause to tell. */
+/* A child of fork has its own cause to tell, and a loss is told even after a lesser failure. */
+static bool is_news(const device *failed) {
     static _Atomic pid_t told_in;
+    const bool is_first = atomic_exchange(&told_in, getpid()) != getpid();
+    const bool is_loss = failed && failed->lost_because;
+    const bool is_new_loss = (is_loss || is_first) && newly_lost_device();
+    return is_loss ? is_new_loss : is_first;
+}
+
+choice fall_back(family symbols, const device *failed) {
     choice chosen = {NULL, "a fallback"};
     if (failed)
         set_error(BMX_ERR_DEVICE, "%s failed: %s", failed->label, bmx_error());
@@ -117,7 +171,7 @@ choice fall_back(family symbols, const device *failed) {
         set_error(BMX_ERR_DEVICE, "%s. BLASMUX_STRICT forbids using the CPU instead", bmx_error());
         give_up();
     }
-    if (atomic_exchange(&told_in, getpid()) != getpid())
+    if (is_news(failed))
         notice("%s. Using the CPU instead", bmx_error());
     if (selection_open_any(hosts_for(symbols), &chosen.device) != BMX_OK)
         give_up();
@@ -130,6 +184,9 @@ static void tell_of_missing_members(selection *wanted) {
         if (c->is_named && c->status != BMX_OK && !c->is_reported &&
             !atomic_exchange(&c->is_reported, true))
             notice("%s", c->problem);
+    const device *lost = wanted->count > 1 ? newly_lost_device() : NULL;
+    if (lost)
+        notice("%s is no longer used: %s", lost->label, lost->lost_because);
 }
 
 choice choose_device(family symbols, const bmx_call *call) {

@@ -2,6 +2,7 @@
 #ifndef STANDARD_ENTRY_H
 #define STANDARD_ENTRY_H
 
+#include "device/gate.h"
 #include "standard/scalar_entries.h"
 
 #include <blasmux/backend.h>
@@ -24,10 +25,12 @@ typedef enum {
 } family;
 typedef enum { CALLER_CBLAS, CALLER_FORTRAN } caller;
 
-/* A call of at most `limit` multiplications may jump to `function`. */
+/* A call of at most `limit` multiplications may jump to `function`. Up to `gated_limit`, where the
+ * library may use its threads, it may call it inside the gate that fork drains. */
 typedef struct {
     volatile uint64_t limit;
     volatile bmx_function function;
+    _Atomic uint64_t gated_limit;
 } shortcut;
 
 /* The narrow ones are for a 64-bit family over a library with 32-bit integers. */

@@ -35,7 +35,10 @@ static bool wait_for_others(offloading *o) {
 
 bmx_status recover(offloading *o, bmx_status status) {
     device *d = o->lane->device;
-    if (status == BMX_ERR_OUT_OF_MEMORY && o->budget / 2 >= SMALLEST_BUDGET) {
+    /* Vendors report a kernel that there is no room to load as a failed launch. */
+    o->is_short_of_memory =
+        status == BMX_ERR_OUT_OF_MEMORY || (status == BMX_ERR_DEVICE && o->is_short_of_memory);
+    if (o->is_short_of_memory && o->budget / 2 >= SMALLEST_BUDGET) {
         /* The vendor's own workspaces come from outside the pool. */
         pool_empty(d);
         o->budget /= 2;
@@ -96,7 +99,27 @@ static bmx_status attempt(offloading *o, const bmx_call *call, bool *can_retry) 
     if (is_product(call) && plan_size(call, choose_tiling(call, largest_tile(o))) <= MOST_STEPS)
         return offload_tiles(o, call, can_retry);
     *can_retry = false;
-    return is_product(call) ? offload_halves(o, call) : offload_pieces(o, call);
+    /* Half a tile leaves room for padding. */
+    return is_product(call) ? offload_halves(o, call)
+                            : offload_pieces(o, call, largest_tile(o) / size_of(call->type) / 2);
+}
+
+/* How many elements of a level 1 call the host's library takes at once; 0 to leave it whole. */
+static int64_t host_piece(const device *host, const bmx_call *call) {
+    const bmx_operand *shape = &call->operand[is_reduction(call) ? BMX_A : BMX_C];
+    if (is_product(call) || !can_be_cut(call) || is_batch(call) || shape->packing != BMX_DENSE)
+        return 0;
+    int64_t step = 1;
+    for (const bmx_operand *a = call->operand; a <= &call->operand[BMX_C]; a++)
+        if (a->rows * a->cols > 1)
+            step = most(step, magnitude(runs_by_rows(a) ? a->col_stride : a->row_stride));
+    const int64_t elements = host->info.longest_run / step;
+    return shape->rows * shape->cols > elements && elements > 1 ? elements : 0;
+}
+
+static bmx_status run_on_host(offloading *o, const bmx_call *call) {
+    const int64_t elements = host_piece(o->host->device, call);
+    return elements ? offload_pieces(o, call, elements) : execute(o->host, call);
 }
 
 bmx_status offload_part(offloading *o, const bmx_call *call) {
@@ -107,7 +130,7 @@ bmx_status offload_part(offloading *o, const bmx_call *call) {
             return status;
         TRY(recover(o, status));
     }
-    return execute(o->host, call);
+    return run_on_host(o, call);
 }
 
 bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context) {

@@ -23,6 +23,7 @@ typedef struct {
     void *context;
     lane *host; /* once rescued */
     int waits;  /* for other threads' memory */
+    bool is_short_of_memory;
 } offloading;
 
 /* Runs a part of the call, retrying with less memory and then being rescued. */
@@ -33,7 +34,7 @@ int64_t largest_tile(const offloading *o);
 
 /* The ways to do it. One that fails with *can_retry set has changed nothing that the call reads. */
 bmx_status offload_whole(offloading *o, const bmx_call *call);
-bmx_status offload_pieces(offloading *o, const bmx_call *call);
+bmx_status offload_pieces(offloading *o, const bmx_call *call, int64_t elements);
 bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry);
 bmx_status offload_in_place(offloading *o, const bmx_call *call);
 bool can_work_in_place(const offloading *o, const bmx_call *call);

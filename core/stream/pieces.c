@@ -1,4 +1,4 @@
-/* Element-wise calls and reductions that are too large for one tile, a piece at a time. */
+/* Element-wise calls and reductions that are too large for one call, a piece at a time. */
 #include "routine/host.h"
 #include "stream/offload.h"
 
@@ -53,15 +53,14 @@ static bmx_status reduce_piece(offloading *o, bmx_call piece, int64_t row, total
     return BMX_OK;
 }
 
-bmx_status offload_pieces(offloading *o, const bmx_call *given) {
+bmx_status offload_pieces(offloading *o, const bmx_call *given, int64_t elements) {
     bmx_call call = *given;
     const bmx_operand *shape = &call.operand[is_reduction(given) ? BMX_A : BMX_C];
     if (runs_by_rows(shape))
         transpose_call(&call);
-    /* Half a tile leaves room for padding. Squares keep the diagonal to some of them. */
+    /* Squares keep the diagonal to some of them. */
     const bool has_diagonal =
         shape->structure || call.operand[BMX_A].structure || call.operation == BMX_OP_FILL;
-    const int64_t elements = largest_tile(o) / size_of(call.type) / 2;
     const int64_t height =
         has_diagonal ? (int64_t)sqrt((double)elements) : least(shape->rows, elements);
     const int64_t width = has_diagonal ? height : elements / height;

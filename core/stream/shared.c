@@ -91,17 +91,28 @@ static bmx_status share_and_run(lane *l, const bmx_call *call) {
     return device_status(l->device, status);
 }
 
+static bmx_status save_outputs(const bmx_call *call, bmx_operand saved[3]) {
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        if (!writes_operand(call, slot) || !reads_operand(call, slot))
+            continue;
+        saved[slot] = clone_operand(&call->operand[slot]);
+        if (!saved[slot].buffer)
+            return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a copy of the output");
+    }
+    return BMX_OK;
+}
+
+/* A failure may show only once some launches have run, so outputs that are inputs too are saved. */
 bmx_status offload_in_place(offloading *o, const bmx_call *call) {
-    const bmx_operand *c = &call->operand[BMX_C];
-    /* Other calls write C in their last launch alone. These take many, and one may fail. */
-    if (!is_triangular(call))
-        return share_and_run(o->lane, call);
-    const bmx_operand saved = clone_operand(c);
-    if (!saved.buffer)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a copy of the output");
-    const bmx_status status = share_and_run(o->lane, call);
-    if (status != BMX_OK)
-        copy_stored(c, &saved);
-    free(saved.buffer);
+    bmx_operand saved[3] = {{0}};
+    const bmx_status saving = save_outputs(call, saved);
+    const bmx_status status = saving == BMX_OK ? share_and_run(o->lane, call) : saving;
+    if (status == BMX_OK || !reads_operand(call, BMX_C))
+        o->lane->untouched = NULL;
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        if (status != BMX_OK && saved[slot].buffer)
+            copy_stored(&call->operand[slot], &saved[slot]);
+        free(saved[slot].buffer);
+    }
     return status;
 }

@@ -87,6 +87,7 @@ static bmx_status prepare_for(belt *b, lane *l, const move *moves, int count) {
 }
 
 static bmx_status carry(belt *b, lane *l, const move *moves, int count) {
+    TRY(device_open(l->device));
     TRY(prepare_for(b, l, moves, count));
     double idle_since = 0;
     for (int next = 0;

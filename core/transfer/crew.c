@@ -1,6 +1,7 @@
 #include "transfer/crew.h"
 
 #include "base/fork.h"
+#include "base/ranks.h"
 #include "routine/host.h"
 
 #include <math.h>
@@ -113,8 +114,7 @@ static void release_crew(bool is_child) {
 /* Workers inherit the caller's affinity and take none of the program's signals. If none starts,
  * callers do all the copying. */
 static void hire(void) {
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    const int cores = usable_cores();
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
