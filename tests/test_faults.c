@@ -16,6 +16,13 @@ static void empty_pool(void) {
     assert_ok(bmx_free(large));
 }
 
+/* Anything that leaked would leave no room for a Mat of the whole cap. */
+static void assert_nothing_leaked(void) {
+    const int64_t uploaded = bmx_count(BMX_BYTES_UPLOADED);
+    empty_pool();
+    assert_int_equal(bmx_count(BMX_BYTES_UPLOADED), uploaded);
+}
+
 static void draw_tiled(problem *p, bmx_routine routine, int64_t size) {
     int number = 0;
     do
@@ -54,10 +61,7 @@ static void sweep(bmx_routine routine, int64_t size) {
             assert_true(nth > 1);
         }
     free_problem(&p);
-    /* Anything that leaked would leave no room for a Mat of the whole cap. */
-    const int64_t uploaded = bmx_count(BMX_BYTES_UPLOADED);
-    empty_pool();
-    assert_int_equal(bmx_count(BMX_BYTES_UPLOADED), uploaded);
+    assert_nothing_leaked();
 }
 
 TEST(tiled_gemm) {
@@ -79,6 +83,76 @@ TEST(tiled_gemv) {
 
 TEST(a_swap_in_pieces) {
     sweep(BMX_SWAP, 20000);
+}
+
+TEST(calls_in_place) {
+    const int64_t uploaded = bmx_count(BMX_BYTES_UPLOADED);
+    static const bmx_routine routines[] = {BMX_GEMM, BMX_SYR2K, BMX_TRSM, BMX_SWAP};
+    for (int at = 0; at < COUNT_OF(routines); at++) {
+        problem p;
+        draw_tiled(&p, routines[at], 40);
+        for (fault_kind kind = COPY; kind < FAULT_KINDS; kind++) {
+            int64_t nth = 1;
+            while (run_with_fault(&p, BY_CBLAS, kind, nth))
+                nth++;
+            assert_true(nth > 1);
+        }
+        free_problem(&p);
+    }
+    assert_int_equal(bmx_count(BMX_BYTES_UPLOADED), uploaded);
+}
+
+/* Gives whether the fault was met. */
+static bool run_chain_with_fault(fault_kind kind, int64_t nth) {
+    enum { N = 16 };
+    static double b_data[N * N];
+    const bmx_mat a = numbered(N, N, 1), c = numbered(N, N, 2), r = numbered(1, 1, 0);
+    const int64_t faults = controls->faults;
+    bmx_mat b;
+    void *data;
+    for (int at = 0; at < N * N; at++)
+        b_data[at] = (at % 3 ? 1.0 : -1.0) / N;
+    assert_ok(bmx_wrap(BMX_F64, BMX_COL_MAJOR, N, N, b_data, N, &b));
+    empty_pool();
+    controls->fail_at[kind] = nth;
+    const bool is_done =
+        bmx_gemm(ctx, bmx_real(1), bmx_t(a), bmx_t(b), bmx_real(0), c) == BMX_OK &&
+        bmx_dot(ctx, c, b, r) == BMX_OK && bmx_axpy(ctx, bmx_neg(bmx_at(r)), b, c) == BMX_OK &&
+        bmx_nrm2(ctx, c, r) == BMX_OK && bmx_scal(ctx, bmx_inv(bmx_at(r)), c) == BMX_OK &&
+        bmx_host(c, BMX_READ, &data) == BMX_OK;
+    controls->fail_at[kind] = 0;
+    if (is_done)
+        check_chain(c, b_data);
+    else
+        assert_true(kind != ALLOCATION && strstr(bmx_error(), "a planted fault"));
+    assert_equal(element(a, 2, 3), number_at(2, 3, 1));
+    assert_true(!bmx_free(a) && !bmx_free(b) && !bmx_free(c) && !bmx_free(r));
+    return controls->faults > faults;
+}
+
+TEST(a_resident_chain) {
+    for (fault_kind kind = ALLOCATION; kind < FAULT_KINDS; kind++) {
+        int64_t nth = 1;
+        while (run_chain_with_fault(kind, nth))
+            nth++;
+        assert_true(nth > 3);
+    }
+    assert_nothing_leaked();
+}
+
+TEST(a_vendor_that_fails_midway_leaves_no_spoilt_mat) {
+    static const bmx_status failures[] = {BMX_ERR_DEVICE, BMX_ERR_OUT_OF_MEMORY};
+    for (int at = 0; at < COUNT_OF(failures); at++) {
+        const bmx_mat a = numbered(4, 4, 1), x = numbered(4, 1, 2), y = numbered(4, 1, 3);
+        void *data;
+        assert_ok(bmx_scal(ctx, bmx_real(2), y));
+        controls->vendor_failure = failures[at];
+        assert_refused(bmx_gemv(ctx, bmx_real(1), a, x, bmx_real(0), y), failures[at],
+                       "y has lost its only copy");
+        controls->vendor_failure = BMX_OK;
+        assert_refused(bmx_host(y, BMX_READ, &data), BMX_ERR_DATA_LOST, "Mat is gone");
+        assert_true(!bmx_free(a) && !bmx_free(x) && !bmx_free(y));
+    }
 }
 
 TEST(a_call_that_fails_before_it_writes_loses_nothing) {
@@ -137,12 +211,19 @@ int main(void) {
         cmocka_unit_test(tiled_syrk),
         cmocka_unit_test(tiled_gemv),
         cmocka_unit_test(a_swap_in_pieces),
+        cmocka_unit_test(a_resident_chain),
+        cmocka_unit_test(a_vendor_that_fails_midway_leaves_no_spoilt_mat),
         cmocka_unit_test(a_call_that_fails_before_it_writes_loses_nothing),
         cmocka_unit_test(calls_return_while_their_queue_is_held),
         cmocka_unit_test(a_lost_device_names_the_mats_that_went_with_it),
     };
-    setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
+    const struct CMUnitTest in_place[] = {cmocka_unit_test(calls_in_place)};
+    /* A cap would keep the device from working in place. */
+    if (!getenv("FAULTY_SHARED"))
+        setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
     open_backend();
     controls = faulty_device();
+    if (controls->shares_memory)
+        return cmocka_run_group_tests(in_place, NULL, close_backend);
     return cmocka_run_group_tests(tests, NULL, close_backend);
 }

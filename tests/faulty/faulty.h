@@ -15,6 +15,8 @@ typedef struct {
     bool lacks_double; /* FAULTY_NO_DOUBLE */
     int64_t fail_at[FAULT_KINDS]; /* fail that one from now, counted from 1. FAULTY_FAIL_LAUNCH */
     bool loses_device;            /* FAULTY_LOSE */
+    bool shares_memory;           /* FAULTY_SHARED: work in place, as a device in the CPU does */
+    bmx_status vendor_failure;    /* not BMX_OK: take gemv, clear its output and then fail so */
     bool is_held; /* no event is reached, and waiting for a queue counts in `forced_waits` */
     int64_t faults, forced_waits;
 } faulty_controls;

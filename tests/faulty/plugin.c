@@ -44,6 +44,7 @@ static void start(bmx_fail fail) {
     faulty.lacks_double = getenv("FAULTY_NO_DOUBLE");
     faulty.fail_at[LAUNCH] = launch ? strtol(launch, NULL, 10) : 0;
     faulty.loses_device = getenv("FAULTY_LOSE");
+    faulty.shares_memory = getenv("FAULTY_SHARED");
 }
 
 static bmx_status attempt(fault_kind kind) {
@@ -99,7 +100,7 @@ static bmx_status enqueue(bmx_queue *queue, work given) {
 
 static bmx_status find(const char *qualifier, const bmx_family *family, int *index) {
     (void)family;
-    *index = qualifier && strcmp(qualifier, "1") == 0;
+    *index = qualifier ? strcmp(qualifier, "1") == 0 : *index % 2;
     return BMX_OK;
 }
 
@@ -108,6 +109,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
                               .library = "none",
                               .memory = INT64_C(1) << 30,
                               .largest_allocation = INT64_C(1) << 24,
+                              .shares_host_memory = faulty.shares_memory,
                               .has_double = !faulty.lacks_double,
                               /* It claims to be fast, so that the router has a choice to make. */
                               .speed = {{1e14, 1e14}, 1e12, 1e11, 1e-5, 0.05, 0}};
@@ -172,6 +174,25 @@ static bmx_status finish(bmx_queue *queue) {
     return has_gone ? report(BMX_ERR_DEVICE_LOST, "a planted loss") : BMX_OK;
 }
 
+static bmx_status share(bmx_device *device, void *host, size_t bytes, bool writable,
+                        void **buffer) {
+    (void)device;
+    (void)bytes;
+    (void)writable;
+    const bmx_status status = attempt(ALLOCATION);
+    *buffer = status == BMX_OK ? host : NULL;
+    return status;
+}
+
+/* It fails when the work has been done already. */
+static bmx_status end_sharing(bmx_queue *queue, void *buffer, size_t bytes, bool written) {
+    (void)buffer;
+    (void)bytes;
+    (void)written;
+    const bmx_status status = finish(queue);
+    return status == BMX_OK ? attempt(COPY) : status;
+}
+
 static bmx_status new_event(bmx_device *device, bool timed, bmx_event **event) {
     (void)device;
     (void)timed;
@@ -226,11 +247,14 @@ static bmx_status zero(bmx_queue *queue, void *buffer, size_t bytes) {
 
 static bool can_run(bmx_device *device, const bmx_call *call) {
     (void)device;
-    (void)call;
-    return false;
+    return faulty.vendor_failure != BMX_OK && call->routine == BMX_GEMV;
 }
 
 static bmx_status run(bmx_queue *queue, const bmx_call *call) {
+    if (call->routine != BMX_STRIDED) {
+        zero(queue, call->operand[BMX_C].buffer, sizeof(double));
+        return report(faulty.vendor_failure, "a planted fault, after the first launch");
+    }
     const bmx_status status = attempt(LAUNCH);
     return status == BMX_OK ? enqueue(queue, (work){RUN, .call = *call}) : status;
 }
@@ -259,6 +283,8 @@ const bmx_backend bmx_plugin = {
     .release = release,
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
+    .share = share,
+    .unshare = end_sharing,
     .new_queue = new_queue,
     .finish = finish,
     .new_event = new_event,

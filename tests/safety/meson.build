@@ -1,0 +1,32 @@
+safety_programs = []
+foreach name : ['exits', 'far_offsets', 'forks', 'long_vectors', 'share', 'soak']
+  safety_programs += executable(name, name + '.c', kwargs: tool_options + {'dependencies': [blasmux, libc]})
+endforeach
+safety_programs += executable('loader', 'loader.c')
+foreach name : ['guest', 'second_guest']
+  safety_programs += shared_module(name, 'guest.c', dependencies: blasmux)
+endforeach
+if has_cuda
+  safety_programs += executable('full_card', 'full_card.c', dependencies: [blasmux, cuda],
+    build_rpath: cuda_libdir)
+endif
+
+# A sanitizer has its own malloc.
+if not is_sanitized
+  no_memory = executable('test_no_memory', 'test_no_memory.c', include_directories: ['..', tool_options['include_directories']],
+    link_with: [support, suite], export_dynamic: true, kwargs: {'dependencies': test_options['dependencies']})
+  foreach backend : ['cpu', 'faulty']
+    test('failed host allocations on ' + backend, no_memory, suite: backend,
+      env: {'BLASMUX_BACKEND': backend}, kwargs: common)
+  endforeach
+endif
+
+if system_blas.found() and openblas.found() and not is_sanitized
+  safety_programs += shared_module('narrow_blas', 'narrow_blas.c', dependencies: [headers, libc],
+    link_args: ['-Wl,--no-as-needed', '-lopenblas'])
+  foreach name : ['lifetime', 'ranks', 'sizes']
+    test(name, python, suite: 'command', env: variables,
+      args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+      kwargs: common + {'depends': [common['depends'], safety_programs, fixtures, examples]})
+  endforeach
+endif
