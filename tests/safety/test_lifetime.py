@@ -18,9 +18,11 @@ def test_forks_while_other_threads_are_inside_calls(order):
     assert succeed("forks", "busy", order, 20, BLASMUX_BACKEND="cpu").stderr == ""
 
 
-def test_forks_while_other_threads_load_the_cpu_library():
+def test_forks_while_other_threads_make_the_first_calls():
+    # As in a program that links OpenBLAS, whose fork handler must not run while it is loading.
+    libraries = f"{BUILD / 'libblasmux.so'} libopenblas.so.0"
     for _ in range(3):
-        assert succeed("forks", "early", BLASMUX_BACKEND="cpu").stderr == ""
+        assert succeed("forks", "early", BLASMUX_BACKEND="cpu", LD_PRELOAD=libraries).stderr == ""
 
 
 @needs_two_cores
