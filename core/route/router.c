@@ -65,11 +65,20 @@ static offer offer_of(candidate *c, const workload *load, const residence *mats)
     return o;
 }
 
-static bool is_usable(const selection *s, candidate *c, const bmx_call *call) {
-    /* Some are cheap to find, and of other people's plugins we know nothing until we look. */
+/* Some are cheap to find, and of other people's plugins we know nothing until we look. */
+static void find_if_cheap(const selection *s, candidate *c) {
     if (!c->device && c->status == BMX_OK &&
         (is_host_candidate(c) || !c->entry || plugin_is_loaded(c->backend)))
         candidate_find(s, c);
+}
+
+/* The CPU's own library beats the same CPU behind another driver. */
+static bool repeats_host(const candidate *c) {
+    const device *d = c->device;
+    return d && d->info.is_cpu && !d->info.is_host;
+}
+
+static bool is_usable(const candidate *c, const bmx_call *call) {
     const device *d = c->device;
     return c->status == BMX_OK && (!d || (!d->lost_because && device_supports(d, call) == BMX_OK));
 }
@@ -78,16 +87,13 @@ static int gather_offers(selection *s, const bmx_call *call, const residence *ma
     const workload load = workload_of(call);
     int count = 0;
     bool has_host = false;
-    for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
-        has_host |= is_host_candidate(c) && is_usable(s, c, call);
     for (candidate *c = s->candidates; c < s->candidates + s->count; c++) {
-        if (!is_usable(s, c, call))
-            continue;
-        /* The CPU's own library beats the same CPU behind another driver. */
-        const device *d = c->device;
-        if (!(has_host && d && d->info.is_cpu && !d->info.is_host))
-            offers[count++] = offer_of(c, &load, mats);
+        find_if_cheap(s, c);
+        has_host |= is_host_candidate(c) && is_usable(c, call);
     }
+    for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
+        if (!(has_host && repeats_host(c)) && is_usable(c, call))
+            offers[count++] = offer_of(c, &load, mats);
     return count;
 }
 

@@ -6,9 +6,9 @@
  * forks CALLS             forks after so many calls */
 #include "product.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 enum { THREADS = 4, THREADED_ORDER = 300, SECONDS_TO_HANG = 30 };
@@ -86,10 +86,12 @@ static void fork_with_mats(void) {
     REQUIRE(bmx_free(written) == BMX_OK && c[0] == 9);
 }
 
-/* The folder has two links of its own. */
 static bool is_only_thread(void) {
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+    glob_t tasks;
+    REQUIRE(glob("/proc/self/task/*", 0, NULL, &tasks) == 0);
+    const size_t count = tasks.gl_pathc;
+    globfree(&tasks);
+    return count == 1;
 }
 
 /* A child has none of the library's threads until a call needs them. Complex calls need them

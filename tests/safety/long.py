@@ -43,8 +43,7 @@ def test_thread_sanitizer():
     targets = ["tests/threads", "tests/faulty.so", "backends/cpu.so", "backends/opencl.so"]
     built = run("ninja", "-C", folder, *targets, "tests/safety/soak", "tests/safety/forks")
     assert built.returncode == 0, built.stdout
-    # The sanitizer cannot see how the vendors' threads wait for each other.
-    settings = "halt_on_error=1:die_after_fork=0:ignore_noninstrumented_modules=1"
+    settings = "halt_on_error=1:die_after_fork=0"
     for backend, cap, *words in (
         ("cpu", "", "safety/forks", "busy", 4, 20),
         ("cpu", "", "safety/soak", 20_000),
@@ -53,7 +52,9 @@ def test_thread_sanitizer():
         ("cpu,faulty", "", "threads", 1),
         ("opencl", "", "threads", 1),
     ):
+        # The sanitizer cannot follow new threads in a child of fork.
         variables = {"BLASMUX_BACKEND": backend, "BLASMUX_DEVICE_MEMORY": cap}
+        variables["OPENBLAS_NUM_THREADS"] = "1"
         done = run(folder / "tests" / words[0], *words[1:], TSAN_OPTIONS=settings, **variables)
         assert done.returncode == 0, (backend, words, done.stderr)
         assert "ThreadSanitizer" not in done.stderr

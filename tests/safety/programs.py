@@ -31,7 +31,7 @@ def places_by_process(folder):
 
 
 def mpirun(ranks):
-    if not shutil.which("mpirun.openmpi"):
+    if not shutil.which("mpirun") or "Open" not in run("mpirun", "--version").stdout:
         pytest.skip("Open MPI is not installed")
     options = "--allow-run-as-root --oversubscribe --bind-to none --mca btl self,vader"
-    return ["mpirun.openmpi", *options.split(), "--mca", "mpi_yield_when_idle", 1, "-np", ranks]
+    return ["mpirun", *options.split(), "--mca", "mpi_yield_when_idle", 1, "-np", ranks]
