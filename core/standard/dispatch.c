@@ -37,7 +37,7 @@ static uint64_t largest_small_call(const device *host, routine_form form) {
 
 /* CPU libraries keep these to the calling thread. Other routines go to threads at any size. */
 static uint64_t largest_serial_call(int variant) {
-    const int routine = BMX_ROUTINE_OF(variant);
+    const bmx_routine routine = BMX_ROUTINE_OF(variant);
     if (routine_table[routine].form == FORM_VECTOR)
         return 1 << 13;
     if (routine == BMX_GEMV || routine == BMX_GER || routine == BMX_GERC)
