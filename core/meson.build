@@ -24,7 +24,7 @@ endforeach
 entries = static_library('entries', entry_sources, c_args: '-falign-functions=32', kwargs: core_options)
 
 core_sources = files(
-  'base/counters.c', 'base/error.c', 'base/fork.c', 'base/settings.c',
+  'base/counters.c', 'base/error.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
   'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',

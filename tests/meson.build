@@ -39,6 +39,8 @@ test('plan', programs['plan'], suite: 'cpu', kwargs: common)
 test('oracle', programs['oracle'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('faults', programs['faults'], suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
+test('faults in place', programs['faults'], suite: 'faulty',
+  env: {'BLASMUX_BACKEND': 'faulty', 'FAULTY_SHARED': '1'}, kwargs: common)
 test('failed allocations', programs['faults'], suite: 'faulty',
   env: {'BLASMUX_BACKEND': 'faulty', 'BLASMUX_STRICT': '1'}, kwargs: common)
 
@@ -84,12 +86,14 @@ foreach backend : libraries + devices
   endif
 endforeach
 
+threads = executable('threads', 'fixtures/threads.c', dependencies: [blasmux, libc])
+
 # A program and a library that know nothing of blasmux, for the tests of the command.
 system_blas = cc.find_library('blas', required: false)
 openblas = cc.find_library('openblas', required: false)
 if system_blas.found() and openblas.found() and not is_sanitized
   fixtures = [
-    executable('threads', 'fixtures/threads.c', dependencies: [blasmux, libc]),
+    threads,
     executable('client', 'fixtures/client.c', dependencies: system_blas),
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
@@ -102,3 +106,4 @@ if system_blas.found() and openblas.found() and not is_sanitized
 endif
 
 subdir('market')
+subdir('safety')

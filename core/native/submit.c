@@ -49,9 +49,10 @@ static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
     const bmx_call numbers = with_numbers(*call);
     const bmx_call plain = l->device->info.is_host && has_huge_factor(&numbers) ? *call : numbers;
     const int64_t downloaded = thread_traffic().downloaded;
+    l->untouched = plain.operand[BMX_C].buffer;
     const bmx_status status = offload(l, &plain, NULL, NULL);
-    /* A failure before anything came back has left the output as it was. */
-    if (status == BMX_OK || thread_traffic().downloaded != downloaded)
+    /* A failure before anything was written or came back has left the output as it was. */
+    if (status == BMX_OK || !l->untouched || thread_traffic().downloaded != downloaded)
         return note_outcome(all, NULL, status);
     return status;
 }

@@ -172,7 +172,8 @@ typedef struct bmx_device_info {
     bool is_cpu;             /* it computes on the host's processors */
     bool shares_host_memory; /* `share` works */
     bool has_double;
-    int threads; /* on the host: how many groups of a sparse step run at once */
+    int threads;         /* on the host: how many groups of a sparse step run at once */
+    int64_t longest_run; /* on the host: the most elements, with gaps, of a vector in BLAS form */
     bmx_speed speed;
 } bmx_device_info;
 
@@ -206,8 +207,9 @@ typedef struct bmx_backend {
     /* Called once, first. */
     void (*start)(bmx_fail fail);
 
-    /* The index of the device that a qualifier names; NULL asks for the default. One thread at a
-     * time calls this. */
+    /* The index of the device that a qualifier names; NULL asks for the default. *index starts as a
+     * rank, and ranks take turns among devices that suit equally. One thread at a time calls
+     * this. */
     bmx_status (*find)(const char *qualifier, const bmx_family *family, int *index);
     /* Describes a device without opening it; BMX_ERR_UNAVAILABLE past the last one. */
     bmx_status (*describe)(int index, bmx_device_info *info);
@@ -262,7 +264,8 @@ typedef struct bmx_backend {
     bool (*can_run)(bmx_device *device, const bmx_call *call);
     /* The fastest way to a call that it can run. May be NULL. */
     bmx_method (*best_method)(bmx_device *device, const bmx_call *call);
-    /* Queues a call. */
+    /* Queues a call. A failure in strided form has written nothing; nor has a lack of memory in
+     * BLAS form, except in a rank 2k update and in a vector that the call does not read. */
     bmx_status (*run)(bmx_queue *queue, const bmx_call *call);
     /* Queues the vendor's own routine, unchecked and unmended, for tests and benchmarks. */
     bmx_status (*run_reference)(bmx_queue *queue, const bmx_call *call);
@@ -276,6 +279,11 @@ typedef struct bmx_backend {
 
     /* Host backends only: a CBLAS function that small calls may jump to, or NULL. */
     bmx_function (*cblas_function)(bmx_device *device, int variant, int *integer_size);
+    /* Host backends only. Called before `find`, with the most cores to keep busy, and a function to
+     * call as soon as a library is loaded. */
+    void (*start_host)(int cores, void (*on_load)(void));
+    /* Host backends only. Called before fork, once no more calls can start. */
+    void (*prepare_fork)(int index);
 } bmx_backend;
 
 /* The one symbol that a plugin exports. */
