@@ -82,7 +82,7 @@ def size_field(parameter: Parameter) -> str:
 
 def cublas_case(variant: Variant) -> str | None:
     routine, real = variant.routine, variant.type.real
-    if routine.result == "DOUBLE":
+    if routine.result == "DOUBLE" or routine.is_recast:
         return None
     complex_type = "cuComplex" if real == "float" else "cuDoubleComplex"
     arguments = ["handle"]
@@ -125,7 +125,7 @@ def clblast_array(slot: str) -> str:
 def clblast_case(variant: Variant) -> str | None:
     routine, real = variant.routine, variant.type.real
     lacking = "rot", "rotm", "rscal", "tbsv", "tpsv", "gemv_batch", "trsm_batch"
-    if routine.result == "DOUBLE" or routine.key in lacking:
+    if routine.result == "DOUBLE" or routine.is_recast or routine.key in lacking:
         return None
     flag_types = {"side": "Side", "uplo": "Triangle", "diag": "Diagonal", "layout": "Layout"}
     arguments = []

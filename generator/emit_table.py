@@ -57,7 +57,8 @@ def routine_table() -> str:
             f'    [{routine.enum}] = {{"{routine.key}", {{{names}}}, BMX_OP_{routine.operation}, '
             f"FORM_{routine.form.name}, {{{argument_list(routine)}}}, {real}, "
             f"{int(routine.is_standard)}, {int(routine.is_batched)}, "
-            f"{int(routine.is_sparse)}, "
+            f"{int(routine.is_sparse)}, {int(routine.is_recast)}, "
+            f""
             f"{{{operands or '{0}'}}}}},\n"
         )
     body = "".join(rows)
@@ -68,5 +69,6 @@ def name_list(function: str, fortran: bool) -> str:
     rows = "".join(
         f'    [{v.slot}] = "{v.name + "_" if fortran else v.cblas_name}",\n'
         for v in variants(ROUTINES)
+        if not v.routine.is_recast
     )
     return f"const char *const {function}[BMX_VARIANTS] = {{\n{rows}}};\n"

@@ -101,6 +101,7 @@ class Routine:
     operands: dict[str, Operand]
     is_standard: bool = True
     is_sparse: bool = False
+    is_recast: bool = False  # no vendor is asked for it: the core makes it of other routines
 
     @property
     def enum(self) -> str:

@@ -14,6 +14,7 @@ static struct {
     CUresult (*retain)(CUcontext *, CUdevice);
     CUresult (*push)(CUcontext);
     CUresult (*pop)(CUcontext *);
+    CUresult (*current)(CUcontext *);
     CUresult (*stream_context)(CUstream, CUcontext *);
     CUresult (*current_device)(CUdevice *);
     CUresult (*release)(CUdevice);
@@ -40,6 +41,7 @@ static void start_driver(void) {
     fetch("cuDevicePrimaryCtxRetain", (void *)&driver.retain);
     fetch("cuCtxPushCurrent", (void *)&driver.push);
     fetch("cuCtxPopCurrent", (void *)&driver.pop);
+    fetch("cuCtxGetCurrent", (void *)&driver.current);
     fetch("cuStreamGetCtx", (void *)&driver.stream_context);
     fetch("cuCtxGetDevice", (void *)&driver.current_device);
     fetch("cuDevicePrimaryCtxRelease", (void *)&driver.release);
@@ -149,8 +151,15 @@ bmx_status device_of_stream(cudaStream_t stream, int *index) {
     return need_device(*index);
 }
 
+/* A bit for each `enter` that is still open: whether it had to push a context. */
+static _Thread_local uint64_t pushes;
+
 void enter(const bmx_device *device) {
-    driver.push(device->context);
+    CUcontext current = NULL;
+    driver.current(&current);
+    pushes = pushes << 1 | (current != device->context);
+    if (pushes & 1)
+        driver.push(device->context);
 }
 
 bmx_status leave(const char *what, cudaError_t error) {
@@ -162,7 +171,9 @@ bmx_status leave(const char *what, cudaError_t error) {
             status = BMX_ERR_DEVICE_LOST;
     }
     CUcontext popped;
-    driver.pop(&popped);
+    if (pushes & 1)
+        driver.pop(&popped);
+    pushes >>= 1;
     return error == cudaSuccess ? BMX_OK
                                 : report(status, "%s: %s", what, cudaGetErrorString(error));
 }

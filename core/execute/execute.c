@@ -97,10 +97,20 @@ bmx_status execute_parts(lane *l, const bmx_call *call,
     return BMX_OK;
 }
 
+/* gemm does the corners, and the small squares on the diagonal whole, in a workspace. */
+static bmx_status execute_into_triangle(lane *l, const bmx_call *call) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    if (c->rows > (l->device->info.is_cpu ? LEAF : 8 * LEAF))
+        return execute_parts(l, call, split);
+    return unless_out_of_memory(l, call, execute_through_workspace(l, call));
+}
+
 static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_blas) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (has_half_operand(call))
         return execute_widened(l, call);
+    if (call->operation == BMX_OP_MULTIPLY && form_of(call) == FORM_MATRIX && c->structure)
+        return execute_into_triangle(l, call);
     if (fits_blas && a->packing == BMX_DENSE) {
         if (is_triangular(call) && a->rows > LEAF)
             return execute_parts(l, call, split_triangle);
@@ -114,7 +124,7 @@ static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_bl
 
 bool vendor_takes(const lane *l, const lowering *lowered) {
     const device *d = l->device;
-    return !lowered->is_hopeless && lowered->misfit == NO_MISFIT &&
+    return !lowered->is_hopeless && lowered->misfit == NO_MISFIT && !routine_table[lowered->blas.routine].is_recast &&
            d->backend->can_run(d->handle, &lowered->blas);
 }
 

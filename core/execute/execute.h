@@ -20,6 +20,8 @@ bmx_status execute_reflection(lane *l, const bmx_call *call);
 /* In single precision, on converted copies of the operands of half precision. */
 bmx_status execute_widened(lane *l, const bmx_call *call);
 bmx_status execute_resident_product(lane *l, const bmx_call *call);
+/* The product goes to a workspace, and our kernel then applies the factors. */
+bmx_status execute_through_workspace(lane *l, const bmx_call *call);
 bmx_status execute_copy(lane *l, bmx_operand from, bmx_operand to);
 bmx_status execute_parts(lane *l, const bmx_call *call,
                          int (*cut)(const bmx_call *, bmx_call[MOST_PARTS]));

@@ -36,6 +36,17 @@ static bmx_status multiply_then_update(lane *l, const bmx_call *call, bmx_operan
     return update(l, second, reflected(product, structure));
 }
 
+bmx_status execute_through_workspace(lane *l, const bmx_call *call) {
+    bmx_operand like = call->operand[BMX_C], product;
+    block *room;
+    if (call->operation != BMX_OP_RANK_K)
+        like.structure = BMX_GENERAL;
+    TRY(take_workspace(l, &like, &product, &room));
+    const bmx_status status = multiply_then_update(l, call, product);
+    pool_give_after(l, room);
+    return status;
+}
+
 bmx_status execute_resident_product(lane *l, const bmx_call *call) {
     const bmx_call scaling = scaling_call(call);
     bmx_call plain = without_factors(call);
@@ -54,14 +65,7 @@ bmx_status execute_resident_product(lane *l, const bmx_call *call) {
         TRY(execute_level1(l, &scaling));
         return execute_product(l, &plain);
     }
-    bmx_operand like = call->operand[BMX_C], product;
-    block *room;
-    if (call->operation == BMX_OP_RANK_2K)
-        like.structure = BMX_GENERAL;
-    TRY(take_workspace(l, &like, &product, &room));
-    const bmx_status status = multiply_then_update(l, call, product);
-    pool_give_after(l, room);
-    return status;
+    return execute_through_workspace(l, call);
 }
 
 static bool may_be_overwritten(const bmx_call *call, int factor) {

@@ -3,6 +3,7 @@
 #include "base/fork.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Entries are never unmapped, so a stale handle is always safe to look up. */
 enum { SHELF_SIZE = 256, MOST_SHELVES = 1 << 16 };
@@ -81,9 +82,15 @@ storage *storage_find(uint64_t handle) {
 
 /* In place: building it by value costs a native call a sixth of its time. */
 static void fill_view(const bmx_mat *mat, void *buffer, bmx_operand *view) {
-    *view = dense_operand(buffer, mat->type, mat->rows, mat->cols, mat->col_stride);
+    memset(view, 0, sizeof *view);
+    view->buffer = buffer;
     view->offset = mat->offset;
+    view->rows = mat->rows;
+    view->cols = mat->cols;
     view->row_stride = mat->row_stride;
+    view->col_stride = mat->col_stride;
+    view->kl = view->ku = BMX_WHOLE;
+    view->type = mat->type;
     view->conjugate = mat->conjugate;
     view->packing = mat->packing;
     view->batch_count = mat->batch_count > 1 ? mat->batch_count : 0;

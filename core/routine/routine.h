@@ -74,6 +74,7 @@ typedef struct {
     bool real_alpha, real_beta;
     bool is_standard; /* else only the native API has it */
     bool is_batched, is_sparse;
+    bool is_recast; /* no vendor is asked for it */
     operand_row operand[3];
 } routine_row;
 

@@ -107,6 +107,15 @@ static int split_rank_update(const bmx_call *call, bmx_call *parts) {
     return 4;
 }
 
+static int split_into_triangle(const bmx_call *call, bmx_call *parts) {
+    const bmx_operand a = call->operand[BMX_A], b = transposed(call->operand[BMX_B]), c = call->operand[BMX_C];
+    const halves cut = halves_of(c.rows);
+    const int lower = c.uplo == BMX_LOWER, rows[] = {0, 1, lower}, cols[] = {0, 1, 1 - lower};
+    for (int at = 0; at < 3; at++)
+        parts[at] = product_call(call, half_of(a, cut, rows[at]), transposed(half_of(b, cut, cols[at])), quarter(c, cut, rows[at], cols[at]));
+    return 3;
+}
+
 int split_triangle(const bmx_call *call, bmx_call parts[MOST_PARTS]) {
     const bmx_operand a = call->operand[BMX_A], c = call->operand[BMX_C];
     const halves cut = halves_of(a.rows);
@@ -128,6 +137,8 @@ int split(const bmx_call *call, bmx_call parts[MOST_PARTS]) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (is_rank_update(call))
         return a->cols > c->rows ? split_sum(call, parts) : split_rank_update(call, parts);
+    if (c->structure)
+        return c->rows > 1 ? split_into_triangle(call, parts) : split_sum(call, parts);
     if (c->cols > most(a->rows, a->cols))
         return split_columns(call, parts);
     if (a->structure != BMX_GENERAL)

@@ -70,8 +70,8 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
                       .name = peer ? peer : "blasmux",
                       .backend = peer && !is_vendor ? peer : asked->backend,
                       .is_resident = stays || (asked->mode == RESIDENT && !is_path)};
-    if (is_path && !routine_table[p->args.routine].is_standard)
-        refuse("--peer: a BLAS library has no %s", routine_table[p->args.routine].key);
+    if (is_path && !cblas_names[BMX_VARIANT(p->args.routine, p->args.type)])
+        refuse("--peer: not every BLAS library has %s", routine_table[p->args.routine].key);
     if (is_path) {
         load_library(c, p);
         return;

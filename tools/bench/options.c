@@ -213,7 +213,7 @@ static bool vendor_has(const bench_request *asked) {
     bmx_ctx *ctx;
     raw_device d;
     if (row->is_standard || row->form == FORM_HELPER || row->is_sparse)
-        return row->is_standard;
+        return row->is_standard && !row->is_recast;
     must(bmx_open(asked->backend ? asked->backend : "auto", &ctx));
     must(bmx_private_device(ctx, &d));
     const bool has_it = d.backend->can_run(d.handle, &asked->args);

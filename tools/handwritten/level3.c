@@ -69,7 +69,7 @@ static void race_size(bmx_mat noise, bmx_type type, int64_t n) {
     MUST(bmx_scal(ctx, bmx_complex(0.7, is_complex(type) ? 0.6 : 0), t.start));
     MUST(bmx_identity(ctx, whole[BMX_A]) || bmx_axpy(ctx, bmx_real(1e-4), t.start, whole[BMX_A]));
     for (bmx_routine routine = BMX_GEMM; routine <= BMX_TRSM; routine++)
-        if (routine_table[routine].names[type - 1])
+        if (routine_table[routine].names[type - 1] && !routine_table[routine].is_recast)
             race_routine(&t, routine, type, n);
     MUST(free_mats(&t.mats));
 }

@@ -89,9 +89,10 @@ static void shape_outer(problem *p) {
 
 static void shape_gemm(problem *p) {
     const bmx_call *args = &p->args;
-    add_general(p, BMX_A, args->m, args->k, args->transa);
+    const int64_t m = p->routine->structure ? args->n : args->m;
+    add_general(p, BMX_A, m, args->k, args->transa);
     add_general(p, BMX_B, args->k, args->n, args->transb);
-    add_general(p, BMX_C, args->m, args->n, BMX_NO_TRANS);
+    add_special(p, BMX_C, m, args->n);
 }
 
 static void shape_sided(problem *p) {
@@ -267,7 +268,7 @@ const routine_case *const routine_cases[BMX_ROUTINES] = {BMX_EACH_ROUTINE(CASE_A
 
 bool reads_output(const problem *p) {
     const bmx_operation op = p->routine->operation;
-    const bmx_factor f = p->routine->structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
+    const bmx_factor f = p->arrays[BMX_A].structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
     if (p->routine->product || op == BMX_OP_UPDATE)
         return f.re != 0 || f.im != 0;
     return op != BMX_OP_COPY && (op < BMX_OP_DIVIDE || op == BMX_OP_REFLECT || op == BMX_OP_SCALAR);

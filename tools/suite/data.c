@@ -19,7 +19,7 @@ static double draw_part(problem *p) {
 /* Squares of these overflow or vanish, while the results do not. */
 static double scale_of(const problem *p, int slot) {
     const bool is_wide = is_double(p->args.type),
-               is_tied = p->routine->product && p->routine->structure == BMX_TRIANGULAR;
+               is_tied = p->arrays[BMX_A].structure == BMX_TRIANGULAR;
     const bool is_narrow = p->routine->product && p->arrays[BMX_A].type == BMX_F16;
     const bmx_operation op = p->routine->operation;
     const double least_normal = is_narrow ? 0x1p-11 : is_wide ? DBL_MIN : FLT_MIN;
