@@ -102,6 +102,15 @@ row(
     A=matrix("a", "m", "k", "transa"), B=matrix("b", "k", "n", "transb"), C=matrix("c", "m", "n"),
 )  # fmt: skip
 
+# gemmtr is reference BLAS's name for it. cuBLAS, CLBlast and older CPU libraries have neither.
+for key in "gemmt", "gemmtr":
+    row(
+        key, ALL, "MULTIPLY", Form.MATRIX, "uplo transa transb n k alpha A B beta C",
+        A=matrix("a", "n", "k", "transa"), B=matrix("b", "k", "n", "transb"),
+        C=matrix("c", "n", "n", structure=TRIANGULAR),
+    )  # fmt: skip
+    ROUTINES[-1] = replace(ROUTINES[-1], is_recast=True)
+
 for prefix, names, structure in ("sy", ALL, SYMMETRIC), ("he", COMPLEX, HERMITIAN):
     row(
         prefix + "mm", names, "MULTIPLY", Form.MATRIX, "side uplo m n alpha A B beta C",

@@ -14,10 +14,11 @@
     X(CsrSetPointers)                                                                              \
     X(CreateDnVec)                                                                                 \
     X(DestroyDnVec)                                                                                \
-    X(CreateDnMat) X(DestroyDnMat) X(SpMV_bufferSize) X(SpMV) X(SpMM_bufferSize) X(SpMM)           \
-        X(Csr2cscEx2_bufferSize) X(Csr2cscEx2) X(SpGEMM_createDescr) X(SpGEMM_destroyDescr)        \
-            X(SpGEMM_workEstimation) X(SpGEMM_getNumProducts) X(SpGEMM_estimateMemory)             \
-                X(SpGEMM_compute) X(SpGEMM_copy)
+    X(CreateDnMat)                                                                                 \
+    X(DestroyDnMat)                                                                                \
+    X(SpMV_bufferSize) X(SpMV) X(SpMM_bufferSize) X(SpMM) X(Csr2cscEx2_bufferSize) X(Csr2cscEx2)   \
+        X(SpGEMM_createDescr) X(SpGEMM_destroyDescr) X(SpGEMM_workEstimation)                      \
+            X(SpGEMM_getNumProducts) X(SpGEMM_estimateMemory) X(SpGEMM_compute) X(SpGEMM_copy)
 
 #define CUSPARSE_FIELD(name) __typeof__(cusparse##name) *(name);
 extern struct cusparse_functions { EACH_CUSPARSE_FUNCTION(CUSPARSE_FIELD) } cusparse;

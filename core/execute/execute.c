@@ -124,7 +124,8 @@ static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_bl
 
 bool vendor_takes(const lane *l, const lowering *lowered) {
     const device *d = l->device;
-    return !lowered->is_hopeless && lowered->misfit == NO_MISFIT && !routine_table[lowered->blas.routine].is_recast &&
+    return !lowered->is_hopeless && lowered->misfit == NO_MISFIT &&
+           !routine_table[lowered->blas.routine].is_recast &&
            d->backend->can_run(d->handle, &lowered->blas);
 }
 

@@ -10,7 +10,9 @@ bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_sc
     const bool widens = is_half(a.type) && c.type == BMX_F32;
     take_mat(&r, is_right ? BMX_B : BMX_A, "a", &a, usual | mirrored | OR_HALF);
     take_mat(&r, is_right ? BMX_A : BMX_B, "b", &b, usual | (is_right ? mirrored : 0));
-    take_mat(&r, BMX_C, "c", &c, usual | (widens ? OF_OWN_TYPE : 0));
+    take_mat(&r, BMX_C, "c", &c,
+             usual | (widens ? OF_OWN_TYPE : 0) |
+                 (a.structure || b.structure || !mirrored ? 0 : AS_TRIANGULAR));
     require(&r, a.cols == b.rows,
             "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
             (long long)a.rows, (long long)a.cols, (long long)b.rows, (long long)b.cols);

@@ -29,6 +29,8 @@ static double real_flops(const bmx_call *call) {
     case BMX_OP_REFLECT:
         return 4 * m * n;
     case BMX_OP_MULTIPLY:
+        if (c->structure)
+            return 2 * k * stored_elements(c);
         return 2 * n * (is_mirrored(a) ? 2 * stored_elements(a) - m : stored_elements(a));
     case BMX_OP_RANK_K:
         return m * (m + 1) * k;

@@ -108,11 +108,14 @@ static int split_rank_update(const bmx_call *call, bmx_call *parts) {
 }
 
 static int split_into_triangle(const bmx_call *call, bmx_call *parts) {
-    const bmx_operand a = call->operand[BMX_A], b = transposed(call->operand[BMX_B]), c = call->operand[BMX_C];
+    const bmx_operand a = call->operand[BMX_A], b = transposed(call->operand[BMX_B]),
+                      c = call->operand[BMX_C];
     const halves cut = halves_of(c.rows);
     const int lower = c.uplo == BMX_LOWER, rows[] = {0, 1, lower}, cols[] = {0, 1, 1 - lower};
     for (int at = 0; at < 3; at++)
-        parts[at] = product_call(call, half_of(a, cut, rows[at]), transposed(half_of(b, cut, cols[at])), quarter(c, cut, rows[at], cols[at]));
+        parts[at] =
+            product_call(call, half_of(a, cut, rows[at]), transposed(half_of(b, cut, cols[at])),
+                         quarter(c, cut, rows[at], cols[at]));
     return 3;
 }
 

@@ -67,7 +67,8 @@ BMX_API bmx_status bmx_syr2(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_mat y
 
 /* Level 3. All operands are dense. */
 
-/* C = alpha A B + beta C. Either A or B may be symmetric or Hermitian (symm, hemm).
+/* C = alpha A B + beta C. Either A or B may be symmetric or Hermitian (symm, hemm). If neither is,
+ * C may be triangular, and only its triangle is computed (gemmt).
  *
  * A and B may also be general and both BMX_F16 or both BMX_BF16, with C of that type or BMX_F32.
  * The call then computes in BMX_F32, and rounds to half precision once, at the end. */

@@ -227,6 +227,8 @@ CASE(her2, RANK_2K,  shape_outer, with_transpose, "2*n*(n+1)", BMX_HERMITIAN);
 CASE(hpr2, RANK_2K,  shape_outer, with_transpose, "2*n*(n+1)", BMX_HERMITIAN, PACKED_ARRAY);
 
 CASE(gemm,  MULTIPLY,     shape_gemm,  with_matrix,    "2*m*n*k");
+CASE(gemmt, MULTIPLY,     shape_gemm,  with_matrix,    "n*(n+1)*k", BMX_TRIANGULAR);
+CASE(gemmtr, MULTIPLY,    shape_gemm,  with_matrix,    "n*(n+1)*k", BMX_TRIANGULAR);
 CASE(symm,  MULTIPLY,     shape_sided, with_matrix,    "2*m*m*n", BMX_SYMMETRIC, .flops_on_the_right = "2*n*n*m");
 CASE(hemm,  MULTIPLY,     shape_sided, with_matrix,    "2*m*m*n", BMX_HERMITIAN, .flops_on_the_right = "2*n*n*m");
 CASE(trmm,  TRI_MULTIPLY, shape_sided, with_matrix,    "m*m*n",   BMX_TRIANGULAR, .flops_on_the_right = "n*n*m");
@@ -268,7 +270,8 @@ const routine_case *const routine_cases[BMX_ROUTINES] = {BMX_EACH_ROUTINE(CASE_A
 
 bool reads_output(const problem *p) {
     const bmx_operation op = p->routine->operation;
-    const bmx_factor f = p->arrays[BMX_A].structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
+    const bmx_factor f =
+        p->arrays[BMX_A].structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
     if (p->routine->product || op == BMX_OP_UPDATE)
         return f.re != 0 || f.im != 0;
     return op != BMX_OP_COPY && (op < BMX_OP_DIVIDE || op == BMX_OP_REFLECT || op == BMX_OP_SCALAR);
