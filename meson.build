@@ -8,7 +8,9 @@ project('blasmux', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-fno-math-errno', language: 'c')
 # For the call descriptors: `rep movs` and `rep stos` take longer to start than libc does to finish.
-add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
+if get_option('optimization') != '0'
+  add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
+endif
 libc = [cc.find_library('m'), dependency('threads')]
 relative_path = ['realpath', '-ms', '--relative-to']
 private_dir = get_option('libdir') / 'blasmux'
@@ -22,10 +24,9 @@ subdir('core')
 libblasmux = shared_library('blasmux', core_sources,
   include_directories: core_includes,
   dependencies: [headers, libc],
-  link_whole: [routines, entries, market],
+  link_whole: [routines, errors, entries, market],
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'core/symbols.map'],
   link_depends: 'core/symbols.map',
-  c_args: '-DBMX_VERSION="@0@"'.format(meson.project_version()),
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   soversion: '0',

@@ -15,6 +15,9 @@ routines = static_library('routines',
   custom_target(output: 'routine_table.c', command: generate, depend_files: generator_inputs),
   kwargs: core_options)
 
+errors = static_library('errors', 'base/error.c',
+  c_args: '-DBMX_VERSION="@0@"'.format(meson.project_version()), kwargs: core_options)
+
 entry_sources = []
 foreach family : ['standard', 'standard64', 'wheel', 'wheel64']
   entry_sources += custom_target(output: 'entries_@0@.c'.format(family), command: generate,
@@ -24,7 +27,7 @@ endforeach
 entries = static_library('entries', entry_sources, c_args: '-falign-functions=32', kwargs: core_options)
 
 core_sources = files(
-  'base/counters.c', 'base/error.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
+  'base/counters.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
   'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',

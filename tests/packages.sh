@@ -21,6 +21,7 @@ if [[ ${1:?name subproject, or a root from debootstrap} == subproject ]]; then
     [[ $(BLASMUX_STRICT=1 BLASMUX_BACKEND=cpu build/first) == "$answer" ]]
 else
     cp "$source"/build-packages/*.deb "$source/examples/first.c" "$1/tmp"
+    # shellcheck disable=SC2016 # the shell in the root expands them
     ANSWER=$answer chroot "$1" bash -euo pipefail -c '
         cd /tmp
         apt-get -qq install --no-install-recommends ./libblasmux*.deb ./blasmux_*.deb ./blasmux-opencl_*.deb \

@@ -179,7 +179,7 @@ TEST(a_products_memory_follows_its_entries_not_its_shape) {
     assert_equal(element(bmx_csr_parts_of(all[5]).values, 0, 0), 2 * LENGTH);
     assert_ok(bmx_spgemm(ctx, all[3], all[2], &all[6]));
     assert_same(all[6], all[4]);
-    for (int at = 0; at < COUNT_OF(all); at++)
+    for (int at = 0; at <= 6; at++)
         assert_ok(bmx_csr_free(all[at]));
 }
 

@@ -2,22 +2,23 @@
 #include "cuda/loader.h"
 #include "kernels/operand.h"
 
+typedef union {
+    float single[2];
+    double wide[2];
+} scalar;
+
 /* A call under way. After a failure the later steps do nothing. */
 typedef struct {
     bmx_sparse_call *call;
     cusparseHandle_t handle;
     cudaDataType type;
+    scalar alpha, beta;
     cusparseStatus_t result;
     bmx_status status; /* of the core's allocations */
 } attempt;
 
 #define STEP(t, function, ...)                                                                     \
     ((t)->result || (t)->status ? (void)0 : (void)((t)->result = cusparse.function(__VA_ARGS__)))
-
-typedef union {
-    float single[2];
-    double wide[2];
-} scalar;
 
 static scalar scalar_of(const attempt *t, double re, double im) {
     return has_double_type(t->call->dense.type) ? (scalar){.wide = {re, im}}
@@ -64,18 +65,16 @@ static cusparseOperation_t operation_of(const bmx_call *dense) {
 
 static void multiply_vector(attempt *t) {
     const bmx_call *dense = &t->call->dense;
-    const scalar alpha = scalar_of(t, dense->alpha.re, dense->alpha.im),
-                 beta = scalar_of(t, dense->beta.re, dense->beta.im);
     cusparseSpMatDescr_t a = describe(t, &t->call->a);
     cusparseDnVecDescr_t x[2] = {NULL, NULL};
     size_t bytes = 0;
     for (int at = 0; at < 2; at++)
         STEP(t, CreateDnVec, &x[at], dense->operand[BMX_B + at].rows,
              address_of(&dense->operand[BMX_B + at]), t->type);
-    STEP(t, SpMV_bufferSize, t->handle, operation_of(dense), &alpha, a, x[0], &beta, x[1], t->type,
-         CUSPARSE_SPMV_ALG_DEFAULT, &bytes);
+    STEP(t, SpMV_bufferSize, t->handle, operation_of(dense), &t->alpha, a, x[0], &t->beta, x[1],
+         t->type, CUSPARSE_SPMV_ALG_DEFAULT, &bytes);
     void *work = work_of(t, bytes);
-    STEP(t, SpMV, t->handle, operation_of(dense), &alpha, a, x[0], &beta, x[1], t->type,
+    STEP(t, SpMV, t->handle, operation_of(dense), &t->alpha, a, x[0], &t->beta, x[1], t->type,
          CUSPARSE_SPMV_ALG_DEFAULT, work);
     for (int at = 0; at < 2 && x[at]; at++)
         cusparse.DestroyDnVec(x[at]);
@@ -92,8 +91,6 @@ static bool lies_by_rows(const bmx_operand *a) {
 
 static void multiply_matrix(attempt *t) {
     const bmx_call *dense = &t->call->dense;
-    const scalar alpha = scalar_of(t, dense->alpha.re, dense->alpha.im),
-                 beta = scalar_of(t, dense->beta.re, dense->beta.im);
     cusparseSpMatDescr_t a = describe(t, &t->call->a);
     cusparseDnMatDescr_t x[2] = {NULL, NULL};
     size_t bytes = 0;
@@ -104,10 +101,10 @@ static void multiply_matrix(attempt *t) {
              lies_by_cols(m) ? CUSPARSE_ORDER_COL : CUSPARSE_ORDER_ROW);
     }
     STEP(t, SpMM_bufferSize, t->handle, operation_of(dense), CUSPARSE_OPERATION_NON_TRANSPOSE,
-         &alpha, a, x[0], &beta, x[1], t->type, CUSPARSE_SPMM_ALG_DEFAULT, &bytes);
+         &t->alpha, a, x[0], &t->beta, x[1], t->type, CUSPARSE_SPMM_ALG_DEFAULT, &bytes);
     void *work = work_of(t, bytes);
-    STEP(t, SpMM, t->handle, operation_of(dense), CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, a, x[0],
-         &beta, x[1], t->type, CUSPARSE_SPMM_ALG_DEFAULT, work);
+    STEP(t, SpMM, t->handle, operation_of(dense), CUSPARSE_OPERATION_NON_TRANSPOSE, &t->alpha, a,
+         x[0], &t->beta, x[1], t->type, CUSPARSE_SPMM_ALG_DEFAULT, work);
     for (int at = 0; at < 2 && x[at]; at++)
         cusparse.DestroyDnMat(x[at]);
     forget(a);
@@ -209,6 +206,8 @@ bmx_status run_cusparse(bmx_queue *queue, bmx_sparse_call *call) {
                  .status = how ? load_cusparse() : BMX_ERR_UNSUPPORTED};
     if (t.status != BMX_OK)
         return t.status;
+    t.alpha = scalar_of(&t, call->dense.alpha.re, call->dense.alpha.im);
+    t.beta = scalar_of(&t, call->dense.beta.re, call->dense.beta.im);
     enter(queue->device);
     if (!queue->cusparse)
         STEP(&t, Create, &queue->cusparse);

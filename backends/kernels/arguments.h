@@ -2,14 +2,11 @@
 #ifndef KERNELS_ARGUMENTS_H
 #define KERNELS_ARGUMENTS_H
 
-#define EACH_KERNEL(X)                                                                             \
-    X(map_elements)                                                                                \
-    X(map_tiles)                                                                                   \
-    X(map_run)                                                                                     \
-    X(convert)                                                                                     \
-    X(reduce)                                                                                      \
-    X(fold_columns)                                                                                \
-    X(product) X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors) X(reflect_columns)
+/* clang-format off */
+#define EACH_KERNEL(X) \
+    X(map_elements) X(map_tiles) X(map_run) X(convert) X(reduce) X(fold_columns) X(product) \
+    X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors) X(reflect_columns)
+/* clang-format on */
 
 enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4 };

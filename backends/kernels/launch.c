@@ -168,7 +168,7 @@ int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, in
         launches[0].groups = within(c->cols, most_groups);
     else if (kernel == KERNEL_solve_block)
         launches[0].groups =
-            1 + (c->cols - 1) / (LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);
+            1 + (c->cols - 1) / ((int64_t)LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);
     else
         spread(launches, kernel == KERNEL_solve_columns ? 1 : c->rows, group_size,
                must_run_in_order(call) ? 1 : group_size * most_groups);

@@ -75,7 +75,7 @@ KERNEL void solve_block(KERNEL_PARAMETERS) {
     const int my_turn = (int)MEMBER % LARGEST_SOLVED_BLOCK,
               team = (int)MEMBER / LARGEST_SOLVED_BLOCK;
     const int has_row = my_turn < order, row = is_lower ? my_turn : order - 1 - my_turn;
-    const int64_t first = (GROUP * TEAMS + team) * SOLVED_AT_ONCE;
+    const int64_t first = ((int64_t)GROUP * TEAMS + team) * SOLVED_AT_ONCE;
     const number pivot = has_row && !p.a_is_unit ? load(a, &p.a, row, row) : make(1, 0);
     const number inverse = over(make(1, 0), pivot);
     /* Multiplying is much quicker, but a reciprocal may overflow or lose digits. */

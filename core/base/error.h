@@ -26,6 +26,9 @@ bmx_status set_error(bmx_status status, const char *format, ...)
 /* Puts the name of the public function before a failure's message. */
 bmx_status blame(const char *function, bmx_status status);
 
+/* As the public headers spell it. */
+const char *type_name(bmx_type type);
+
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -21,12 +21,6 @@ void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char 
             (long long)given->cols, (long long)rows, (long long)cols, because);
 }
 
-const char *type_name(bmx_type type) {
-    static const char *const names[] = {"no type", "BMX_F32", "BMX_F64", "BMX_CF32", "BMX_CF64",
-                                        "BMX_I32", "BMX_I64", "BMX_F16", "BMX_BF16"};
-    return names[type >= 0 && type <= BMX_BF16 ? type : 0];
-}
-
 static void check_structure(request *r, const char *name, const bmx_operand *view, int allowed) {
     static const char *const structures[] = {"general", "symmetric", "Hermitian", "triangular"};
     const char *wanted = allowed & AS_TRIANGULAR   ? "triangular: see bmx_triangular"

@@ -54,8 +54,6 @@ void take_factor(request *r, int slot, const char *name, const bmx_scalar *scala
 /* `because` names the operands that decide the shape. */
 void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because);
 
-const char *type_name(bmx_type type);
-
 /* Refuses batches that do not match, a const output, and one that overlaps another operand. */
 void check_outputs(request *r);
 void check_apart(request *r, int output, int other);

@@ -1,8 +1,6 @@
 /* Making, checking and freeing sparse matrices. */
 #include "sparse/csr.h"
 
-#include "native/request.h"
-
 #include <blasmux/view.h>
 
 #include <stdlib.h>

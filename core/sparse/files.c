@@ -1,6 +1,5 @@
 /* Between Matrix Market's lists and our matrices. */
 #include "market/market.h"
-#include "native/request.h"
 #include "routine/host.h"
 #include "sparse/csr.h"
 

@@ -62,7 +62,7 @@ bmx_status make_result(job *j, int64_t entries) {
     if (status == BMX_ERR_OUT_OF_MEMORY)
         set_error(
             status, "the result has %lld entries and needs %lld bytes: %s", (long long)entries,
-            (long long)(entries * (p->columns.element_size + p->values.element_size)), bmx_error());
+            (long long)entries * (p->columns.element_size + p->values.element_size), bmx_error());
     return status;
 }
 
@@ -140,7 +140,7 @@ static bmx_status choose_lane(const request *r, const job *j, const bmx_csr *b, 
     const bmx_csr *const inputs[] = {j->a, b};
     claims all = j->claims;
     claim *unused;
-    for (int at = 0; at < COUNT_OF(inputs) && inputs[at] && r->ctx->selection.count > 1; at++) {
+    for (int at = 0; at < 2 && inputs[at] && r->ctx->selection.count > 1; at++) {
         TRY(claim_vector(&all, &inputs[at]->parts.offsets, false, &unused));
         TRY(claim_vector(&all, &inputs[at]->parts.columns, false, &unused));
         TRY(claim_vector(&all, &inputs[at]->parts.values, false, &unused));

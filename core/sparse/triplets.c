@@ -1,7 +1,6 @@
 /* CSR from triplets: they are dealt out to their rows, and each row is then sorted. */
 #include "sparse/csr.h"
 
-#include "native/request.h"
 #include "routine/host.h"
 
 #include <stdlib.h>

@@ -9,8 +9,7 @@ market_test_options = {
   'include_directories': [include_directories('..'), core_includes],
   'dependencies': [headers, libc, cmocka],
 }
-scratch = static_library('scratch', 'scratch.c', '../../core/base/error.c',
-  c_args: '-DBMX_VERSION="@0@"'.format(meson.project_version()), kwargs: market_test_options)
+scratch = static_library('scratch', 'scratch.c', link_with: errors, kwargs: market_test_options)
 
 foreach name : ['read', 'write', 'property']
   test('market ' + name,

@@ -43,7 +43,7 @@ static double part_at(const array *c, const char *memory, int64_t at) {
 /* The largest difference between two results, where not both are guard values. */
 static double largest_difference(const array *c, const char *other) {
     double largest = 0;
-    if (memcmp(c->now, other, array_bytes(c)) == 0)
+    if (!other || memcmp(c->now, other, array_bytes(c)) == 0)
         return 0;
     for (int64_t at = 0; at < c->total * most(1, c->members) * (is_complex(c->type) ? 2 : 1);
          at++) {

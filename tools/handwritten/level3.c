@@ -78,8 +78,8 @@ void race_level3(void) {
     uint64_t random = 1;
     bmx_mat noise;
     void *data;
-    MUST(bmx_new(BMX_F32, BMX_COL_MAJOR, LARGEST, LARGEST, &noise) ||
-         bmx_host(noise, BMX_WRITE, &data));
+    MUST(bmx_new(BMX_F32, BMX_COL_MAJOR, LARGEST, LARGEST, &noise));
+    MUST(bmx_host(noise, BMX_WRITE, &data));
     for (int at = 0; at < LARGEST * LARGEST; at++)
         ((float *)data)[at] = (float)(int64_t)next_random(&random) * 0x1p-63F;
     for (int64_t n = 1024; n <= LARGEST; n *= 2)
