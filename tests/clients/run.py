@@ -10,6 +10,7 @@ import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
@@ -20,18 +21,23 @@ from jobs import CLIENTS, QUICK_CLIENTS, Missing, Plan
 PROFILE_ROW = re.compile(r"^(\w+) +([a-z]+)(?::\d+)? +(\d+) +[\d.]+ +\S+ +\d+$", re.M)
 # These only turn a few scalars into others, which no device is asked to do.
 SCALAR_ROUTINE = re.compile(".rotm?g")
+# NumPy's slow tests, on an OpenCL device that is a busy CPU.
+LONGEST_SECONDS = 3600
 
 
 def check_profile(checks, job, backend, stderr):
     rows = PROFILE_ROW.findall(stderr)
-    calls = {routine: int(count) for routine, place, count in rows if place == backend}
+    calls = Counter()
+    for routine, place, count in rows:
+        if place == backend:
+            calls[routine] += int(count)
     absent = [routine for routine in job.routines if routine not in calls]
     elsewhere = [
         f"{routine} on {place}"
         for routine, place, _ in rows
         if place not in (backend, "none") and not SCALAR_ROUTINE.fullmatch(routine)
     ]
-    named = ", ".join(f"{calls.get(routine, 0)} {routine}" for routine in job.routines)
+    named = ", ".join(f"{calls[routine]} {routine}" for routine in job.routines)
     checks.check(
         f"{job.name}: {sum(calls.values())} calls of {len(calls)} routines on {backend} ({named})",
         not absent and not elsewhere,
@@ -42,7 +48,8 @@ def check_profile(checks, job, backend, stderr):
 def check_job(checks, job, backend, scratch):
     def attempt(launcher, variables):
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
-            done = run(*launcher, *job.command, stdin=job.stdin, cwd=folder, **variables)
+            words = *launcher, *job.command
+            done = run(*words, stdin=job.stdin, cwd=folder, timeout=LONGEST_SECONDS, **variables)
             return done, job.read(done, Path(folder))
 
     name = backend.partition(":")[0]
