@@ -41,7 +41,7 @@ core_sources = files(
   'solver/methods.c', 'solver/operator.c', 'solver/solve.c',
   'sparse/calls.c', 'sparse/csr.c', 'sparse/files.c', 'sparse/job.c', 'sparse/product.c', 'sparse/spgemm.c',
   'sparse/steps.c', 'sparse/transpose.c', 'sparse/triplets.c',
-  'standard/call.c', 'standard/dispatch.c', 'standard/handlers.c', 'standard/scalar_entries.c',
+  'standard/call.c', 'standard/dispatch.c', 'standard/flags.c', 'standard/handlers.c', 'standard/scalar_entries.c',
   'standard/xerbla.c',
   'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
   'transfer/belt.c', 'transfer/conveyor.c', 'transfer/crew.c',

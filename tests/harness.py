@@ -15,7 +15,7 @@ NETLIB = Path(os.getenv("NETLIB_TESTS", SYSTEM_LIBRARIES / "blas"))
 REFERENCES = NETLIB / "libblas.so.3", NETLIB.parent / "lapack/liblapack.so.3"
 
 
-def run(*words, stdin="", cwd=None, **variables):
+def run(*words, stdin="", cwd=None, timeout=900, **variables):
     """Runs a program with only the given BLASMUX_ variables."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("BLASMUX_")}
     # Meson adds the build's own folders, where users' programs would not look.
@@ -33,7 +33,7 @@ def run(*words, stdin="", cwd=None, **variables):
         text=True,
         errors="replace",
         check=False,
-        timeout=900,
+        timeout=timeout,
     )
 
 

@@ -107,3 +107,4 @@ endif
 
 subdir('market')
 subdir('safety')
+subdir('clients')

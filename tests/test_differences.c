@@ -2,6 +2,8 @@
  * routines and types; these are the inputs as they were found. */
 #include "support.h"
 
+#include <fenv.h>
+
 #include <complex.h>
 
 #define COL CblasColMajor
@@ -189,8 +191,20 @@ TEST(complex_vectors_rotate) {
     assert_true(u[0] == 6.5 && u[1] == 9 && v[0] == -0.5 && v[1] == -2);
 }
 
+TEST(a_dot_raises_the_flags_that_the_reference_does) {
+    const double ones[] = {1, 1}, x[][2] = {{-INFINITY, INFINITY}, {1e308, 1e308}, {NAN, 1}};
+    const int flags[] = {FE_INVALID, FE_OVERFLOW, 0};
+    for (int at = 0; at < 3; at++) {
+        cblas_ddot(2, ones, 1, ones, 1);
+        feclearexcept(FE_ALL_EXCEPT);
+        assert_false(isfinite(cblas_ddot(2, ones, 1, x[at], 1)));
+        assert_true(fetestexcept(FE_INVALID | FE_OVERFLOW) == flags[at]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_dot_raises_the_flags_that_the_reference_does),
         cmocka_unit_test(gemv_with_a_zero_beta_ignores_y),
         cmocka_unit_test(a_zero_alpha_hides_its_operands),
         cmocka_unit_test(an_empty_sum_still_scales_c),

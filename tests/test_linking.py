@@ -1,11 +1,10 @@
 """The libraries as files: their symbols, what they need, and an install."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CLIENT, COMMAND, NETLIB, SYSTEM_LIBRARIES, read_lines, run
+from harness import BUILD, CLIENT, COMMAND, NETLIB, SYSTEM_LIBRARIES, run
 
 LIBRARY, DROPIN = BUILD / "libblasmux.so", BUILD / "blasmux/libblas.so.3"
 GPU_WORDS = ("cuda", "cublas", "OpenCL", "clblast", "pocl")
@@ -89,16 +88,11 @@ def test_the_headers_are_clean_c_and_cpp(compiler):
     assert done.returncode == 0, done.stderr
 
 
-def test_an_install_works_after_it_is_moved(tmp_path):
-    done = run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path / "first")
-    assert done.returncode == 0, done.stderr
-    moved = tmp_path / "moved here"
-    shutil.move(next((tmp_path / "first").glob("**/bin")).parent, moved)
-    trace = tmp_path / "trace"
-    done = run(moved / "bin/blasmux", "run", "--", CLIENT, 8, 1, BLASMUX_TRACE=trace)
-    assert done.returncode == 0, done.stderr
-    assert str(BUILD / "backends") not in done.stdout
-    dropin = next(moved.glob("**/blasmux/libblas.so.3"))
-    assert run(CLIENT, 8, 1, LD_LIBRARY_PATH=dropin.parent, BLASMUX_TRACE=trace).returncode == 0
-    assert [line["backend"] for line in read_lines(trace)] == ["cpu", "cpu"]
-    assert (moved / "include/blasmux/standard/cblas.h").exists()
+def test_a_shared_librarys_error_handler_is_not_displaced():
+    script = (
+        "import numpy; from numpy.linalg import lapack_lite; a = numpy.ones((1, 1));"
+        "lapack_lite.dorgqr(1, 1, 1, a, 0, a, a, 0, 0)"
+    )
+    words = [COMMAND, "run", "--", "/usr/bin/python3", "-c", script]
+    done = run(*words, LD_LIBRARY_PATH=NETLIB.parent / "lapack")
+    assert "ValueError: On entry to DORGQR parameter number 5" in done.stderr

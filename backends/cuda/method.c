@@ -28,6 +28,14 @@ static bool gemm_beats_symm(bmx_type type, int64_t order, int64_t width) {
     return type != BMX_CF64 && width >= 16 && products >= (type == BMX_F32 ? 0x1p25 : 0x1p24);
 }
 
+/* cuBLAS takes longer to choose a kernel for these than ours takes to run. */
+static bool is_brief_batch(const bmx_call *call) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    return call->type <= BMX_F64 && c->batch_count <= 1024 && call->m <= LARGEST_SMALL_PRODUCT &&
+           call->n <= LARGEST_SMALL_PRODUCT &&
+           (call->routine == BMX_GEMV_BATCH || call->k <= LARGEST_SMALL_PRODUCT);
+}
+
 bmx_method best_method(bmx_device *device, const bmx_call *call) {
     const int64_t order = call->side == BMX_LEFT ? call->m : call->n;
     const int64_t width = call->side == BMX_LEFT ? call->n : call->m;
@@ -37,6 +45,9 @@ bmx_method best_method(bmx_device *device, const bmx_call *call) {
         return trmm_method(call->type, order, width);
     case BMX_TRSM:
         return trsm_method(call->type, order, width);
+    case BMX_GEMM_BATCH:
+    case BMX_GEMV_BATCH:
+        return is_brief_batch(call) ? BMX_OUR_KERNEL : BMX_AS_IT_IS;
     case BMX_SYMM:
     case BMX_HEMM:
         return gemm_beats_symm(call->type, order, width) ? BMX_AS_GEMM : BMX_AS_IT_IS;

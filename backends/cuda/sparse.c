@@ -3,7 +3,7 @@
 #include "kernels/operand.h"
 
 typedef union {
-    float single[2];
+    _Alignas(16) float single[2]; /* as cuDoubleComplex is */
     double wide[2];
 } scalar;
 

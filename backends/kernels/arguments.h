@@ -4,12 +4,12 @@
 
 /* clang-format off */
 #define EACH_KERNEL(X) \
-    X(map_elements) X(map_tiles) X(map_run) X(convert) X(reduce) X(fold_columns) X(product) \
+    X(map_elements) X(map_tiles) X(map_run) X(convert) X(reduce) X(fold_columns) X(product) X(multiply_small) \
     X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors) X(reflect_columns)
 /* clang-format on */
 
 enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
-enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4 };
+enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4, LARGEST_SMALL_PRODUCT = 32 };
 
 /* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
 enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_DIVIDE, OP_FILL, OP_UPDATE };

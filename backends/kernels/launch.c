@@ -115,6 +115,12 @@ static bool are_plain_runs(const bmx_call *call) {
     return call->operand[BMX_A].type != 0;
 }
 
+static bool is_small_batch(const bmx_operand *a, const bmx_operand *c) {
+    return c->batch_count && !a->structure && !c->structure && a->packing == BMX_DENSE &&
+           c->rows <= LARGEST_SMALL_PRODUCT && c->cols <= LARGEST_SMALL_PRODUCT &&
+           c->rows * c->cols > 64;
+}
+
 kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (call->operation == BMX_OP_COPY && (a->type != c->type || has_half_type(c->type)))
@@ -142,7 +148,8 @@ kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     case BMX_OP_REFLECT:
         return KERNEL_reflect_columns;
     case BMX_OP_MULTIPLY:
-        return KERNEL_product;
+        return group_size == LARGEST_GROUP && is_small_batch(a, c) ? KERNEL_multiply_small
+                                                                   : KERNEL_product;
     case BMX_OP_TRI_SOLVE:
         if (group_size == LARGEST_GROUP && a->rows <= LARGEST_SOLVED_BLOCK &&
             a->packing == BMX_DENSE && a->kl + a->ku >= a->rows - 1 && !c->batch_count &&
@@ -166,6 +173,8 @@ int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, in
     if (kernel == KERNEL_solve_vector || kernel == KERNEL_make_reflectors ||
         kernel == KERNEL_reflect_columns)
         launches[0].groups = within(c->cols, most_groups);
+    else if (kernel == KERNEL_multiply_small)
+        launches[0].groups = c->batch_count;
     else if (kernel == KERNEL_solve_block)
         launches[0].groups =
             1 + (c->cols - 1) / ((int64_t)LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);

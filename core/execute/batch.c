@@ -41,7 +41,7 @@ bmx_status execute_batch(lane *l, const bmx_call *call) {
         lowering lowered;
         lower_product(call, &lowered);
         if (vendor_takes(l, &lowered))
-            return lane_run(l, &lowered.blas);
+            return execute_lowered(l, &lowered);
     }
     return suits_our_kernels(l, call) ? run_our_kernels(l, call) : run_in_parts(l, call, 1);
 }

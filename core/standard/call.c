@@ -55,8 +55,10 @@ static void run(journey *j, const bmx_call *call) {
         l = rescue(j, first);
     if (offload(l, call, rescue, j) != BMX_OK)
         give_up();
-    if (l != &j->host)
+    if (l != &j->host) {
         lane_give(l);
+        raise_flags(call);
+    }
     if (j->where.device == first)
         route_learn(first, call, seconds_now() - start);
 }

@@ -20,4 +20,7 @@ bmx_status select_backends(const char *text);
 /* Reports an invalid argument to xerbla. `position` is in Fortran's list; 0 for the layout. */
 void report_invalid(const bmx_call *call, int position, caller interface);
 
+/* After a call on a device. */
+void raise_flags(const bmx_call *call);
+
 #endif

@@ -3,7 +3,10 @@
 #include "routine/routine.h"
 #include "standard/dispatch.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { FORTRAN_NAME_LENGTH = 6, LONGEST_NAME = 32 };
 
@@ -53,7 +56,49 @@ static void tell_pending(void) {
            which ? argument_name(row, which) : "layout", value);
 }
 
+typedef struct {
+    int left;
+    const char *name;
+} object_search;
+
+static int count_down(struct dl_phdr_info *object, size_t size, void *data) {
+    object_search *search = data;
+    (void)size;
+    search->name = object->dlpi_name;
+    return search->left-- == 0;
+}
+
+static void *own_symbol(void *handle, const char *object, const char *name) {
+    void *symbol = dlsym(handle, name);
+    Dl_info owner;
+    return symbol && dladdr(symbol, &owner) && strcmp(owner.dli_fname, object) == 0 ? symbol : NULL;
+}
+
+/* Preloading puts our handler before those in shared libraries, such as R's and NumPy's. A BLAS's
+ * or a LAPACK's is only another default. */
+static __typeof__(xerbla_) *displaced_handler(void) {
+    void *handler = NULL;
+    for (int at = 1; !handler; at++) {
+        object_search search = {.left = at};
+        if (!dl_iterate_phdr(count_down, &search))
+            break;
+        void *handle = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
+        if (handle && !own_symbol(handle, search.name, "lsame_"))
+            handler = own_symbol(handle, search.name, "xerbla_");
+        if (handle)
+            dlclose(handle);
+    }
+    return handler;
+}
+
 void bmx_private_xerbla(const char *routine, const int *position, size_t length) {
+    __typeof__(xerbla_) *const displaced = displaced_handler();
+    if (displaced) {
+        /* It may never return. */
+        pending.call = NULL;
+        displaced(routine, position, length);
+        return;
+    }
     if (pending.call) {
         tell_pending();
         return;

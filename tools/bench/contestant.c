@@ -185,6 +185,10 @@ void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, doubl
     for (int slot = BMX_B; slot <= BMX_C; slot++)
         if (p->arrays[slot].is_output)
             restore_output(c, p, slot);
+    /* The threads that staged the output look out for work for a while, and would slow the calls.
+     */
+    for (const double until = seconds_now() + 2e-3; c->clock[0] && seconds_now() < until;)
+        continue;
     const double start = start_clocks(c);
     make_calls(c, p, calls);
     stop_clocks(c, start, calls, seconds, device_seconds);

@@ -1,0 +1,36 @@
+/* The floating-point flags that a CPU would have raised, which NumPy turns into warnings. */
+#include "routine/call.h"
+#include "routine/host.h"
+#include "standard/dispatch.h"
+
+#include <fenv.h>
+#include <math.h>
+
+/* CPU libraries lose the flags of larger calls too, in their threads. */
+enum { LARGEST_RESULT = 1024 };
+enum { HAS_INF = 1, HAS_NAN = 2 };
+
+static int oddities_of(const bmx_operand *a) {
+    int found = 0;
+    for (int64_t j = 0; j < a->cols; j++)
+        for (int64_t i = first_row(a, j); i < end_row(a, j); i++) {
+            const double complex z = element_at(a, i, j);
+            found |= isnan(creal(z)) || isnan(cimag(z))   ? HAS_NAN
+                     : isinf(creal(z)) || isinf(cimag(z)) ? HAS_INF
+                                                          : 0;
+        }
+    return found;
+}
+
+void raise_flags(const bmx_call *call) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    if (reads_operand(call, BMX_C) || c->rows * c->cols > LARGEST_RESULT)
+        return;
+    const int result = oddities_of(c);
+    const int inputs =
+        result ? oddities_of(&call->operand[BMX_A]) | oddities_of(&call->operand[BMX_B]) : 0;
+    if (result & HAS_NAN && !(inputs & HAS_NAN))
+        feraiseexcept(FE_INVALID);
+    if (result && !inputs)
+        feraiseexcept(FE_OVERFLOW);
+}
