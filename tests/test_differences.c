@@ -197,7 +197,7 @@ TEST(a_dot_raises_the_flags_that_the_reference_does) {
     for (int at = 0; at < 3; at++) {
         cblas_ddot(2, ones, 1, ones, 1);
         feclearexcept(FE_ALL_EXCEPT);
-        assert_false(isfinite(cblas_ddot(2, ones, 1, x[at], 1)));
+        assert_true(!isfinite(cblas_ddot(2, ones, 1, x[at], 1)));
         assert_true(fetestexcept(FE_INVALID | FE_OVERFLOW) == flags[at]);
     }
 }

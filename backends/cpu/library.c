@@ -132,7 +132,9 @@ typedef struct {
 static int list_object(struct dl_phdr_info *object, size_t size, void *data) {
     object_list *list = data;
     (void)size;
-    if (*object->dlpi_name)
+    /* Opening the others too would, during exit, run the constructors of finished libraries again.
+     */
+    if (*object->dlpi_name && names_symbol(object, "cblas_dgemm"))
         list->names[list->count++] = strdup(object->dlpi_name);
     return list->count == MOST_OBJECTS;
 }

@@ -28,6 +28,19 @@ static uintptr_t dynamic_entry(const struct link_map *map, int64_t tag) {
     return 0;
 }
 
+bool names_symbol(const struct dl_phdr_info *loaded, const char *part) {
+    struct link_map map = {.l_ld = NULL};
+    for (int at = 0; at < loaded->dlpi_phnum; at++)
+        if (loaded->dlpi_phdr[at].p_type == PT_DYNAMIC)
+            map.l_ld = at_address(loaded->dlpi_addr + loaded->dlpi_phdr[at].p_vaddr);
+    if (!map.l_ld)
+        return false;
+    /* The loader relocates the entry only where it can write it. */
+    const uintptr_t names = dynamic_entry(&map, DT_STRTAB);
+    return memmem(at_address(names < loaded->dlpi_addr ? loaded->dlpi_addr + names : names),
+                  dynamic_entry(&map, DT_STRSZ), part, strlen(part)) != NULL;
+}
+
 static int find_read_only_pages(struct dl_phdr_info *loaded, size_t size, void *data) {
     object *library = data;
     const uintptr_t page_mask = ~((uintptr_t)getpagesize() - 1);

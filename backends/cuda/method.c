@@ -32,8 +32,8 @@ static bool gemm_beats_symm(bmx_type type, int64_t order, int64_t width) {
 static bool is_brief_batch(const bmx_call *call) {
     const bmx_operand *c = &call->operand[BMX_C];
     return call->type <= BMX_F64 && c->batch_count <= 1024 && call->m <= LARGEST_SMALL_PRODUCT &&
-           call->n <= LARGEST_SMALL_PRODUCT &&
-           (call->routine == BMX_GEMV_BATCH || call->k <= LARGEST_SMALL_PRODUCT);
+           call->n <= LARGEST_SMALL_PRODUCT && call->k <= LARGEST_SMALL_PRODUCT &&
+           call->m * call->n > 64;
 }
 
 bmx_method best_method(bmx_device *device, const bmx_call *call) {
@@ -46,7 +46,6 @@ bmx_method best_method(bmx_device *device, const bmx_call *call) {
     case BMX_TRSM:
         return trsm_method(call->type, order, width);
     case BMX_GEMM_BATCH:
-    case BMX_GEMV_BATCH:
         return is_brief_batch(call) ? BMX_OUR_KERNEL : BMX_AS_IT_IS;
     case BMX_SYMM:
     case BMX_HEMM:

@@ -115,10 +115,15 @@ static bool are_plain_runs(const bmx_call *call) {
     return call->operand[BMX_A].type != 0;
 }
 
-static bool is_small_batch(const bmx_operand *a, const bmx_operand *c) {
-    return c->batch_count && !a->structure && !c->structure && a->packing == BMX_DENSE &&
-           c->rows <= LARGEST_SMALL_PRODUCT && c->cols <= LARGEST_SMALL_PRODUCT &&
-           c->rows * c->cols > 64;
+static bool is_small_batch(const bmx_call *call) {
+    const bmx_operand *c = &call->operand[BMX_C];
+    for (const bmx_operand *a = call->operand; a <= c; a++)
+        if (a->structure || a->packing != BMX_DENSE ||
+            llabs(a->row_stride) + llabs(a->col_stride) + a->cols > 1 << 24)
+            return false;
+    return c->batch_count && !c->conjugate && !call->operand[BMX_ALPHA].type &&
+           !call->operand[BMX_BETA].type && c->rows <= LARGEST_SMALL_PRODUCT &&
+           c->cols <= LARGEST_SMALL_PRODUCT && c->rows * c->cols > 64;
 }
 
 kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
@@ -148,7 +153,7 @@ kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     case BMX_OP_REFLECT:
         return KERNEL_reflect_columns;
     case BMX_OP_MULTIPLY:
-        return group_size == LARGEST_GROUP && is_small_batch(a, c) ? KERNEL_multiply_small
+        return group_size == LARGEST_GROUP && is_small_batch(call) ? KERNEL_multiply_small
                                                                    : KERNEL_product;
     case BMX_OP_TRI_SOLVE:
         if (group_size == LARGEST_GROUP && a->rows <= LARGEST_SOLVED_BLOCK &&

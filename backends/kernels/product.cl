@@ -38,37 +38,48 @@ KERNEL void product(KERNEL_PARAMETERS) {
 }
 
 /* For a batch of small, general products: a group of LARGEST_GROUP to a member, and a thread to
- * four elements of C. The factors pass through shared memory, a slice of the sum at a time. */
-enum { SLICE = 16, HALF_SIDE = LARGEST_SMALL_PRODUCT / 2, PADDED_SIDE = LARGEST_SMALL_PRODUCT + 1 };
+ * four elements of C. The factors pass through shared memory, a slice of the sum at a time. The
+ * kernel is bound by its instructions, so places within a member are counted in 32 bits. */
+enum {
+    SLICE = IS_COMPLEX ? 16 : 32,
+    HALF_SIDE = LARGEST_SMALL_PRODUCT / 2,
+    PADDED_SIDE = LARGEST_SMALL_PRODUCT + 1
+};
 
 /* Of `lines` rows of A or columns of B, which are `step` apart, with zeros beyond. */
-FUNCTION void load_slice(LOCAL number *slice, GLOBAL const real *buffer, int64_t start,
-                         int64_t step, int64_t inner_step, int64_t lines, int64_t terms,
-                         int64_t is_conjugate) {
+FUNCTION void load_slice(LOCAL number *slice, GLOBAL const real *start, int step, int inner_step,
+                         int lines, int terms, int is_conjugate) {
+    const int run = step == 1 ? LARGEST_SMALL_PRODUCT : SLICE, along = (int)MEMBER & (run - 1);
+    const int across = step == 1 ? (int)MEMBER / LARGEST_SMALL_PRODUCT : (int)MEMBER / SLICE;
+    UNROLLED
     for (int turn = 0; turn < SLICE * LARGEST_SMALL_PRODUCT / LARGEST_GROUP; turn++) {
-        const int at = (int)MEMBER + turn * LARGEST_GROUP;
-        const int line = step == 1 ? at % LARGEST_SMALL_PRODUCT : at / SLICE;
-        const int l = step == 1 ? at / LARGEST_SMALL_PRODUCT : at % SLICE;
-        const int is_there = line < lines && l < terms;
-        const number x = number_at(buffer, start + (is_there ? line * step + l * inner_step : 0));
-        slice[l * PADDED_SIDE + line] = !is_there ? make(0, 0) : is_conjugate ? conjugate(x) : x;
+        const int line = step == 1 ? along : across + turn * (LARGEST_GROUP / SLICE);
+        const int l = step == 1 ? across + turn * (LARGEST_GROUP / LARGEST_SMALL_PRODUCT) : along;
+        const number x =
+            line < lines && l < terms ? number_at(start, line * step + l * inner_step) : make(0, 0);
+        slice[l * PADDED_SIDE + line] = is_conjugate ? conjugate(x) : x;
     }
 }
 
+FUNCTION GLOBAL real *in_own_member(GLOBAL real *buffer, const kernel_view *view, int64_t further) {
+    return buffer + (IS_COMPLEX ? 2 : 1) * (view->offset + GROUP * view->batch_stride + further);
+}
+
+/* Its factors are numbers, and C is not conjugated. */
 KERNEL void multiply_small(KERNEL_PARAMETERS) {
     SHARED number left[SLICE * PADDED_SIDE], right[SLICE * PADDED_SIDE];
-    const factor alpha = read_factor(alpha_buffer, &p.alpha);
-    const factor beta = read_factor(beta_buffer, &p.beta);
+    const number alpha = make(from_bits(p.alpha.re), from_bits(p.alpha.im));
+    const number beta = make(from_bits(p.beta.re), from_bits(p.beta.im));
     const int i = (int)MEMBER % HALF_SIDE, j = (int)MEMBER / HALF_SIDE;
     number sums[4];
     for (int at = 0; at < 4; at++)
         sums[at] = make(0, 0);
-    for (int64_t first = 0; first < p.inner; first += SLICE) {
+    for (int first = 0; first < (int)p.inner; first += SLICE) {
         LOCAL_BARRIER;
-        load_slice(left, a, index_of(&p.a, 0, first) + GROUP * p.a.batch_stride, p.a.row_stride,
-                   p.a.col_stride, p.rows, p.inner - first, p.a.conjugate);
-        load_slice(right, b, index_of(&p.b, first, 0) + GROUP * p.b.batch_stride, p.b.col_stride,
-                   p.b.row_stride, p.cols, p.inner - first, p.b.conjugate);
+        load_slice(left, in_own_member(a, &p.a, first * p.a.col_stride), (int)p.a.row_stride,
+                   (int)p.a.col_stride, (int)p.rows, (int)p.inner - first, (int)p.a.conjugate);
+        load_slice(right, in_own_member(b, &p.b, first * p.b.row_stride), (int)p.b.col_stride,
+                   (int)p.b.row_stride, (int)p.cols, (int)p.inner - first, (int)p.b.conjugate);
         LOCAL_BARRIER;
         UNROLLED
         for (int l = 0; l < SLICE; l++)
@@ -76,9 +87,15 @@ KERNEL void multiply_small(KERNEL_PARAMETERS) {
                 sums[at] = plus(sums[at], times(left[l * PADDED_SIDE + i + at % 2 * HALF_SIDE],
                                                 right[l * PADDED_SIDE + j + at / 2 * HALF_SIDE]));
     }
-    c += (int64_t)GROUP * p.c.batch_stride * (IS_COMPLEX ? 2 : 1);
-    for (int at = 0; at < 4; at++)
-        if (i + at % 2 * HALF_SIDE < p.rows && j + at / 2 * HALF_SIDE < p.cols)
-            finish_sum(&p, c, i + at % 2 * HALF_SIDE, j + at / 2 * HALF_SIDE, sums[at], alpha,
-                       beta);
+    c = in_own_member(c, &p.c, 0);
+    UNROLLED
+    for (int at = 0; at < 4; at++) {
+        const int row = i + at % 2 * HALF_SIDE, col = j + at / 2 * HALF_SIDE;
+        const int place = row * (int)p.c.row_stride + col * (int)p.c.col_stride;
+        const number term = times(alpha, sums[at]);
+        if (row < (int)p.rows && col < (int)p.cols)
+            set_number(c, place,
+                       beta.re == 0 && beta.im == 0 ? term
+                                                    : plus(term, times(beta, number_at(c, place))));
+    }
 }
