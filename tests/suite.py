@@ -3,9 +3,18 @@
 
 import json
 import os
+import re
 import sys
 
 from harness import COMMAND, Checks, run
+
+# docs/limits.md: their operands must fit the device.
+NOT_STREAMED = re.compile(r"csr|lange|larf|gemm_b?f16")
+
+
+def streamed_routines():
+    report = json.loads(run(COMMAND, "diff", "cpu", "--json", "--cases=1").stdout)
+    return [name for name in report["backends"][0]["routines"] if not NOT_STREAMED.search(name)]
 
 
 def main():
@@ -13,6 +22,8 @@ def main():
     checks = Checks()
     checks.need_backend(backend)
     cap = os.getenv("BLASMUX_DEVICE_MEMORY", "")
+    if cap:
+        options += ["--routine", ",".join(streamed_routines())]
     done = run(COMMAND, "diff", backend, "--json", *options, BLASMUX_DEVICE_MEMORY=cap)
     checks.check("the command succeeds", done.returncode == 0, done.stderr)
     report = json.loads(done.stdout)

@@ -33,8 +33,9 @@ FUNCTION unsigned to_half(wide value, int64_t type) {
     if (x.value != value && value == value && !(x.bits & 1))
         x.bits = (x.value > value) == (value > 0) ? x.bits - 1 : x.bits + 1;
     const unsigned sign = x.bits >> 16 & 0x8000, size = x.bits & 0x7FFFFFFF;
+    /* A NaN keeps its payload, so that an element that is widened and narrowed is unchanged. */
     if (size > 0x7F800000)
-        return sign | (type == TYPE_BF16 ? 0x7FC0U : 0x7E00U);
+        return sign | (type == TYPE_BF16 ? 0x7FC0U | size >> 16 : 0x7E00U | (size >> 13 & 0x3FF));
     if (type == TYPE_BF16)
         return sign | shifted_down(size, 16);
     if (size >= 0x47800000)

@@ -164,6 +164,7 @@ bmx_status open_device(int index, bmx_device **opened) {
     bmx_device *device = *opened = &instances[index];
     cl_int code = CL_SUCCESS;
     device->id = ids[index];
+    device->is_cpu = number_of(device->id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
     pthread_mutex_init(&device->lock, NULL);
     if (!device->context)
         device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);

@@ -15,8 +15,10 @@ static bool fits_32_bits(const bmx_call *call) {
 }
 
 bool can_run(bmx_device *device, const bmx_call *call) {
-    (void)device;
     switch (call->routine) {
+    /* A CPU has no launches to save, and takes half a minute to compile this for each type. */
+    case BMX_GEMM_BATCH:
+        return !device->is_cpu && fits_32_bits(call);
     /* CLBlast lacks these. */
     case BMX_RSCAL:
     case BMX_ROT:

@@ -12,6 +12,7 @@
 
 struct bmx_device {
     cl_device_id id;
+    bool is_cpu;
     cl_context context;
     cl_command_queue mapping_queue;
     pthread_mutex_t lock;      /* of `programs` */

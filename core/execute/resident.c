@@ -58,8 +58,11 @@ bmx_status execute_resident_product(lane *l, const bmx_call *call) {
     lower_product(call, &lowered);
     if (form_of(call) == FORM_OUTER)
         return execute_strided(l, &lowered.views);
-    /* Staging could run out of memory after C has been scaled. */
-    if (!has_operand(call, BMX_ALPHA) && lowered.misfit == NO_MISFIT) {
+    /* A workspace could run out of memory after C has been scaled. */
+    const bool needs_workspace = lowered.misfit != NO_MISFIT ||
+                                 (form_of(call) == FORM_MATRIX && call->operand[BMX_C].structure &&
+                                  !vendor_takes(l, &lowered));
+    if (!has_operand(call, BMX_ALPHA) && !needs_workspace) {
         plain.alpha = call->alpha;
         accumulate(&plain);
         TRY(execute_level1(l, &scaling));
