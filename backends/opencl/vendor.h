@@ -12,11 +12,11 @@
 
 struct bmx_device {
     cl_device_id id;
-    bool is_cpu;
     cl_context context;
     cl_command_queue mapping_queue;
     pthread_mutex_t lock;      /* of `programs` */
     cl_program programs[2][4]; /* dense and sparse, by type */
+    bool is_cpu;
     atomic_bool has_run[BMX_VARIANTS];
 };
 

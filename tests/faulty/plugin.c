@@ -1,6 +1,7 @@
 #include "faulty.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,6 +123,13 @@ static bmx_status open_device(int index, bmx_device **device) {
     return BMX_OK;
 }
 
+/* The core abandons a lost device's buffers. The device owns them, so they are no leak. */
+static void *owned_buffers;
+
+static int compare_addresses(const void *left, const void *right) {
+    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+}
+
 static bmx_status allocate(bmx_device *device, size_t bytes, void **buffer) {
     (void)device;
     const bmx_status status = attempt(ALLOCATION);
@@ -131,6 +139,9 @@ static bmx_status allocate(bmx_device *device, size_t bytes, void **buffer) {
         return report(BMX_ERR_OUT_OF_MEMORY, "no memory");
     /* NaNs, for whoever reads what was never written. */
     memset(*buffer, 0xFF, bytes);
+    pthread_mutex_lock(&lock);
+    tsearch(*buffer, &owned_buffers, compare_addresses);
+    pthread_mutex_unlock(&lock);
     return BMX_OK;
 }
 
@@ -139,6 +150,7 @@ static void release(bmx_device *device, void *buffer) {
     pthread_mutex_lock(&lock);
     for (bmx_queue *queue = queues; queue; queue = queue->next)
         advance(queue, queue->queued);
+    tdelete(buffer, &owned_buffers, compare_addresses);
     pthread_mutex_unlock(&lock);
     free(buffer);
 }
