@@ -221,8 +221,45 @@ TEST(failures_are_named) {
     }
 }
 
+enum { STRING = 100, VANISHING_PRODUCT = 42 };
+
+/* Second differences, whose residual grows at first. One product comes out as 0. */
+static bmx_status difference_with_a_gap(bmx_ctx *on, bmx_mat x, bmx_mat y, void *products) {
+    const bmx_mat x_head = bmx_block(x, 0, 0, STRING - 1, 1),
+                  x_tail = bmx_block(x, 1, 0, STRING - 1, 1);
+    if (++*(int *)products == VANISHING_PRODUCT)
+        return bmx_fill(on, bmx_real(0), y);
+    assert_ok(bmx_axpby(on, bmx_real(2), x, bmx_real(0), y));
+    assert_ok(bmx_axpy(on, bmx_real(-1), x_head, bmx_block(y, 1, 0, STRING - 1, 1)));
+    return bmx_axpy(on, bmx_real(-1), x_tail, bmx_block(y, 0, 0, STRING - 1, 1));
+}
+
+static int go_on(int64_t iteration, double residual, void *data) {
+    (void)iteration, (void)residual, (void)data;
+    return 0;
+}
+
+TEST(a_late_breakdown_restarts) {
+    const bmx_mat b = numbered(STRING, 1, 0), x = numbered(STRING, 1, 0);
+    bmx_solver_options options = bmx_solver_defaults();
+    options.preconditioner = BMX_PRECONDITION_NONE;
+    /* With a callback, every iteration is looked at. */
+    options.callback = go_on;
+    assert_ok(bmx_fill(ctx, bmx_real(1), b));
+    for (int which = 0; which < COUNT_OF(solvers); which++) {
+        int products = 0;
+        bmx_solver_result result;
+        assert_ok(solvers[which](ctx, bmx_own_operator(difference_with_a_gap, &products), b, x,
+                                 &options, &result));
+        assert_true(products > VANISHING_PRODUCT);
+        assert_int_equal(result.outcome, BMX_SOLVE_CONVERGED);
+    }
+    assert_ok(bmx_free(b) | bmx_free(x));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_late_breakdown_restarts),
         cmocka_unit_test(every_type_operator_and_preconditioner_converges),
         cmocka_unit_test(the_controls_are_obeyed),
         cmocka_unit_test(only_the_true_residual_says_converged),

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_STRETCH = 16 };
+enum { LONGEST_STRETCH = 16, EARLY_ITERATIONS = 16 };
 
 bmx_solver_options bmx_solver_defaults(void) {
     return (bmx_solver_options){.relative_tolerance = 1e-6,
@@ -95,8 +95,8 @@ static bmx_status correct(progress *p, double scale, bmx_outcome *end) {
     return bmx_copy(s->ctx, s->vector[E], p->x);
 }
 
-/* Where the estimate has drifted from the true residual, or a breakdown came after some gain, the
- * method starts again from x. */
+/* The method starts again from x where the estimate has drifted from the true residual, or where a
+ * breakdown came after some gain, or so late that rounding is its likely cause. */
 static bmx_status iterate_to_goal(progress *p) {
     bmx_solver_result *result = p->result;
     bmx_outcome end = !isfinite(result->residual + result->b_norm) ? BMX_SOLVE_NOT_FINITE
@@ -104,10 +104,12 @@ static bmx_status iterate_to_goal(progress *p) {
                                                                    : 0;
     while (!end && result->residual > p->goal && result->iterations < p->s.options.max_iterations) {
         const double scale = result->residual;
+        const int64_t early = result->iterations + EARLY_ITERATIONS;
         TRY(find_correction(p, scale, &end));
         TRY(correct(p, scale, &end));
         if (end == BMX_SOLVE_CONVERGED ||
-            (end == BMX_SOLVE_BROKE_DOWN && result->residual < scale / 2))
+            (end == BMX_SOLVE_BROKE_DOWN &&
+             (result->residual < scale / 2 || result->iterations > early)))
             end = 0;
     }
     result->outcome =
