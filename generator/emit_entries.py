@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import signatures
-from emit_shortcut import shortcut_condition
+from emit_shortcut import exact_condition, is_band, quick_condition
 from model import Variant, variants
 from signatures import Parameter, Signature
 from table import ROUTINES
@@ -65,7 +65,7 @@ def describe(variant: Variant, signature: Signature) -> str:
 
 
 def long_way(variant: Variant, family: Family, name: str, caller: str) -> str:
-    """Has CBLAS's signature for both interfaces, so that the entry point only ever jumps."""
+    """Has CBLAS's signature for both interfaces, so that the entry point stays small."""
     signature = signatures.cblas(variant, family.integer)
     kind, real = variant.routine.result, variant.type.real
     before, after = "", ""
@@ -81,27 +81,33 @@ def long_way(variant: Variant, family: Family, name: str, caller: str) -> str:
         before, after = f"{signature.returns} value;", "return value;"
     return (
         f"static __attribute__((noinline)) {signature.declare(name)} {{\n"
-        f"{short_cuts(variant, family, is_gated=True)}"
+        f"{short_cuts(variant, family, is_quick=False)}"
         f"    {before} {describe(variant, signature)}\n"
         f"    standard_call(&call, {family.enum}, CALLER_{caller}); {after}\n}}\n"
     )
 
 
-def library_call(signature: Signature, passed: str, is_gated: bool) -> str:
+def library_call(variant: Variant, signature: Signature, passed: str, is_quick: bool) -> str:
+    """Only the shortest level 1 calls are safe from fork outside the gate."""
     call = f"{signature.cast('cut->function')}({passed})"
-    if signature.returns == "void":
-        return f"gate_enter(); {call}; gate_leave(); return;" if is_gated else f"{call}; return;"
-    if is_gated:
-        return f"gate_enter(); const {signature.returns} got = {call}; gate_leave(); return got;"
-    return f"return {call};"
+    keep, give = (
+        ("", "") if signature.returns == "void" else (f"const {signature.returns} got = ", "got")
+    )
+    if not is_quick:
+        return f"gate_enter(); {keep}{call}; gate_leave(); return {give};"
+    if not variant.routine.has_layout:
+        return f"{keep}{call}; return {give};"
+    return (
+        "door *own = own_door(); if (__builtin_expect(gate_try_enter(own), 1)) "
+        f"{{ {call}; count_owner(own, -1); return; }}"
+    )
 
 
-def short_cuts(variant: Variant, family: Family, is_gated: bool) -> str:
+def short_cuts(variant: Variant, family: Family, is_quick: bool) -> str:
     """A 64-bit entry point has a second one, to a library with 32-bit integers."""
     signature = signatures.cblas(variant, family.integer)
-    limit = "cut->gated_limit" if is_gated else "shortcut_limit(cut)"
-    condition = shortcut_condition(variant, signature, limit)
-    call = library_call(signature, signature.names, is_gated)
+    condition = (quick_condition if is_quick else exact_condition)(variant, signature)
+    call = library_call(variant, signature, signature.names, is_quick)
     text = (
         f"    const shortcut *cut = &shortcuts[{family.enum}][{variant.slot}];\n"
         f"    if (__builtin_expect({condition}, 1)) {{ {call} }}\n"
@@ -114,7 +120,7 @@ def short_cuts(variant: Variant, family: Family, is_gated: bool) -> str:
     passed = ", ".join(f"({p.type}){p.name}" for p in narrow.parameters)
     return text + (
         f"    cut = &narrow_shortcuts[{family.enum}][{variant.slot}];\n"
-        f"    if ({condition} && {fits}) {{ {library_call(narrow, passed, is_gated)} }}\n"
+        f"    if ({condition} && {fits}) {{ {library_call(variant, narrow, passed, is_quick)} }}\n"
     )
 
 
@@ -123,10 +129,11 @@ def body(variant: Variant, family: Family, name: str, caller: str) -> str:
     signature = signatures.cblas(variant, family.integer)
     give = "" if signature.returns == "void" else "return "
     slow = name + "_long_way"
+    quick = "" if is_band(variant) else short_cuts(variant, family, is_quick=True)
+    after = " NO_TAIL_CALL;" if quick and variant.routine.has_layout else ""
     return long_way(variant, family, slow, caller) + (
         f"static inline __attribute__((always_inline)) {signature.declare(name)} {{\n"
-        f"{short_cuts(variant, family, is_gated=False)}"
-        f"    {give}{slow}({signature.names});\n}}\n"
+        f"{quick}    {give}{slow}({signature.names});{after}\n}}\n"
     )
 
 

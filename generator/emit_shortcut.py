@@ -1,4 +1,4 @@
-"""The inline check that lets a small, valid, ordinary call jump to the CPU library."""
+"""The checks that let a small, valid, ordinary call go straight to the CPU library."""
 
 from model import Operand, Variant
 from signatures import Signature
@@ -33,46 +33,72 @@ def flag_is_valid(variant: Variant, flag: str) -> str:
     return f"(unsigned){flag} - CblasNoTrans < 3"
 
 
-def is_small(variant: Variant, limit: str) -> list[str]:
-    """The limit is on the multiplications, roughly; 0 closes the short cut."""
+def is_band(variant: Variant) -> bool:
+    return any(operand.packing == "BAND" for operand in variant.routine.operands.values())
+
+
+def sides_less_one(variant: Variant) -> str:
+    """At least the largest of them, and huge if any is not positive."""
+    names = ("m", "n") if is_band(variant) else ("m", "n", "k")
+    return " | ".join(f"(UNSIGNED({s}) - 1)" for s in names if s in variant.routine.arguments)
+
+
+def has_few_products(variant: Variant) -> list[str]:
     routine = variant.routine
     if not routine.has_layout:
-        return [f"(uint64_t)n - 1 < {limit}"]
-    is_band = any(operand.packing == "BAND" for operand in routine.operands.values())
-    sizes = [s for s in ("m", "n", "k") if s in routine.arguments and not (s == "k" and is_band)]
-    first = routine.operands["A"]
-    if first.packing == "BAND":
+        return ["(uint64_t)n - 1 < cut->most_products"]
+    first, bounded = routine.operands["A"], sides_less_one(variant)
+    if is_band(variant):
         work = ["n", least_ld(variant, first)]
+        bounded += "".join(f" | UNSIGNED({w})" for w in ("k", "kl", "ku") if w in routine.arguments)
     else:
         output = routine.operands["C"]
         work = [size(s) for s in (output.rows, output.cols, first.cols) if s != "one"]
-    widths = [s for s in ("k", "kl", "ku") if s in routine.arguments and is_band]
     # Bounding each size first keeps the product from overflowing.
-    bounded = " | ".join(
-        [f"(UNSIGNED({s}) - 1)" for s in sizes] + [f"UNSIGNED({w})" for w in widths]
-    )
     return [
         f"({bounded}) < (1 << 20)",
-        f"{' * '.join(f'(uint64_t)UNSIGNED({w})' for w in work)} <= {limit}",
+        f"{' * '.join(f'(uint64_t)UNSIGNED({w})' for w in work)} <= cut->most_products",
     ]
 
 
-def shortcut_condition(variant: Variant, signature: Signature, limit: str) -> str:
-    tests = is_small(variant, limit)
+def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
+    """All but the sizes and the matrices' leading dimensions."""
+    tests = []
     for p in signature.parameters:
         if p.role == "flag":
             tests.append(flag_is_valid(variant, p.field))
         elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
             # Some libraries multiply the increment by the length in 32 bits.
             tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 13)")
-        elif p.role == "ld":
-            tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
-            if variant.routine.operands[p.field].packing == "BAND":
-                # BLIS finds a band's columns in 32 bits.
-                tests.append(f"{p.name} < (1 << 11)")
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):
             # CPU libraries differ on a zero alpha, and some take a NaN factor for 0.
             parts = f"((const {variant.type.real} *){p.name})"
             value = f"(fabs({parts}[0]) + fabs({parts}[1]))" if p.by_address else p.name
             tests.append(f"islessgreater({value}, 0)" if p.field == "alpha" else f"!isnan({value})")
+    return tests
+
+
+def matrices(variant: Variant, signature: Signature) -> dict[str, Operand]:
+    """By the names of their leading dimensions."""
+    found = {
+        p.name: variant.routine.operands[p.field] for p in signature.parameters if p.role == "ld"
+    }
+    return {name: operand for name, operand in found.items() if operand.kind != "VECTOR"}
+
+
+def exact_condition(variant: Variant, signature: Signature) -> str:
+    tests = has_few_products(variant) + is_ordinary(variant, signature)
+    for name, operand in matrices(variant, signature).items():
+        tests.append(f"{name} >= {least_ld(variant, operand)}")
+        if operand.packing == "BAND":
+            # BLIS finds a band's columns in 32 bits.
+            tests.append(f"{name} < (1 << 11)")
     return " && ".join(tests)
+
+
+def quick_condition(variant: Variant, signature: Signature) -> str:
+    """Implies the exact one. A leading dimension that covers every side suits any flags."""
+    sides = f"({sides_less_one(variant)})"
+    tests = [f"{sides} < side_limit(cut)"]
+    tests += [f"{name} > (int){sides}" for name in matrices(variant, signature)]
+    return " && ".join(tests + is_ordinary(variant, signature))

@@ -129,9 +129,11 @@ static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
     return BMX_OK;
 }
 
+/* OpenBLAS's own handler does this, but not in a fork that began before it was loaded. */
 static void prepare_fork(int index) {
-    if (!is_library_gone)
-        quieten(library_at(index));
+    const bmx_device *library = library_at(index);
+    if (!is_library_gone && library->stop_threads)
+        library->stop_threads();
 }
 
 static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,

@@ -11,7 +11,5 @@ extern void (*announce_library)(void);
 
 /* Once, for a library that has just been found. */
 void adopt_threads(bmx_device *library, const bmx_family *family);
-/* Before fork, once no more calls can start. */
-void quieten(const bmx_device *library);
 
 #endif

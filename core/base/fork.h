@@ -6,7 +6,6 @@
 
 /* In the order in which their locks nest. */
 typedef enum {
-    FORK_SHORTCUTS,
     FORK_GATE,
     FORK_SELECTIONS,
     FORK_STORAGE,

@@ -2,33 +2,42 @@
 
 #include "base/fork.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-#include <stdint.h>
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { DOOR_BITS = 8, DOORS = 1 << DOOR_BITS };
+door doors[DOORS];
+atomic_bool gate_is_closed;
 
-/* Threads count themselves in different cache lines, so that they do not slow each other. */
-static struct { _Alignas(64) atomic_int inside; } doors[DOORS];
-
-static atomic_bool is_closed;
+static atomic_bool can_flush_owners;
 static pthread_mutex_t closed = PTHREAD_MUTEX_INITIALIZER;
 
 /* The handlers are installed more than once. */
 static _Thread_local int closings;
 
-static atomic_int *own_door(void) {
-    return &doors[pthread_self() * UINT64_C(0x9E3779B97F4A7C15) >> (64 - DOOR_BITS)].inside;
+static long membarrier(int command) {
+    return syscall(SYS_membarrier, command, 0, 0);
+}
+
+/* Afterwards each owner has either seen the gate closed, or been seen inside. Registering takes
+ * milliseconds, so it is left until a fork needs it. */
+static void flush_owners(void) {
+    for (door *d = doors; d < doors + DOORS; d++)
+        if (d->owner && !is_owner(d)) {
+            membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+            membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+            return;
+        }
 }
 
 static void close_gate(void) {
     if (closings++ > 0)
         return;
     pthread_mutex_lock(&closed);
-    is_closed = true;
-    for (int door = 0; door < DOORS; door++)
-        while (doors[door].inside > 0)
+    gate_is_closed = true;
+    flush_owners();
+    for (door *d = doors; d < doors + DOORS; d++)
+        while (d->owner_inside > 0 || d->others_inside > 0)
             usleep(50);
 }
 
@@ -36,9 +45,9 @@ static void open_gate(bool is_child) {
     if (--closings > 0)
         return;
     /* A thread that was just being turned away does not exist in the child. */
-    for (int door = 0; is_child && door < DOORS; door++)
-        doors[door].inside = 0;
-    is_closed = false;
+    for (door *d = doors; is_child && d < doors + DOORS; d++)
+        d->owner_inside = d->others_inside = 0;
+    gate_is_closed = false;
     pthread_mutex_unlock(&closed);
 }
 
@@ -56,19 +65,30 @@ __attribute__((constructor)) static void join_fork(void) {
 }
 
 void gate_install(void) {
+    const long commands = membarrier(MEMBARRIER_CMD_QUERY);
+    can_flush_owners = commands > 0 && commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED;
     pthread_atfork(close_gate, open_in_parent, open_in_child);
 }
 
+static void count(door *own, int change) {
+    if (is_owner(own))
+        count_owner(own, change);
+    else
+        own->others_inside += change;
+}
+
 void gate_enter(void) {
-    atomic_int *inside = own_door();
+    door *own = own_door();
+    if (!own->owner && can_flush_owners)
+        atomic_compare_exchange_strong(&own->owner, &(uintptr_t){0}, own_thread());
     /* The program's own fork handlers may call BLAS. */
-    for (++*inside; is_closed && closings == 0; ++*inside) {
-        --*inside;
+    for (count(own, 1); gate_is_closed && closings == 0; count(own, 1)) {
+        count(own, -1);
         pthread_mutex_lock(&closed);
         pthread_mutex_unlock(&closed);
     }
 }
 
 void gate_leave(void) {
-    --*own_door();
+    count(own_door(), -1);
 }

@@ -1,6 +1,5 @@
 #include "standard/dispatch.h"
 
-#include "base/fork.h"
 #include "base/settings.h"
 #include "observe/observe.h"
 #include "routine/routine.h"
@@ -21,7 +20,6 @@ static struct {
 } states[FAMILIES];
 
 static char misspelling[MESSAGE_SIZE];
-static pthread_mutex_t changing_jumps = PTHREAD_MUTEX_INITIALIZER;
 
 const bmx_family *family_of(family symbols) {
     return &families[symbols];
@@ -35,51 +33,26 @@ static uint64_t largest_small_call(const device *host, routine_form form) {
     return form == FORM_VECTOR ? 1 << 17 : 1 << 20;
 }
 
-/* CPU libraries keep these to the calling thread. Other routines go to threads at any size. */
-static uint64_t largest_serial_call(int variant) {
-    const bmx_routine routine = BMX_ROUTINE_OF(variant);
-    if (routine_table[routine].form == FORM_VECTOR)
-        return 1 << 13;
-    if (routine == BMX_GEMV || routine == BMX_GER || routine == BMX_GERC)
-        return 1 << 11;
-    return routine == BMX_GEMM ? 1 << 12 : 0;
+/* CPU libraries run such vectors on the calling thread, with no lock. Matrices of such sides stay
+ * within largest_small_call. */
+static uint64_t largest_side(routine_form form) {
+    return form == FORM_VECTOR ? 1 << 13 : form == FORM_MATRIX ? 1 << 7 : 1 << 10;
 }
 
-static void set_jumps(bool are_open) {
-    for (int symbols = 0; symbols < FAMILIES; symbols++)
-        for (int variant = 0; variant < BMX_VARIANTS; variant++)
-            for (int is_narrow = 0; is_narrow < 2; is_narrow++) {
-                shortcut *cut = &(is_narrow ? narrow_shortcuts : shortcuts)[symbols][variant];
-                if (cut->gated_limit)
-                    __atomic_store_n(&cut->limit, are_open ? largest_serial_call(variant) : 0,
-                                     __ATOMIC_RELEASE);
-            }
-}
-
-/* Even a serial call takes the library's locks, so new ones wait at the gate during a fork. */
-static void close_jumps(void) {
-    pthread_mutex_lock(&changing_jumps);
-    set_jumps(false);
-}
-
-static void open_jumps(bool is_child) {
-    (void)is_child;
-    set_jumps(true);
-    pthread_mutex_unlock(&changing_jumps);
+static void set_limits(shortcut *cut, uint64_t side, uint64_t products) {
+    __atomic_store_n(&cut->largest_side, side, __ATOMIC_RELEASE);
+    cut->most_products = products;
 }
 
 static void close_shortcuts(void) {
-    close_jumps();
     for (int symbols = 0; symbols < FAMILIES; symbols++)
-        for (int variant = 0; variant < BMX_VARIANTS; variant++)
-            shortcuts[symbols][variant].gated_limit =
-                narrow_shortcuts[symbols][variant].gated_limit = 0;
-    pthread_mutex_unlock(&changing_jumps);
+        for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+            set_limits(&shortcuts[symbols][variant], 0, 0);
+            set_limits(&narrow_shortcuts[symbols][variant], 0, 0);
+        }
 }
 
 static void open_shortcuts(family symbols, const device *host) {
-    on_fork(FORK_SHORTCUTS, close_jumps, open_jumps);
-    pthread_mutex_lock(&changing_jumps);
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         int integer_size;
         const bmx_function function =
@@ -92,10 +65,9 @@ static void open_shortcuts(family symbols, const device *host) {
         const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;
         if (function && is_trusted && integer_size <= families[symbols].integer_size) {
             cut->function = function;
-            cut->gated_limit = largest_small_call(host, row->form);
+            set_limits(cut, largest_side(row->form), largest_small_call(host, row->form));
         }
     }
-    open_jumps(false);
     /* Only the backend knows whether its library has been taken down. */
     atexit(close_shortcuts);
 }

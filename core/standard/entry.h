@@ -25,26 +25,29 @@ typedef enum {
 } family;
 typedef enum { CALLER_CBLAS, CALLER_FORTRAN } caller;
 
-/* A call of at most `limit` multiplications may jump to `function`. Up to `gated_limit`, where the
- * library may use its threads, it may call it inside the gate that fork drains. */
+/* A small call may go straight to `function`. The entry point makes a quick check on its sides;
+ * what fails that gets an exact one on its multiplications. Limits of 0 close the short cut. */
 typedef struct {
-    volatile uint64_t limit;
+    volatile uint64_t largest_side;
     volatile bmx_function function;
-    _Atomic uint64_t gated_limit;
+    _Atomic uint64_t most_products;
 } shortcut;
 
 /* The narrow ones are for a 64-bit family over a library with 32-bit integers. */
 __attribute__((visibility("hidden"))) extern shortcut shortcuts[FAMILIES][BMX_VARIANTS],
     narrow_shortcuts[FAMILIES][BMX_VARIANTS];
 
-static inline uint64_t shortcut_limit(const shortcut *cut) {
+static inline uint64_t side_limit(const shortcut *cut) {
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
     /* Loads keep their order here, and a fence makes the compiler copy every stack argument. */
-    return cut->limit;
+    return cut->largest_side;
 #else
-    return __atomic_load_n(&cut->limit, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&cut->largest_side, __ATOMIC_ACQUIRE);
 #endif
 }
+
+/* For a tail call, the compiler would hold every stack argument in a saved register. */
+#define NO_TAIL_CALL __asm__ volatile("")
 
 /* Of the same width. */
 #define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))

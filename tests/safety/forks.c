@@ -95,9 +95,9 @@ static bool is_only_thread(void) {
 }
 
 /* A child has none of the library's threads until a call needs them. Complex calls need them
- * soonest. The sizes are largest_serial_call's. */
+ * soonest. The length is largest_side's. */
 static void make_largest_jumps(void) {
-    enum { LENGTH = 1 << 13, ROWS = 64, COLS = 32, ORDER = 16 };
+    enum { LENGTH = 1 << 13 };
     const double two[] = {2, 0};
     double *x = filled(2UL * LENGTH, 1), *y = filled(2UL * LENGTH, 1), dot[2];
     cblas_zaxpy(LENGTH, two, x, 1, y, 1);
@@ -105,11 +105,6 @@ static void make_largest_jumps(void) {
     cblas_zswap(LENGTH, x, 1, y, 1);
     cblas_zdotc_sub(LENGTH, x, 1, y, 1, dot);
     REQUIRE(cblas_ddot(LENGTH, x, 1, y, 1) == 6 * LENGTH && dot[0] == 12 * LENGTH);
-    cblas_zgemv(CblasColMajor, CblasNoTrans, ROWS, COLS, two, x, ROWS, x, 1, two, y, 1);
-    cblas_zgerc(CblasColMajor, ROWS, COLS, two, x, 1, x, 1, y, ROWS);
-    cblas_cgeru(CblasColMajor, ROWS, COLS, (float[]){2, 0}, x, 1, x, 1, y, ROWS);
-    cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, ORDER, ORDER, ORDER, two, x, ORDER, x,
-                ORDER, two, y, ORDER);
     REQUIRE(is_only_thread());
     multiply();
     REQUIRE(!is_only_thread());

@@ -22,8 +22,10 @@ if not is_sanitized
 endif
 
 if system_blas.found() and openblas.found() and not is_sanitized
-  safety_programs += shared_module('narrow_blas', 'narrow_blas.c', dependencies: [headers, libc],
-    link_args: ['-Wl,--no-as-needed', '-lopenblas'])
+  foreach name : ['locking_blas', 'narrow_blas']
+    safety_programs += shared_module(name, name + '.c', dependencies: [headers, libc],
+      link_args: ['-Wl,--no-as-needed', '-lopenblas'])
+  endforeach
   foreach name : ['lifetime', 'ranks', 'sizes']
     test(name, python, suite: 'command', env: variables,
       args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],

@@ -13,9 +13,13 @@ GUESTS = PROGRAMS / "libguest.so", PROGRAMS / "libsecond_guest.so"
 needs_two_cores = pytest.mark.skipif(CORES < 2, reason="OpenBLAS has no threads on one core")
 
 
-@pytest.mark.parametrize("order", [4, 110, 300], ids=["jump", "gated short cut", "long way"])
+@pytest.mark.parametrize("order", [4, 110, 300], ids=["serial", "threaded", "long way"])
 def test_forks_while_other_threads_are_inside_calls(order):
     assert succeed("forks", "busy", order, 20, BLASMUX_BACKEND="cpu").stderr == ""
+
+
+def test_a_child_inherits_no_lock_that_the_smallest_product_holds():
+    succeed("forks", "busy", 4, 5, BLASMUX_BACKEND=f"cpu:{PROGRAMS / 'liblocking_blas.so'}")
 
 
 def test_forks_while_other_threads_make_the_first_calls():
