@@ -17,6 +17,8 @@ foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_co
     link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
 endforeach
 
+history = executable('test_history', 'test_history.c', '../core/route/history.c', kwargs: test_options)
+
 own_code = has_opencl ? {'opencl': opencl[0]} : {}
 own_code += has_cuda ? {'cuda': cuda} : {}
 foreach backend, vendor : own_code
@@ -35,6 +37,7 @@ references = run_command(python, '-B', '-c', 'import harness; print(*harness.REF
   env: {'PYTHONPATH': meson.current_source_dir()}, check: true).stdout().split()
 devices = ['faulty', 'opencl', 'cuda']
 
+test('history', history, suite: 'cpu', kwargs: common)
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
 test('oracle', programs['oracle'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)

@@ -171,7 +171,7 @@ def sweep_shapes(setup: Setup) -> Iterator[list[str]]:
     for shape, words in SHAPES.items():
         peers = "--backend auto --peer vendor --peer cuda --peer opencl:gpu"
         quick = 2048 if shape == "square" else 8192
-        results = setup.bench(f"{words} --size 8:{quick} {peers} --repeat 21")
+        results = setup.bench(f"{words} --size 8:{quick} {peers} --repeat 61")
         if quick < 8192:
             results += setup.bench(f"{words} --size 4096,8192 {peers} --repeat 1")
         for at in range(0, len(results), 4):

@@ -6,11 +6,14 @@
 #include <string.h>
 
 /* A cache: an entry is one word, so threads need no lock and a collision only forgets. */
-enum { ENTRY_BITS = 13, MOST_SAMPLES = 15, WARMING_SAMPLES = 3 };
+enum { ENTRY_BITS = 13, FEWEST_PASSES = 16, MOST_PASSES = 1023 };
+
+/* The share of the time that repeated trials may lose. */
+static const double trial_budget = 0.02;
 
 typedef struct {
     float slowdown;
-    unsigned tag : 28, samples : 4;
+    unsigned tag : 19, samples : 2, passes : 10, is_stale : 1;
 } entry;
 
 static _Atomic uint64_t entries[1 << ENTRY_BITS];
@@ -35,29 +38,45 @@ static uint64_t key_of(const device *d, const bmx_call *call) {
 static entry entry_for(uint64_t key) {
     const uint64_t word =
         atomic_load_explicit(&entries[key >> (64 - ENTRY_BITS)], memory_order_relaxed);
-    const entry fresh = {.slowdown = 1, .tag = key >> 20 & 0xFFFFFFF};
+    const entry fresh = {.slowdown = 1, .tag = key >> 20 & 0x7FFFF};
     entry found;
     memcpy(&found, &word, sizeof found);
-    return found.samples && found.tag == fresh.tag ? found : fresh;
+    return found.slowdown > 0 && found.tag == fresh.tag ? found : fresh;
+}
+
+static void store(uint64_t key, entry known) {
+    uint64_t word;
+    memcpy(&word, &known, sizeof word);
+    atomic_store_explicit(&entries[key >> (64 - ENTRY_BITS)], word, memory_order_relaxed);
 }
 
 experience recall(const device *d, const bmx_call *call) {
     const entry found = entry_for(key_of(d, call));
-    return (experience){found.slowdown, found.samples};
+    return (experience){found.slowdown, found.samples, found.is_stale};
 }
 
 void remember(const device *d, const bmx_call *call, double slowdown) {
     const uint64_t key = key_of(d, call);
     entry known = entry_for(key);
     /* The first calls pay for allocations and cold caches, and any call may be interrupted. */
-    if (known.samples >= WARMING_SAMPLES)
+    if (known.samples == TRIAL_CALLS)
         slowdown = 0.8 * known.slowdown + 0.2 * fmin(slowdown, 1.5 * known.slowdown);
-    else if (known.samples > 0)
+    else if (known.samples++ > 0)
         slowdown = fmin(slowdown, known.slowdown);
     known.slowdown = (float)slowdown;
-    if (known.samples < MOST_SAMPLES)
-        known.samples++;
-    uint64_t word;
-    memcpy(&word, &known, sizeof word);
-    atomic_store_explicit(&entries[key >> (64 - ENTRY_BITS)], word, memory_order_relaxed);
+    known.passes = 0;
+    known.is_stale = known.is_stale && known.samples < TRIAL_CALLS;
+    store(key, known);
+}
+
+/* Without this, a busy moment during its one trial would keep a device out for good. */
+void pass_over(const device *d, const bmx_call *call, double ratio) {
+    const double needed = fmax(FEWEST_PASSES, TRIAL_CALLS * (ratio - 1) / trial_budget);
+    if (needed > MOST_PASSES)
+        return;
+    const uint64_t key = key_of(d, call);
+    entry known = entry_for(key);
+    if (++known.passes >= needed)
+        known = (entry){known.slowdown, known.tag, .is_stale = true};
+    store(key, known);
 }

@@ -4,12 +4,17 @@
 
 #include "device/device.h"
 
+enum { TRIAL_CALLS = 3 };
+
 typedef struct {
     double slowdown; /* measured over modelled time; 1 with no samples */
-    int samples;
+    int samples;     /* up to TRIAL_CALLS */
+    bool is_stale;   /* it has been passed over for so long that it is due another trial */
 } experience;
 
 experience recall(const device *d, const bmx_call *call);
 void remember(const device *d, const bmx_call *call, double slowdown);
+/* The call went to another device, which seemed `ratio` times as fast. */
+void pass_over(const device *d, const bmx_call *call, double ratio);
 
 #endif

@@ -9,10 +9,10 @@
 /* A device is started once it has missed savings of this many times its start-up cost, so a
  * program that ends just then has lost at most a third. */
 static const double patience = 3;
-/* A device that has not been measured at a size is tried if it seems at most this much slower. */
-static const double curiosity = 2.5;
+/* A device that has not been measured at a size is tried if it seems at most this much slower;
+ * the second is for one that is due another trial. */
+static const double curiosity = 2.5, renewed_curiosity = 8;
 static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
-enum { TRIAL_CALLS = 3 };
 
 typedef struct {
     const bmx_call *call;
@@ -47,15 +47,15 @@ static double resident_seconds(const bmx_speed *speed, const workload *load, dou
 typedef struct {
     candidate *candidate;
     double seconds, start_seconds;
-    int samples;
+    experience known;
 } offer;
 
 static offer offer_of(candidate *c, const workload *load, const residence *mats) {
     const bmx_call *call = load->call;
     const device *d = c->device;
     const bmx_speed *speed = d ? &d->info.speed : &c->entry->hoped_for;
-    const experience known = d && !mats ? recall(d, call) : (experience){1, 0};
-    offer o = {.candidate = c, .samples = known.samples};
+    const experience known = d && !mats ? recall(d, call) : (experience){.slowdown = 1};
+    offer o = {.candidate = c, .known = known};
     o.seconds = mats ? resident_seconds(speed, load, mats->missing_bytes(mats->context, d))
                      : round_trip_seconds(speed, load) * known.slowdown;
     if (!d || !d->is_open)
@@ -108,6 +108,12 @@ static bool has_waited_enough(const offer *waiting, const offer *best) {
     return *missed >= patience * waiting->start_seconds;
 }
 
+static bool deserves_trial(const offer *o, const offer *best) {
+    return o->start_seconds == 0 && o->known.samples < TRIAL_CALLS &&
+           best->known.samples == TRIAL_CALLS &&
+           o->seconds < (o->known.is_stale ? renewed_curiosity : curiosity) * best->seconds;
+}
+
 static const offer *pick(const offer *offers, int count, const char **reason) {
     const offer *best = offers;
     for (const offer *o = offers; o < offers + count; o++)
@@ -122,8 +128,7 @@ static const offer *pick(const offer *offers, int count, const char **reason) {
                 *reason = "earlier calls have paid for its start-up";
                 return o;
             }
-        } else if (o->start_seconds == 0 && o->samples < TRIAL_CALLS &&
-                   best->samples >= TRIAL_CALLS && o->seconds < curiosity * best->seconds) {
+        } else if (deserves_trial(o, best)) {
             *reason = "a trial, to measure it at this size";
             return o;
         }
@@ -157,6 +162,9 @@ bmx_status route(selection *s, const bmx_call *call, const residence *mats, choi
             note_started(c->device, call);
             if (best->start_seconds > 0)
                 c->missed_seconds = 0;
+            for (const offer *o = offers; !mats && o < offers + count; o++)
+                if (o != best && o->candidate->device && o->start_seconds == 0)
+                    pass_over(o->candidate->device, call, o->seconds / best->seconds);
             return BMX_OK;
         }
     }

@@ -1,0 +1,46 @@
+/* What the router remembers of a device, with made-up times. */
+#include "route/history.h"
+#include "support.h"
+
+static const bmx_call call = {.routine = BMX_GEMM, .type = BMX_F64};
+
+static void try_out(const device *d, double slowdown) {
+    for (int at = 0; at < TRIAL_CALLS; at++)
+        remember(d, &call, slowdown);
+}
+
+static int passes_until_stale(const device *d, double ratio) {
+    int passes = 0;
+    for (; passes < 10000 && !recall(d, &call).is_stale; passes++)
+        pass_over(d, &call, ratio);
+    return passes;
+}
+
+static void a_bad_trial_is_not_held_against_a_device_for_ever(void **state) {
+    static device d;
+    (void)state;
+    try_out(&d, 4);
+    assert_in_range(passes_until_stale(&d, 1.01), 2, 20);
+    assert_true(recall(&d, &call).slowdown == 4 && recall(&d, &call).samples == 0);
+    try_out(&d, 0.5);
+    assert_true(recall(&d, &call).slowdown == 0.5 && !recall(&d, &call).is_stale);
+}
+
+static void repeated_trials_lose_a_fiftieth_of_the_time(void **state) {
+    static device d;
+    (void)state;
+    for (int ratio = 2; ratio < 8; ratio++) {
+        try_out(&d, ratio);
+        assert_int_equal(passes_until_stale(&d, ratio), 50 * TRIAL_CALLS * (ratio - 1));
+    }
+    try_out(&d, 100);
+    assert_int_equal(passes_until_stale(&d, 100), 10000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bad_trial_is_not_held_against_a_device_for_ever),
+        cmocka_unit_test(repeated_trials_lose_a_fiftieth_of_the_time)};
+    cmocka_set_message_output(CM_OUTPUT_TAP);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
