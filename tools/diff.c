@@ -1,6 +1,7 @@
 /* blasmux diff: the shared suite. */
 #include "base/text.h"
 #include "command.h"
+#include "routine/call.h"
 #include "suite/oracle.h"
 #include "suite/ways.h"
 
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
     char *name, *problem; /* why it was skipped, or NULL */
     bool is_named;
+    int oversized; /* runs skipped because they must fit the device, and did not */
     score ours[BMX_VARIANTS], vendors[BMX_VARIANTS];
 } column;
 
@@ -104,6 +106,13 @@ static verdict judge_once(const problem *p, way how, judged *last) {
     return last->verdict;
 }
 
+static bool is_streamed(const problem *p) {
+    const routine_row *row = &routine_table[p->args.routine];
+    bmx_call call = p->args;
+    call.operation = row->operation;
+    return !row->is_sparse && can_be_cut(&call);
+}
+
 static void run_case(const backend_run *s, int variant, int number) {
     problem p;
     judged last = {.outputs = {NULL}};
@@ -114,7 +123,9 @@ static void run_case(const backend_run *s, int variant, int number) {
     for (way how = 0; how < (s->asked->is_raw ? WAYS : BY_VENDOR); how++) {
         score *total = &(how == BY_VENDOR ? s->column->vendors : s->column->ours)[variant];
         const bmx_status status = run_problem(&p, how, s->ctx);
-        if (status == BMX_ERR_UNSUPPORTED)
+        const bool is_oversized = status == BMX_ERR_OUT_OF_MEMORY && !is_streamed(&p);
+        s->column->oversized += is_oversized;
+        if (status == BMX_ERR_UNSUPPORTED || is_oversized)
             continue;
         const verdict v =
             status == BMX_OK ? judge_once(&p, how, &last) : (verdict){.worst = INFINITY};
@@ -207,6 +218,7 @@ static void print_json(const request *asked, const column *columns, int count,
             printf(",\"skipped\":");
             put_json_string(stdout, c->problem);
         }
+        printf(",\"oversized\":%d", c->oversized);
         print_json_scores("routines", c->ours);
         if (asked->is_raw)
             print_json_scores("vendor", c->vendors);
@@ -232,6 +244,9 @@ static int report(const request *asked, const column *columns, int count, const 
         lacks_named |= c->problem && c->is_named;
         if (c->problem && !asked->is_json)
             printf("%s: %s\n", c->is_named ? "cannot run" : "skipped", c->problem);
+        if (c->oversized && !asked->is_json)
+            printf("skipped: %d runs that are not streamed and do not fit %s\n", c->oversized,
+                   c->name);
     }
     printf(asked->is_json ? ",\"passed\":%d,\"failed\":%d}\n" : "%d passed, %d failed\n",
            runs - failures, failures);

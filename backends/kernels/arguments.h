@@ -4,8 +4,9 @@
 
 /* clang-format off */
 #define EACH_KERNEL(X) \
-    X(map_elements) X(map_tiles) X(map_run) X(convert) X(reduce) X(fold_columns) X(product) X(multiply_small) \
-    X(solve_vector) X(solve_columns) X(solve_block) X(make_reflectors) X(reflect_columns)
+    X(map_elements) X(map_tiles) X(map_run) X(convert) X(reduce) X(fold_columns) X(product) \
+    X(multiply_vector) X(multiply_small) X(solve_vector) X(solve_columns) X(solve_block) \
+    X(make_reflectors) X(reflect_columns)
 /* clang-format on */
 
 enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };

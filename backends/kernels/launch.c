@@ -126,6 +126,12 @@ static bool is_small_batch(const bmx_call *call) {
            c->cols <= LARGEST_SMALL_PRODUCT && c->rows * c->cols > 64;
 }
 
+static bool has_long_rows_and_one_column(const bmx_call *call) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    return c->cols == 1 && !c->batch_count && !c->structure && c->rows < INT32_MAX / TILE_SIDE &&
+           a->cols > 64 && (a->kl > 32 || a->ku > 32);
+}
+
 kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (call->operation == BMX_OP_COPY && (a->type != c->type || has_half_type(c->type)))
@@ -153,8 +159,11 @@ kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     case BMX_OP_REFLECT:
         return KERNEL_reflect_columns;
     case BMX_OP_MULTIPLY:
-        return group_size == LARGEST_GROUP && is_small_batch(call) ? KERNEL_multiply_small
-                                                                   : KERNEL_product;
+        if (group_size == LARGEST_GROUP && is_small_batch(call))
+            return KERNEL_multiply_small;
+        return group_size == LARGEST_GROUP && has_long_rows_and_one_column(call)
+                   ? KERNEL_multiply_vector
+                   : KERNEL_product;
     case BMX_OP_TRI_SOLVE:
         if (group_size == LARGEST_GROUP && a->rows <= LARGEST_SOLVED_BLOCK &&
             a->packing == BMX_DENSE && a->kl + a->ku >= a->rows - 1 && !c->batch_count &&
@@ -180,6 +189,8 @@ int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, in
         launches[0].groups = within(c->cols, most_groups);
     else if (kernel == KERNEL_multiply_small)
         launches[0].groups = c->batch_count;
+    else if (kernel == KERNEL_multiply_vector)
+        launches[0].groups = 1 + (c->rows - 1) / TILE_SIDE;
     else if (kernel == KERNEL_solve_block)
         launches[0].groups =
             1 + (c->cols - 1) / ((int64_t)LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);

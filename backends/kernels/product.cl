@@ -12,28 +12,68 @@ FUNCTION number term_of(const kernel_arguments *p, GLOBAL const real *a, int64_t
     return times(p->a_structure == IS_HERMITIAN ? conjugate(mirrored) : mirrored, y);
 }
 
+/* Row i of A times column j of B. `terms` counts them all, and the sum has every step-th. */
+typedef struct {
+    number sum;
+    int64_t terms;
+} partial_product;
+
+FUNCTION partial_product sum_terms(const kernel_arguments *p, GLOBAL const real *a,
+                                   GLOBAL const real *b, int64_t i, int64_t j, int first,
+                                   int step) {
+    const int is_mirrored = p->a_structure == IS_SYMMETRIC || p->a_structure == IS_HERMITIAN;
+    const int64_t before = is_mirrored ? p->a.kl + p->a.ku : p->a.kl;
+    const int64_t after = is_mirrored ? before : p->a.ku;
+    const int64_t start = i > before ? i - before : 0;
+    const int64_t end = i + after < p->inner ? i + after + 1 : p->inner;
+    partial_product part;
+    part.sum = make(0, 0);
+    part.terms = end - start;
+    /* Neighbouring rows then reach a column of A together. */
+    const int64_t aligned = start / step * step + first;
+    for (int64_t l = aligned < start ? aligned + step : aligned; l < end; l += step)
+        part.sum = plus(part.sum, term_of(p, a, i, l, load(b, &p->b, l, j)));
+    return part;
+}
+
+FUNCTION void finish_product(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64_t j,
+                             partial_product whole, factor alpha, factor beta) {
+    if (whole.terms > 0)
+        finish_sum(p, c, i, j, whole.sum, alpha, beta);
+    else
+        update(p, c, i, j, whole.sum, beta);
+}
+
 KERNEL void product(KERNEL_PARAMETERS) {
     const factor alpha = read_factor(alpha_buffer, &p.alpha);
     const factor beta = read_factor(beta_buffer, &p.beta);
-    const int is_mirrored = p.a_structure == IS_SYMMETRIC || p.a_structure == IS_HERMITIAN;
-    const int64_t before = is_mirrored ? p.a.kl + p.a.ku : p.a.kl;
-    const int64_t after = is_mirrored ? before : p.a.ku;
     const share mine = share_of(&p);
     a = member_of(a, &p.a, mine);
     b = member_of(b, &p.b, mine);
     c = member_of(c, &p.c, mine);
     FOR_EACH_ELEMENT(p, mine, i, j) {
-        if (!is_stored(&p.c, i, j))
-            continue;
-        number sum = make(0, 0);
-        const int64_t start = i > before ? i - before : 0;
-        const int64_t end = i + after < p.inner ? i + after + 1 : p.inner;
-        for (int64_t l = start; l < end; l++)
-            sum = plus(sum, term_of(&p, a, i, l, load(b, &p.b, l, j)));
-        if (start < end)
-            finish_sum(&p, c, i, j, sum, alpha, beta);
-        else
-            update(&p, c, i, j, sum, beta);
+        if (is_stored(&p.c, i, j))
+            finish_product(&p, c, i, j, sum_terms(&p, a, b, i, j, 0, 1), alpha, beta);
+    }
+}
+
+/* For long rows and one column: a group of LARGEST_GROUP to TILE_SIDE rows, and TILE_SIDE threads
+ * to each sum. */
+KERNEL void multiply_vector(KERNEL_PARAMETERS) {
+    SHARED number sums[LARGEST_GROUP];
+    /* Neighbouring threads read neighbouring elements. */
+    const int is_by_columns = p.a.row_stride == 1 && !p.a.row_bend;
+    const int line = is_by_columns ? (int)MEMBER % TILE_SIDE : (int)MEMBER / TILE_SIDE;
+    const int first = is_by_columns ? (int)MEMBER / TILE_SIDE : (int)MEMBER % TILE_SIDE;
+    const int64_t row = GROUP * TILE_SIDE + line, i = row < p.rows ? row : p.rows - 1;
+    partial_product part = sum_terms(&p, a, b, i, 0, first, TILE_SIDE);
+    sums[first * TILE_SIDE + line] = part.sum;
+    LOCAL_BARRIER;
+    if (first == 0 && row < p.rows) {
+        for (int other = 1; other < TILE_SIDE; other++)
+            part.sum = plus(part.sum, sums[other * TILE_SIDE + line]);
+        finish_product(&p, c, i, 0, part, read_factor(alpha_buffer, &p.alpha),
+                       read_factor(beta_buffer, &p.beta));
     }
 }
 

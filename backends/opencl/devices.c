@@ -107,6 +107,10 @@ bmx_status find_device(const char *qualifier, const bmx_family *family, int *ind
     return BMX_OK;
 }
 
+static bool is_cpu(cl_device_id id) {
+    return number_of(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+}
+
 /* OpenCL tells only the compute units and the clock, so these are rough. */
 static bmx_speed guessed_speed(cl_device_id id, const bmx_device_info *info) {
     const double cycles = (double)number_of(id, CL_DEVICE_MAX_COMPUTE_UNITS) *
@@ -130,7 +134,7 @@ bmx_status describe_device(int index, bmx_device_info *info) {
     char text[NAME_SIZE];
     *info = (bmx_device_info){.memory = number_of(id, CL_DEVICE_GLOBAL_MEM_SIZE),
                               .largest_allocation = number_of(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-                              .is_cpu = number_of(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU,
+                              .is_cpu = is_cpu(id),
                               .shares_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
                               .has_double = has_double(id)};
     info->speed = guessed_speed(id, info);
@@ -164,7 +168,7 @@ bmx_status open_device(int index, bmx_device **opened) {
     bmx_device *device = *opened = &instances[index];
     cl_int code = CL_SUCCESS;
     device->id = ids[index];
-    device->is_cpu = number_of(device->id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+    device->is_cpu = is_cpu(device->id);
     pthread_mutex_init(&device->lock, NULL);
     if (!device->context)
         device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);

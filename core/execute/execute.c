@@ -109,10 +109,13 @@ static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_bl
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (has_half_operand(call))
         return execute_widened(l, call);
-    if (call->operation == BMX_OP_MULTIPLY && form_of(call) == FORM_MATRIX && c->structure)
+    if (is_gemmt(call))
         return execute_into_triangle(l, call);
     if (fits_blas && a->packing == BMX_DENSE) {
-        if (is_triangular(call) && a->rows > LEAF)
+        /* A device's kernel is quicker for trmv than the launches of its halves. */
+        const bool stays_whole =
+            call->operation == BMX_OP_TRI_MULTIPLY && c->cols == 1 && !l->device->info.is_host;
+        if (is_triangular(call) && a->rows > LEAF && !stays_whole)
             return execute_parts(l, call, split_triangle);
         /* Perhaps it was too large for the vendor's integers. */
         if (!is_triangular(call) && c->packing == BMX_DENSE &&

@@ -26,8 +26,10 @@ bmx_status execute_copy(lane *l, bmx_operand from, bmx_operand to);
 bmx_status execute_parts(lane *l, const bmx_call *call,
                          int (*cut)(const bmx_call *, bmx_call[MOST_PARTS]));
 
-static inline bool has_resident_factor(const bmx_call *call) {
-    return has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA);
+/* Without a vendor's routine, such a product goes through a workspace. */
+static inline bool is_gemmt(const bmx_call *call) {
+    return call->operation == BMX_OP_MULTIPLY && form_of(call) == FORM_MATRIX &&
+           call->operand[BMX_C].structure;
 }
 
 /* The slot of a factor that lies in the call's own output, or 0. */

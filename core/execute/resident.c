@@ -59,9 +59,8 @@ bmx_status execute_resident_product(lane *l, const bmx_call *call) {
     if (form_of(call) == FORM_OUTER)
         return execute_strided(l, &lowered.views);
     /* A workspace could run out of memory after C has been scaled. */
-    const bool needs_workspace = lowered.misfit != NO_MISFIT ||
-                                 (form_of(call) == FORM_MATRIX && call->operand[BMX_C].structure &&
-                                  !vendor_takes(l, &lowered));
+    const bool needs_workspace =
+        lowered.misfit != NO_MISFIT || (is_gemmt(call) && !vendor_takes(l, &lowered));
     if (!has_operand(call, BMX_ALPHA) && !needs_workspace) {
         plain.alpha = call->alpha;
         accumulate(&plain);

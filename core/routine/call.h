@@ -17,6 +17,10 @@ static inline bool has_operand(const bmx_call *call, int slot) {
     return call->operand[slot].type != 0;
 }
 
+static inline bool has_resident_factor(const bmx_call *call) {
+    return has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA);
+}
+
 static inline bool is_reduction(const bmx_call *call) {
     return call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_NORM_INF;
 }
@@ -44,6 +48,12 @@ static inline bool is_rank_update(const bmx_call *call) {
 /* Whether the call multiplies matrices or vectors, or solves with one. */
 static inline bool is_product(const bmx_call *call) {
     return call->operation >= BMX_OP_MULTIPLY;
+}
+
+/* If not, its operands must fit the device. Partial sums of half precision would be rounded more
+ * than once. */
+static inline bool can_be_cut(const bmx_call *call) {
+    return is_product(call) ? !has_half_operand(call) : call->operation < BMX_OP_NORM_MAX;
 }
 
 /* `slot` is BMX_ALPHA or BMX_BETA. A factor that lives in an operand equals no number. */

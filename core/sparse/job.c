@@ -88,8 +88,8 @@ static void give_back_rooms(job *j) {
 bmx_status try_vendor(job *j) {
     const bmx_call *dense = &j->call.dense;
     device *d = j->lane->device;
-    if (!d->backend->run_sparse || j->call.a.entries == 0 || has_operand(dense, BMX_ALPHA) ||
-        has_operand(dense, BMX_BETA) || factor_is(dense, BMX_ALPHA, 0) ||
+    if (!d->backend->run_sparse || j->call.a.entries == 0 || has_resident_factor(dense) ||
+        factor_is(dense, BMX_ALPHA, 0) ||
         !isfinite(dense->alpha.re + dense->alpha.im + dense->beta.re + dense->beta.im))
         return BMX_ERR_UNSUPPORTED;
     j->call.take_work = give_vendor_work;

@@ -52,11 +52,6 @@ bmx_status recover(offloading *o, bmx_status status) {
     return o->host ? BMX_OK : status;
 }
 
-/* Partial sums of half precision would be rounded more than once. */
-bool can_be_cut(const bmx_call *call) {
-    return is_product(call) ? !has_half_operand(call) : call->operation < BMX_OP_NORM_MAX;
-}
-
 static bool fits_one_tile(const offloading *o, const bmx_call *call) {
     if (is_product(call))
         return plan_size(call, choose_tiling(call, largest_tile(o))) ==

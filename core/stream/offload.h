@@ -11,9 +11,6 @@ typedef lane *(*rescuer)(void *context, const device *failed);
 /* The call is in view form, and its factors are numbers. `rescue` may be NULL. */
 bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context);
 
-/* If not, the call's operands must fit the device. */
-bool can_be_cut(const bmx_call *call);
-
 /* The rest is for this folder. */
 
 typedef struct {
