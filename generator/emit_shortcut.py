@@ -62,7 +62,6 @@ def has_few_products(variant: Variant) -> list[str]:
 
 
 def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
-    """All but the sizes and the matrices' leading dimensions."""
     tests = []
     for p in signature.parameters:
         if p.role == "flag":
@@ -70,6 +69,11 @@ def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
         elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
             # Some libraries multiply the increment by the length in 32 bits.
             tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 13)")
+        elif p.role == "ld":
+            tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
+            if variant.routine.operands[p.field].packing == "BAND":
+                # BLIS finds a band's columns in 32 bits.
+                tests.append(f"{p.name} < (1 << 11)")
         elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):
             # CPU libraries differ on a zero alpha, and some take a NaN factor for 0.
             parts = f"((const {variant.type.real} *){p.name})"
@@ -78,27 +82,11 @@ def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
     return tests
 
 
-def matrices(variant: Variant, signature: Signature) -> dict[str, Operand]:
-    """By the names of their leading dimensions."""
-    found = {
-        p.name: variant.routine.operands[p.field] for p in signature.parameters if p.role == "ld"
-    }
-    return {name: operand for name, operand in found.items() if operand.kind != "VECTOR"}
-
-
 def exact_condition(variant: Variant, signature: Signature) -> str:
-    tests = has_few_products(variant) + is_ordinary(variant, signature)
-    for name, operand in matrices(variant, signature).items():
-        tests.append(f"{name} >= {least_ld(variant, operand)}")
-        if operand.packing == "BAND":
-            # BLIS finds a band's columns in 32 bits.
-            tests.append(f"{name} < (1 << 11)")
-    return " && ".join(tests)
+    return " && ".join(has_few_products(variant) + is_ordinary(variant, signature))
 
 
 def quick_condition(variant: Variant, signature: Signature) -> str:
-    """Implies the exact one. A leading dimension that covers every side suits any flags."""
-    sides = f"({sides_less_one(variant)})"
-    tests = [f"{sides} < side_limit(cut)"]
-    tests += [f"{name} > (int){sides}" for name in matrices(variant, signature)]
-    return " && ".join(tests + is_ordinary(variant, signature))
+    """Implies the exact one, but for a band."""
+    has_short_sides = f"({sides_less_one(variant)}) < side_limit(cut)"
+    return " && ".join([has_short_sides, *is_ordinary(variant, signature)])

@@ -1,5 +1,8 @@
 /* What the router remembers of a device, with made-up times. */
 #include "route/history.h"
+
+/* cmocka has its own. */
+#undef fail
 #include "support.h"
 
 static const bmx_call call = {.routine = BMX_GEMM, .type = BMX_F64};

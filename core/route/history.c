@@ -60,7 +60,7 @@ void remember(const device *d, const bmx_call *call, double slowdown) {
     entry known = entry_for(key);
     /* The first calls pay for allocations and cold caches, and any call may be interrupted. */
     if (known.samples == TRIAL_CALLS)
-        slowdown = 0.8 * known.slowdown + 0.2 * fmin(slowdown, 1.5 * known.slowdown);
+        slowdown = 0.8 * known.slowdown + 0.2 * fmin(slowdown, 1.15 * known.slowdown);
     else if (known.samples++ > 0)
         slowdown = fmin(slowdown, known.slowdown);
     known.slowdown = (float)slowdown;

@@ -12,6 +12,9 @@ static const double patience = 3;
 /* A device that has not been measured at a size is tried if it seems at most this much slower;
  * the second is for one that is due another trial. */
 static const double curiosity = 2.5, renewed_curiosity = 8;
+/* A near tie goes to the CPU: moving to and fro empties its caches, and sets two teams of threads
+ * against each other. */
+static const double handicap = 1.1;
 static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
 
 typedef struct {
@@ -58,6 +61,8 @@ static offer offer_of(candidate *c, const workload *load, const residence *mats)
     offer o = {.candidate = c, .known = known};
     o.seconds = mats ? resident_seconds(speed, load, mats->missing_bytes(mats->context, d))
                      : round_trip_seconds(speed, load) * known.slowdown;
+    if (!mats && !is_host_candidate(c))
+        o.seconds *= handicap;
     if (!d || !d->is_open)
         o.start_seconds += speed->start;
     if (!d || !d->has_run[BMX_VARIANT(call->routine, call->type)])
