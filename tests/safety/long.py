@@ -10,6 +10,11 @@ from harness import BUILD, COMMAND, REFERENCES, SYSTEM_LIBRARIES, read_lines, ru
 from programs import CORES, HERE, backends_in, mpirun, places_by_process, succeed
 
 SCALAPACK = SYSTEM_LIBRARIES / "scalapack/openmpi-tests"
+SCALAPACK_PROGRAMS = [
+    name.format(t) for t in "sdcz" for name in ("PBLAS/{}pb3tst", "x{}lu", "x{}llt")
+]
+# Debian 12's hangs over the reference library too.
+SCALAPACK_PROGRAMS.remove("xsllt")
 GIB = 2**30
 
 
@@ -90,7 +95,7 @@ def passes(program, folder, **variables):
         shutil.copy(data, folder)
     done = run(*mpirun(4), SCALAPACK / program, cwd=folder, **variables)
     solved = re.findall(r"(\d+) tests completed and passed", done.stdout)
-    by_routine = re.findall(r"^ +\| +PD\w+ +\d+ +(\d+) +\d+ +\d+ *$", done.stdout, re.M)
+    by_routine = re.findall(r"^ +\| +P[SDCZ]\w+ +\d+ +(\d+) +\d+ +\d+ *$", done.stdout, re.M)
     assert done.returncode == 0, done.stderr
     return [int(count) for count in solved + by_routine]
 
@@ -100,7 +105,7 @@ def reference_passes(program, folder):
     return passes(program, folder, LD_LIBRARY_PATH=":".join(str(r.parent) for r in REFERENCES))
 
 
-@pytest.mark.parametrize("program", ["PBLAS/dpb3tst", "xdlu", "xdllt"])
+@pytest.mark.parametrize("program", SCALAPACK_PROGRAMS)
 @pytest.mark.parametrize("backend", ["cpu", "opencl"])
 def test_scalapack(backend, program, tmp_path, tmp_path_factory):
     if not (SCALAPACK / program).exists():
