@@ -13,8 +13,9 @@ subdir('kernels')
 host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
+imports = static_library('imports', 'imports.c', kwargs: plugin_options)
 plugins = [shared_module('cpu', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c', 'cpu/rebind.c',
-  'cpu/team.c', 'cpu/threads.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
+  'cpu/team.c', 'cpu/threads.c', link_with: [host_callers, host_kernels, imports], link_args: '-Wl,-z,nodelete',
   kwargs: plugin_options + installed_plugin)]
 
 opencl = [dependency('OpenCL', required: get_option('opencl')),
@@ -22,15 +23,15 @@ opencl = [dependency('OpenCL', required: get_option('opencl')),
 has_opencl = opencl[0].found() and opencl[1].found()
 if has_opencl
   plugins += shared_module('opencl',
-    'opencl/devices.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/plugin.c', 'opencl/programs.c',
-    'opencl/run.c',
+    'opencl/devices.c', 'opencl/exit.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/plugin.c',
+    'opencl/programs.c', 'opencl/run.c',
     custom_target(output: 'clblast_caller.c', command: generate, depend_files: generator_inputs),
     custom_target(input: ['opencl/prelude.cl', common_sources, dense_sources], output: 'dense_source.c',
       command: [generate, '@INPUT@']),
     custom_target(input: ['opencl/prelude.cl', common_sources, sparse_sources], output: 'sparse_source.c',
       command: [generate, '@INPUT@']),
     c_args: '-DCLBLAST_RELEASE="@0@"'.format(opencl[1].version()),
-    link_with: launches,
+    link_with: [imports, launches],
     kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, opencl]})
 endif
 

@@ -2,6 +2,7 @@
 
 #include "cpu/callers.h"
 #include "cpu/threads.h"
+#include "imports.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -20,10 +20,6 @@ bmx_status find_library(const char *qualifier, const bmx_family *family, int *in
 /* NULL past the last one found so far. */
 bmx_device *library_at(int index);
 
-/* Whether a loaded object has a symbol with that in its name. */
-struct dl_phdr_info;
-bool names_symbol(const struct dl_phdr_info *loaded, const char *part);
-
 /* Points the library's calls of BLAS names at its own functions rather than at blasmux's. */
 void bind_to_itself(void *handle);
 

@@ -7,6 +7,7 @@ bmx_fail report;
 
 static void start(bmx_fail fail) {
     report = fail;
+    guard_exit_of_children();
 }
 
 bmx_status checked(const char *what, int code) {

@@ -42,6 +42,8 @@ extern bmx_fail report;
 /* Takes OpenCL's codes and CLBlast's. */
 bmx_status checked(const char *what, int code);
 
+void guard_exit_of_children(void);
+
 bool has_double(cl_device_id id);
 bmx_status find_device(const char *qualifier, const bmx_family *family, int *index);
 bmx_status describe_device(int index, bmx_device_info *info);

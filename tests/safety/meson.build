@@ -6,6 +6,7 @@ safety_programs += executable('loader', 'loader.c')
 foreach name : ['guest', 'second_guest']
   safety_programs += shared_module(name, 'guest.c', dependencies: blasmux)
 endforeach
+safety_programs += shared_module('locked_opencl', 'locked_opencl.c')
 if has_cuda
   safety_programs += executable('full_card', 'full_card.c', dependencies: [blasmux, cuda],
     build_rpath: cuda_libdir)

@@ -46,6 +46,13 @@ def test_a_child_is_refused_the_mats_on_its_parents_device(device):
     assert succeed("forks", "mats", BLASMUX_BACKEND=device).stderr == ""
 
 
+@pytest.mark.parametrize("device", ["opencl"], indirect=True)
+def test_the_exit_of_a_child_does_not_reach_the_driver(device):
+    driver = PROGRAMS / "liblocked_opencl.so"
+    done = succeed("forks", 1, BLASMUX_BACKEND=device, LD_PRELOAD=driver)
+    assert set(done.stdout.splitlines()) == {"released"}
+
+
 def test_a_child_that_loses_a_member_of_a_list_says_so_once(tmp_path):
     variables = {"BLASMUX_BACKEND": "cpu,faulty", "BLASMUX_TRACE": tmp_path / "t"}
     done = succeed("forks", 1000, BLASMUX_STRICT=1, **variables)
