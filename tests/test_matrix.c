@@ -77,6 +77,14 @@ TEST(a_tiny_element_divides_in_every_routine) {
     assert_ok(bmx_free(tiny) | bmx_free(y));
 }
 
+static bmx_mat converted(bmx_type type, bmx_mat from) {
+    bmx_mat to;
+    assert_ok(bmx_new(type, BMX_COL_MAJOR, from.rows, from.cols, &to));
+    assert_ok(bmx_convert(ctx, from, to));
+    assert_ok(bmx_free(from));
+    return to;
+}
+
 static void convert(bmx_type from_type, void *from, bmx_type to_type, void *to, int64_t count) {
     bmx_mat x, y;
     assert_ok(bmx_wrap(from_type, BMX_COL_MAJOR, count, 1, from, count, &x));
@@ -136,6 +144,29 @@ TEST(half_precision_sums_in_single) {
     }
 }
 
+/* No vendor takes these steps, so our kernel runs, with several threads to a row. */
+TEST(long_rows_with_steps_multiply_a_vector) {
+    enum { ROWS = 37, COLS = 101 };
+    for (bmx_type type = BMX_F32; type <= BMX_CF64; type++)
+        for (int row_step = 1; row_step <= 2; row_step++) {
+            const bmx_mat a = converted(type, numbered(row_step * ROWS, COLS, 1));
+            const bmx_mat x = converted(type, numbered(COLS, 1, 2));
+            const bmx_mat y = converted(type, numbered(ROWS, 1, 3));
+            assert_ok(bmx_gemv(ctx, bmx_real(2), bmx_every(a, row_step, -1), x, bmx_real(3), y));
+            const bmx_mat found = converted(BMX_CF64, y);
+            void *pairs;
+            assert_ok(bmx_host(found, BMX_READ, &pairs));
+            for (int64_t i = 0; i < ROWS; i++) {
+                double sum = 3 * number_at(i, 0, 3);
+                for (int64_t j = 0; j < COLS; j++)
+                    sum += 2 * number_at(row_step * i, COLS - 1 - j, 1) * number_at(j, 0, 2);
+                assert_equal(((double *)pairs)[2 * i], sum);
+                assert_equal(((double *)pairs)[2 * i + 1], 0);
+            }
+            assert_ok(bmx_free(a) | bmx_free(x) | bmx_free(found));
+        }
+}
+
 /* Side by side in one Mat; the larger count is streamed through a device. */
 TEST(a_batch_may_interleave_with_its_inputs) {
     for (int64_t count = 3; count <= 300; count *= 100) {
@@ -192,6 +223,7 @@ int main(void) {
         cmocka_unit_test(a_tiny_element_divides_in_every_routine),
         cmocka_unit_test(half_precision_converts_exactly_and_rounds_once),
         cmocka_unit_test(half_precision_sums_in_single),
+        cmocka_unit_test(long_rows_with_steps_multiply_a_vector),
         cmocka_unit_test(a_batch_may_interleave_with_its_inputs),
         cmocka_unit_test(bad_batches_are_refused),
     };
