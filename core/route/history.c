@@ -6,14 +6,15 @@
 #include <string.h>
 
 /* A cache: an entry is one word, so threads need no lock and a collision only forgets. */
-enum { ENTRY_BITS = 13, FEWEST_PASSES = 16, MOST_PASSES = 1023 };
+enum { ENTRY_BITS = 13, PASS_BITS = 11, FEWEST_PASSES = 16 };
 
-/* The share of the time that repeated trials may lose. */
-static const double trial_budget = 0.02;
+/* Repeated trials may lose one part in this many of the time. */
+enum { TRIAL_THRIFT = 50 };
+_Static_assert(TRIAL_THRIFT *TRIAL_CALLS *HOPELESS_RATIO < 1 << PASS_BITS, "passes must fit");
 
 typedef struct {
     float slowdown;
-    unsigned tag : 19, samples : 2, passes : 10, is_stale : 1;
+    unsigned tag : 18, samples : 2, passes : PASS_BITS, is_stale : 1;
 } entry;
 
 static _Atomic uint64_t entries[1 << ENTRY_BITS];
@@ -38,7 +39,7 @@ static uint64_t key_of(const device *d, const bmx_call *call) {
 static entry entry_for(uint64_t key) {
     const uint64_t word =
         atomic_load_explicit(&entries[key >> (64 - ENTRY_BITS)], memory_order_relaxed);
-    const entry fresh = {.slowdown = 1, .tag = key >> 20 & 0x7FFFF};
+    const entry fresh = {.slowdown = 1, .tag = key >> 20 & 0x3FFFF};
     entry found;
     memcpy(&found, &word, sizeof found);
     return found.slowdown > 0 && found.tag == fresh.tag ? found : fresh;
@@ -71,9 +72,9 @@ void remember(const device *d, const bmx_call *call, double slowdown) {
 
 /* Without this, a busy moment during its one trial would keep a device out for good. */
 void pass_over(const device *d, const bmx_call *call, double ratio) {
-    const double needed = fmax(FEWEST_PASSES, TRIAL_CALLS * (ratio - 1) / trial_budget);
-    if (needed > MOST_PASSES)
+    if (ratio >= HOPELESS_RATIO)
         return;
+    const double needed = fmax(FEWEST_PASSES, TRIAL_THRIFT * TRIAL_CALLS * (ratio - 1));
     const uint64_t key = key_of(d, call);
     entry known = entry_for(key);
     if (++known.passes >= needed)

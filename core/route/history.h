@@ -5,6 +5,8 @@
 #include "device/device.h"
 
 enum { TRIAL_CALLS = 3 };
+/* A device that seems this many times slower than the best gets no further trial. */
+enum { HOPELESS_RATIO = 8 };
 
 typedef struct {
     double slowdown; /* measured over modelled time; 1 with no samples */

@@ -9,9 +9,8 @@
 /* A device is started once it has missed savings of this many times its start-up cost, so a
  * program that ends just then has lost at most a third. */
 static const double patience = 3;
-/* A device that has not been measured at a size is tried if it seems at most this much slower;
- * the second is for one that is due another trial. */
-static const double curiosity = 2.5, renewed_curiosity = 8;
+/* A device that has not been measured at a size is tried if it seems at most this much slower. */
+static const double curiosity = 2.5;
 /* A near tie goes to the CPU: moving to and fro empties its caches, and sets two teams of threads
  * against each other. */
 static const double handicap = 1.1;
@@ -116,7 +115,7 @@ static bool has_waited_enough(const offer *waiting, const offer *best) {
 static bool deserves_trial(const offer *o, const offer *best) {
     return o->start_seconds == 0 && o->known.samples < TRIAL_CALLS &&
            best->known.samples == TRIAL_CALLS &&
-           o->seconds < (o->known.is_stale ? renewed_curiosity : curiosity) * best->seconds;
+           o->seconds < (o->known.is_stale ? HOPELESS_RATIO : curiosity) * best->seconds;
 }
 
 static const offer *pick(const offer *offers, int count, const char **reason) {

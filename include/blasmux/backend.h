@@ -277,7 +277,7 @@ typedef struct bmx_backend {
     bmx_status (*run_sparse_step)(bmx_queue *queue, const bmx_sparse_call *call,
                                   const bmx_sparse_step *step);
 
-    /* Host backends only: a CBLAS function that small calls may jump to, or NULL. */
+    /* Host backends only: a CBLAS function that small calls may use directly, or NULL. */
     bmx_function (*cblas_function)(bmx_device *device, int variant, int *integer_size);
     /* Host backends only. Called before `find`, with the most cores to keep busy, and a function to
      * call as soon as a library is loaded. */
