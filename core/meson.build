@@ -44,7 +44,7 @@ core_sources = files(
   'standard/call.c', 'standard/dispatch.c', 'standard/flags.c', 'standard/handlers.c', 'standard/scalar_entries.c',
   'standard/xerbla.c',
   'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
-  'transfer/belt.c', 'transfer/conveyor.c', 'transfer/crew.c',
+  'transfer/belt.c', 'transfer/conveyor.c', 'transfer/crew.c', 'transfer/stream_copy.c',
 )
 
 subdir('market')

@@ -18,6 +18,8 @@ foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_co
 endforeach
 
 history = executable('test_history', 'test_history.c', '../core/route/history.c', kwargs: test_options)
+stream_copy = executable('test_stream_copy', 'test_stream_copy.c', '../core/transfer/stream_copy.c',
+  link_with: routines, kwargs: test_options)
 
 own_code = has_opencl ? {'opencl': opencl[0]} : {}
 own_code += has_cuda ? {'cuda': cuda} : {}
@@ -38,6 +40,7 @@ references = run_command(python, '-B', '-c', 'import harness; print(*harness.REF
 devices = ['faulty', 'opencl', 'cuda']
 
 test('history', history, suite: 'cpu', kwargs: common)
+test('stream copy', stream_copy, suite: 'cpu', kwargs: common)
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
 test('oracle', programs['oracle'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)

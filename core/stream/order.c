@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+/* Many hosts cannot feed the link at its rated speed, and too long a lead costs the others little.
+ */
+static const double lead_margin = 1.3;
+
 typedef struct {
     const bmx_call *call;
     plan *plan;
@@ -55,26 +59,36 @@ static void add_block(const grid *g, int first_row, int end_row, int first_col, 
                 add_term(g, row, j, turn);
 }
 
+/* A new row or column of tiles waits for a strip of A or B. Its first tiles share each upload as it
+ * arrives, and the rest end one by one. */
+static void add_strip(const grid *g, bool is_row, int at, int length, int spare) {
+    int end = (int)most(1, least((length + 1) / 2, spare));
+    for (int first = 0; first < length; first = end++)
+        if (is_row)
+            add_block(g, at, at + 1, first, end);
+        else
+            add_block(g, first, end, at, at + 1);
+}
+
+static int spare_slots(const grid *g, int slots) {
+    return (int)most(-1, slots - (int64_t)(g->rows + g->cols) * g->terms - FEWEST_SLOTS);
+}
+
 /* With room for everything. A leading block keeps the device busy while the uploads last. Then
  * the finished corner of C grows by a row or a column, which spreads out the downloads. */
 static void grow_corner(const grid *g, int slots, double upload_share) {
     const tiling t = g->plan->tiling;
     const double room = sqrt(slots / (3.0 * g->rows * g->cols));
-    const double lead = upload_share < 0.8 ? fmin(upload_share, room) : 0;
+    const double lead = upload_share < 0.8 ? fmin(fmin(lead_margin * upload_share, 0.8), room) : 0;
     int rows = (int)fmax(1, round(lead * g->rows)), cols = (int)fmax(1, round(lead * g->cols));
     if (rows * cols + FEWEST_SLOTS > slots)
         rows = cols = 1;
     add_block(g, 0, rows, 0, cols);
     while (rows < g->rows || cols < g->cols) {
-        if (cols == g->cols || (rows < g->rows && rows * t.m <= cols * t.n)) {
-            for (int j = 0; j < cols; j++)
-                add_block(g, rows, rows + 1, j, j + 1);
-            rows++;
-        } else {
-            for (int row = 0; row < rows; row++)
-                add_block(g, row, row + 1, cols, cols + 1);
-            cols++;
-        }
+        if (cols == g->cols || (rows < g->rows && rows * t.m <= cols * t.n))
+            add_strip(g, true, rows++, cols, spare_slots(g, slots));
+        else
+            add_strip(g, false, cols++, rows, spare_slots(g, slots));
     }
 }
 
@@ -95,7 +109,7 @@ void order_terms(const bmx_call *call, int slots, double upload_share, plan *p) 
     g.is_backwards = is_triangular(call) && is_upper == (call->operation == BMX_OP_TRI_SOLVE);
     tile_grid(call, p->tiling, BMX_A, &g.rows, &g.terms);
     tile_grid(call, p->tiling, BMX_C, &g.rows, &g.cols);
-    if ((int64_t)(g.rows + g.cols) * g.terms + FEWEST_SLOTS <= slots)
+    if (spare_slots(&g, slots) >= 0)
         grow_corner(&g, slots, upload_share);
     else
         sweep_blocks(&g, slots);

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+/* A larger tile makes gemm no quicker, and the first upload and the last download longer. */
+enum { MOST_TILE_ELEMENTS = 2048 * 2048 };
+
 static int64_t power_of_two_below(double value) {
     return INT64_C(1) << binary_log(most(1, (int64_t)value));
 }
@@ -16,8 +19,8 @@ static int64_t tile_elements(const bmx_call *call, int64_t largest_tile) {
             fmax(largest, is_band(a) ? stored_elements(a) : (double)a->rows * (double)a->cols);
     }
     const double size = (double)size_of(call->type);
-    return power_of_two_below(
-        fmin(fmax(largest / 8, 512 * KIB / size), (double)largest_tile / size));
+    const double wanted = fmin(fmax(largest / 8, 512 * KIB / size), MOST_TILE_ELEMENTS);
+    return power_of_two_below(fmin(wanted, (double)largest_tile / size));
 }
 
 /* Lengthens a side whose neighbours are short. Its tiles are stored padded. */

@@ -3,6 +3,7 @@
 #include "base/fork.h"
 #include "base/ranks.h"
 #include "routine/host.h"
+#include "transfer/stream_copy.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -48,7 +49,7 @@ static void copy_piece(const copy_job *job, int piece) {
     const int64_t col = cuts_columns ? start : 0, cols = cuts_columns ? size : from->cols;
     const bmx_operand target = block_of(job->to, row, col, rows, cols);
     const bmx_operand source = block_of(*from, row, col, rows, cols);
-    copy_stored(&target, &source);
+    stream_copy(&target, &source);
 }
 
 static char *page_of(const copy_job *job, int piece) {
