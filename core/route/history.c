@@ -9,8 +9,8 @@
 enum { ENTRY_BITS = 13, PASS_BITS = 11, FEWEST_PASSES = 16 };
 
 /* Repeated trials may lose one part in this many of the time. */
-enum { TRIAL_THRIFT = 50 };
-_Static_assert(TRIAL_THRIFT *TRIAL_CALLS *HOPELESS_RATIO < 1 << PASS_BITS, "passes must fit");
+enum { TRIAL_THRIFT = 50, MOST_PASSES = TRIAL_THRIFT * TRIAL_CALLS * (HOPELESS_RATIO - 1) };
+_Static_assert(MOST_PASSES < 1 << PASS_BITS, "an entry must hold the count");
 
 typedef struct {
     float slowdown;

@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* Many hosts cannot feed the link at its rated speed, and too long a lead costs the others little.
- */
+/* Many hosts feed the link below its rated speed, and a longer lead costs the others little. */
 static const double lead_margin = 1.3;
 
 typedef struct {
