@@ -148,7 +148,7 @@ TEST(half_precision_sums_in_single) {
 TEST(long_rows_with_steps_multiply_a_vector) {
     enum { ROWS = 37, COLS = 101 };
     for (bmx_type type = BMX_F32; type <= BMX_CF64; type++)
-        for (int row_step = 1; row_step <= 2; row_step++) {
+        for (int64_t row_step = 1; row_step <= 2; row_step++) {
             const bmx_mat a = converted(type, numbered(row_step * ROWS, COLS, 1));
             const bmx_mat x = converted(type, numbered(COLS, 1, 2));
             const bmx_mat y = converted(type, numbered(ROWS, 1, 3));
