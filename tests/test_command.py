@@ -86,6 +86,12 @@ def test_bench_fails_on_a_wrong_result_unless_it_is_tolerated(size):
     assert run(COMMAND, *words, "--tolerance=1e9").returncode == 0
 
 
+def test_the_vendor_of_a_mended_routine_is_the_library_itself():
+    backend = f"--backend=cpu:{BUILD / 'tests/libwrong_blas.so'}"
+    done = run(COMMAND, "bench", "scasum", "--size=40", "--repeat=2", backend)
+    assert re.search("ok +blasmux\n.*WRONG +vendor", done.stdout)
+
+
 def test_bench_writes_csv_and_svg_with_odd_names(tmp_path):
     peer = shutil.copy(NETLIB / "libblas.so.3", tmp_path / 'a<b>&"c",.so')
     words = ["bench", "sgemm", "--size=8:32", *QUICK, "--peer", peer]

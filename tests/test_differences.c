@@ -153,6 +153,15 @@ TEST(dsdot_sums_in_double) {
     assert_equal(cblas_dsdot(32, x, 1, x, 1), 537133088);
 }
 
+TEST(scasum_takes_each_element_once) {
+    enum { LONGEST = 300 };
+    float complex x[LONGEST];
+    for (int n = 1; n <= LONGEST; n++) {
+        x[n - 1] = CMPLXF((float)n, (float)-n);
+        assert_equal(cblas_scasum(n, x, 1), n * (n + 1));
+    }
+}
+
 static int reported_position;
 
 void cblas_xerbla(int position, const char *routine, const char *format, ...) {
@@ -224,6 +233,7 @@ int main(void) {
         cmocka_unit_test(drotg_does_not_overflow),
         cmocka_unit_test(zrotg_of_zero_gives_a_real_r),
         cmocka_unit_test(dsdot_sums_in_double),
+        cmocka_unit_test(scasum_takes_each_element_once),
         cmocka_unit_test(a_small_lda_is_parameter_9),
         cmocka_unit_test(products_keep_full_precision),
         cmocka_unit_test(complex_vectors_rotate),

@@ -40,13 +40,17 @@ static void check_room(const problem *p, const raw_device *d) {
 }
 
 /* So that a CPU library's tiny calls pass through no more of our code than blasmux's do. NULL
- * where the backend would give a mended function. */
+ * where the backend would give a mended function, which lies in the plugin itself. */
 static bmx_function host_function(const problem *p, const raw_device *d) {
-    const bmx_routine routine = p->args.routine;
-    int size;
-    if (!d->info->is_host || routine == BMX_IAMAX || routine == BMX_DSDOT || routine == BMX_SDSDOT)
+    if (!d->info->is_host)
         return NULL;
-    return d->backend->cblas_function(d->handle, BMX_VARIANT(routine, p->args.type), &size);
+    int size;
+    Dl_info owner, plugin;
+    const bmx_function function =
+        d->backend->cblas_function(d->handle, BMX_VARIANT(p->args.routine, p->args.type), &size);
+    const bool is_the_librarys = dladdr((void *)function, &owner) && dladdr(d->backend, &plugin) &&
+                                 owner.dli_fbase != plugin.dli_fbase;
+    return is_the_librarys ? function : NULL;
 }
 
 void open_contestant(contestant *c) {
