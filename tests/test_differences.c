@@ -157,7 +157,7 @@ TEST(scasum_takes_each_element_once) {
     enum { LONGEST = 300 };
     float complex x[LONGEST];
     for (int n = 1; n <= LONGEST; n++) {
-        x[n - 1] = CMPLXF((float)n, (float)-n);
+        x[n - 1] = (float)n * (1 - I);
         assert_equal(cblas_scasum(n, x, 1), n * (n + 1));
     }
 }
