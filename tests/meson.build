@@ -33,6 +33,7 @@ endforeach
 python = import('python').find_installation()
 common = {'protocol': 'tap', 'timeout': 1200, 'depends': [plugins, faulty, dropin, command]}
 variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1', 'SPEAK_TAP': '1'}
+pytest = ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider']
 is_sanitized = get_option('b_sanitize') != 'none'
 libraries = is_sanitized ? ['cpu'] : ['cpu', 'cpu:blis', 'cpu:reference']
 references = run_command(python, '-B', '-c', 'import harness; print(*harness.REFERENCES)',
@@ -106,7 +107,7 @@ if system_blas.found() and openblas.found() and not is_sanitized
   ]
   foreach name : ['command', 'examples', 'install', 'linking', 'settings', 'solve', 'verify']
     test(name, python, suite: 'command', env: variables,
-      args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+      args: [pytest, files('test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})
   endforeach
 endif
@@ -114,3 +115,5 @@ endif
 subdir('market')
 subdir('safety')
 subdir('clients')
+subdir('opencl')
+subdir('run')

@@ -15,7 +15,7 @@
 extern "C" {
 #endif
 
-#define BMX_BACKEND_ABI 2
+#define BMX_BACKEND_ABI 3
 
 /* What a call computes, in terms of its operands A, B and C. Triangular and symmetric factors are
  * always on the left: the other side is the same call on transposed views. */
@@ -167,6 +167,7 @@ typedef struct bmx_speed {
 typedef struct bmx_device_info {
     char name[128];
     char library[256]; /* the vendor's library, with its version or path */
+    char refusal[512]; /* why `open` will fail, where that is known already; else empty */
     int64_t memory, largest_allocation;
     bool is_host;            /* buffers are host addresses, and calls end before they return */
     bool is_cpu;             /* it computes on the host's processors */

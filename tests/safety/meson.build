@@ -29,7 +29,7 @@ if system_blas.found() and openblas.found() and not is_sanitized
   endforeach
   foreach name : ['lifetime', 'ranks', 'sizes']
     test(name, python, suite: 'command', env: variables,
-      args: ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider', files('test_@0@.py'.format(name))],
+      args: [pytest, files('test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], safety_programs, fixtures, examples]})
   endforeach
 endif
