@@ -17,13 +17,14 @@ private_dir = get_option('libdir') / 'blasmux'
 
 subdir('generator')
 subdir('include')
+subdir('elf')
 subdir('backends')
 subdir('core')
 
 # At the top of the build tree, with links that mirror an install, so that it runs in place.
-libblasmux = shared_library('blasmux', core_sources,
+libblasmux = shared_library('blasmux', core_sources, spellings_header,
   include_directories: core_includes,
-  dependencies: [headers, libc],
+  dependencies: [headers, libc, elf],
   link_whole: [routines, errors, entries, market],
   link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'core/symbols.map'],
   link_depends: 'core/symbols.map',

@@ -1,5 +1,7 @@
 #include "catalog.h"
 
+#include "presence.h"
+
 const catalog_entry catalog[CATALOG_SIZE] = {
     {.name = "cpu",
      .alias = "cblas",
@@ -13,7 +15,9 @@ const catalog_entry catalog[CATALOG_SIZE] = {
                    .link = 25e9,
                    .latency = 40e-6,
                    .start = 0.6,
-                   .first_use = 0.01}},
+                   .first_use = 0.01},
+     .may_have_gpu = may_have_cuda_gpu,
+     .driver_problem = cuda_driver_problem},
     {.name = "opencl",
      .alias = "clblast",
      .needs = "an OpenCL driver (Debian: your GPU's, or pocl-opencl-icd), and blasmux built with "
@@ -23,5 +27,6 @@ const catalog_entry catalog[CATALOG_SIZE] = {
                    .link = 12e9,
                    .latency = 150e-6,
                    .start = 0.5,
-                   .first_use = 2}},
+                   .first_use = 2},
+     .may_have_gpu = may_have_opencl_gpu},
 };

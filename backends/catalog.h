@@ -9,6 +9,10 @@ typedef struct {
     const char *needs;             /* what to install */
     const char *const *qualifiers; /* worth trying, beside device numbers; ends with NULL */
     bmx_speed hoped_for;           /* decides when it is worth loading */
+    /* False where it surely has no GPU. It loads nothing, and is NULL for the host. */
+    bool (*may_have_gpu)(void);
+    /* Why its plugin is not worth loading, or NULL. It may load the driver alone. May be NULL. */
+    const char *(*driver_problem)(void);
 } catalog_entry;
 
 /* The first is the host's. */

@@ -1,8 +1,8 @@
 backend_includes = include_directories('.')
-catalog_source = files('catalog.c')
+catalog_source = files('catalog.c', 'presence.c')
 plugin_options = {
   'include_directories': backend_includes,
-  'dependencies': [headers, libc],
+  'dependencies': [headers, libc, elf],
   'gnu_symbol_visibility': 'hidden',
 }
 # Built here, not in their folders, so that they lie together as they do once installed.
@@ -13,9 +13,8 @@ subdir('kernels')
 host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
-imports = static_library('imports', 'imports.c', kwargs: plugin_options)
-plugins = [shared_module('cpu', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c', 'cpu/rebind.c',
-  'cpu/team.c', 'cpu/threads.c', link_with: [host_callers, host_kernels, imports], link_args: '-Wl,-z,nodelete',
+plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c',
+  'cpu/rebind.c', 'cpu/team.c', 'cpu/threads.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
   kwargs: plugin_options + installed_plugin)]
 
 opencl = [dependency('OpenCL', required: get_option('opencl')),
@@ -31,8 +30,8 @@ if has_opencl
     custom_target(input: ['opencl/prelude.cl', common_sources, sparse_sources], output: 'sparse_source.c',
       command: [generate, '@INPUT@']),
     c_args: '-DCLBLAST_RELEASE="@0@"'.format(opencl[1].version()),
-    link_with: [imports, launches],
-    kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, opencl]})
+    link_with: launches,
+    kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, elf, opencl]})
 endif
 
 subdir('cuda')

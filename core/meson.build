@@ -18,9 +18,13 @@ routines = static_library('routines',
 errors = static_library('errors', 'base/error.c',
   c_args: '-DBMX_VERSION="@0@"'.format(meson.project_version()), kwargs: core_options)
 
-entry_sources = []
-foreach family : ['standard', 'standard64', 'wheel', 'wheel64']
-  entry_sources += custom_target(output: 'entries_@0@.c'.format(family), command: generate,
+spellings_header = custom_target(output: 'spellings.h', command: generate, depend_files: generator_inputs)
+entry_sources = [spellings_header]
+foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'symbols.c']
+  entry_sources += custom_target(output: name, command: generate, depend_files: generator_inputs)
+endforeach
+foreach spelling : spellings
+  entry_sources += custom_target(output: 'entries_@0@.c'.format(spelling), command: generate,
     depend_files: generator_inputs)
 endforeach
 # An entry point that starts a cache line costs the same in every build.
@@ -28,9 +32,12 @@ entries = static_library('entries', entry_sources, c_args: '-falign-functions=32
 
 core_sources = files(
   'base/counters.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
+  'binding/binding.c', 'binding/conventions.c', 'binding/rebind.c', 'binding/scope.c', 'binding/thunk_pool.c',
+  'binding/thunks.S',
   'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
+  'guest/caller.c', 'guest/driver.c', 'guest/handlers.c', 'guest/threads.c',
   'mat/mat.c', 'mat/overlap.c', 'mat/residency.c', 'mat/scalar.c', 'mat/storage.c', 'mat/view.c',
   'native/claims.c', 'native/context.c', 'native/interop.c', 'native/level1.c', 'native/level2.c',
   'native/level3.c', 'native/matrix.c', 'native/reflector.c', 'native/request.c', 'native/rotations.c',

@@ -66,6 +66,7 @@ def host_callers() -> str:
         ("call_cblas", "int", False),
         ("call_cblas_64", "int64_t", False),
         ("call_fortran", "int", True),
+        ("call_fortran_64", "int64_t", True),
     ):
         header = f"void {name}(bmx_function function, const bmx_call *call)"
         text += switch(header, lambda v: host_case(v, integer, fortran), "return;")  # noqa: B023

@@ -1,163 +1,71 @@
-"""The standard entry points, the drop-in that jumps to them, and cblas.h."""
+"""The exported entry points, the drop-in that jumps to them, and cblas.h."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import signatures
-from emit_shortcut import exact_condition, is_band, quick_condition
+from emit_bound import bound_call, decoded, short_cut_call, wide
+from emit_shortcut import is_band, quick_condition
 from model import Variant, variants
 from signatures import Parameter, Signature
+from spellings import CBLAS, FORTRAN, SPELLINGS, Spelling
 from table import ROUTINES
 
-
-@dataclass(frozen=True)
-class Family:
-    enum: str
-    integer: str
-    fortran: tuple[str, ...]
-    cblas: tuple[str, ...]
-
-
-# The last spellings are those of the OpenBLAS that NumPy's and SciPy's wheels bundle.
-FAMILIES = {
-    "standard": Family("FAMILY_STANDARD", "int", ("{}_",), ("{}",)),
-    "standard64": Family("FAMILY_STANDARD_64", "int64_t", ("{}_64_",), ("{}_64", "{}64_")),
-    "wheel": Family("FAMILY_WHEEL", "int", ("scipy_{}_",), ("scipy_{}",)),
-    "wheel64": Family("FAMILY_WHEEL_64", "int64_t", ("scipy_{}_64_",), ("scipy_{}64_",)),
-}
 SCALAR_HEADER = Path(__file__).parent.parent / "core" / "standard" / "scalar_entries.h"
 
 
-def value_of(parameter: Parameter, variant: Variant, fortran: bool) -> str:
-    """The parameter as CBLAS would take it."""
-    if not fortran or parameter.role in ("array", "result"):
-        return parameter.name
-    if parameter.role == "flag":
-        kind = "trans" if parameter.field.startswith("trans") else parameter.field
-        return f"{kind}_from_letter(*{parameter.name})"
-    if parameter.role == "factor" and variant.is_complex_factor(parameter.field):
-        return parameter.name
-    return "*" + parameter.name
-
-
-def describe(variant: Variant, signature: Signature) -> str:
-    """Fills a descriptor from CBLAS's parameters."""
-    fields = [f".routine = {variant.routine.enum}", f".type = {variant.type.enum}"]
-    for p in signature.parameters:
-        if p.role == "flag":
-            kind = "trans" if p.field.startswith("trans") else p.field
-            fields.append(f".{p.field} = (bmx_{kind}){p.name}")
-        elif p.role == "size":
-            fields.append(f".{p.field} = {p.name}")
-        elif p.role == "factor" and p.by_address:
-            parts = f"((const {variant.type.real} *){p.name})"
-            fields.append(f".{p.field} = {{.re = {parts}[0], .im = {parts}[1]}}")
-        elif p.role == "factor":
-            fields.append(f".{p.field} = {{.re = {p.name}}}")
-        elif p.role == "array":
-            fields.append(f".operand[BMX_{p.field}].buffer = (void *){p.name}")
-        elif p.role == "ld":
-            fields.append(f".operand[BMX_{p.field}].ld = {p.name}")
-    if variant.routine.result:
-        fields.append(".operand[BMX_C].buffer = &value")
-    return f"bmx_call call = {{{', '.join(fields)}}};"
-
-
-def long_way(variant: Variant, family: Family, name: str, caller: str) -> str:
-    """Has CBLAS's signature for both interfaces, so that the entry point stays small."""
-    signature = signatures.cblas(variant, family.integer)
-    kind, real = variant.routine.result, variant.type.real
-    before, after = "", ""
-    if kind == "INDEX":
-        # Fortran adds 1, so its -1 for an empty vector becomes 0.
-        empty = "value" if caller == "FORTRAN" else "value < 0 ? 0 : value"
-        before, after = "int64_t value;", f"return (size_t)({empty});"
-    elif variant.name == "sdsdot":
-        before, after = "double value;", "return (float)(value + alpha);"
-    elif variant.returns_complex:
-        before, after = f"{real} value[2];", "memcpy(result, value, sizeof value);"
-    elif kind:
-        before, after = f"{signature.returns} value;", "return value;"
-    return (
-        f"static __attribute__((noinline)) {signature.declare(name)} {{\n"
-        f"{short_cuts(variant, family, is_quick=False)}"
-        f"    {before} {describe(variant, signature)}\n"
-        f"    standard_call(&call, {family.enum}, CALLER_{caller}); {after}\n}}\n"
-    )
-
-
-def library_call(variant: Variant, signature: Signature, passed: str, is_quick: bool) -> str:
-    """Only the shortest level 1 calls are safe from fork outside the gate."""
-    call = f"{signature.cast('cut->function')}({passed})"
-    keep, give = (
-        ("", "") if signature.returns == "void" else (f"const {signature.returns} got = ", "got")
-    )
-    if not is_quick:
-        return f"gate_enter(); {keep}{call}; gate_leave(); return {give};"
-    if not variant.routine.has_layout:
-        return f"{keep}{call}; return {give};"
-    return (
-        "door *own = own_door(); if (__builtin_expect(gate_try_enter(own), 1)) "
-        f"{{ {call}; count_owner(own, -1); return; }}"
-    )
-
-
-def short_cuts(variant: Variant, family: Family, is_quick: bool) -> str:
-    """A 64-bit entry point has a second one, to a library with 32-bit integers."""
-    signature = signatures.cblas(variant, family.integer)
-    condition = (quick_condition if is_quick else exact_condition)(variant, signature)
-    call = library_call(variant, signature, signature.names, is_quick)
-    text = (
-        f"    const shortcut *cut = &shortcuts[{family.enum}][{variant.slot}];\n"
-        f"    if (__builtin_expect({condition}, 1)) {{ {call} }}\n"
-    )
-    if family.integer == "int":
-        return text
-    narrow = signatures.cblas(variant, "int")
-    integers = [p.name for p in narrow.parameters if p.role in ("size", "ld")]
-    fits = " && ".join(f"{integer} <= INT32_MAX" for integer in integers)
-    passed = ", ".join(f"({p.type}){p.name}" for p in narrow.parameters)
-    return text + (
-        f"    cut = &narrow_shortcuts[{family.enum}][{variant.slot}];\n"
-        f"    if ({condition} && {fits}) {{ {library_call(variant, narrow, passed, is_quick)} }}\n"
-    )
-
-
-def body(variant: Variant, family: Family, name: str, caller: str) -> str:
-    """The short cut, or else the long way."""
-    signature = signatures.cblas(variant, family.integer)
-    give = "" if signature.returns == "void" else "return "
-    slow = name + "_long_way"
-    quick = "" if is_band(variant) else short_cuts(variant, family, is_quick=True)
-    after = " NO_TAIL_CALL;" if quick and variant.routine.has_layout else ""
-    return long_way(variant, family, slow, caller) + (
-        f"static inline __attribute__((always_inline)) {signature.declare(name)} {{\n"
-        f"{quick}    {give}{slow}({signature.names});{after}\n}}\n"
-    )
-
-
-def fortran_entry(variant: Variant, family: Family, name: str) -> str:
-    signature = signatures.fortran(variant, family.integer)
-    passed = [value_of(p, variant, fortran=True) for p in signature.parameters]
+def inlined_short_cut(variant: Variant, spelling: Spelling) -> str:
+    """It is open only for the usual conventions, so it need not look at the binding."""
+    fortran, integer = spelling.is_fortran, spelling.integer
+    returns = wide(variant, fortran).returns
+    got, give = ("", "") if returns == "void" else (f"{returns} got; ", "got")
+    call = got + short_cut_call(variant, fortran, integer, is_bound=False)
+    # The shortest level 1 calls are safe from fork outside the gate.
+    taken = f"{call} return {give};"
     if variant.routine.has_layout:
-        passed.insert(0, "CblasColMajor")
-    call = f"{name}_body({', '.join(passed)}"
-    if variant.returns_complex:
-        statement = f"{signature.returns} value; {call}, &value); return value;"
+        taken = (
+            "door *own = own_door(); if (__builtin_expect(gate_try_enter(own), 1)) "
+            f"{{ {call} count_owner(own, -1); return; }}"
+        )
+    # Where the arguments have moved, an increment may be a null array.
+    guard = "if (side_limit(cut)) " if fortran and variant.returns_complex else ""
+    condition = quick_condition(variant, signatures.cblas(variant, integer))
+    return (
+        f"    const shortcut *cut = &inlined_cuts[{spelling.enum}][{variant.slot}];\n"
+        f"    {guard}{{ {decoded(variant, fortran, integer)}\n"
+        f"    if (__builtin_expect({condition}, 1)) {{ {taken} }} }}\n"
+    )
+
+
+def entry(variant: Variant, spelling: Spelling) -> str:
+    """Its name in C differs from its symbol, which cblas.h declares with narrower types."""
+    signature, name = wide(variant, spelling.is_fortran), spelling.name_of(variant)
+    is_inlined = spelling.is_inlined and not is_band(variant)
+    binding = f"&exported[{spelling.enum}]"
+    call = bound_call(variant, spelling.is_fortran, signature.names, binding)
+    after = " NO_TAIL_CALL;" if is_inlined and variant.routine.has_layout else ""
+    declared = signature.declare("entry_" + name)
+    return (
+        f'static {declared} {{\n{inlined_short_cut(variant, spelling) if is_inlined else ""}'
+        f"    {'' if signature.returns == 'void' else 'return '}{call};{after}\n}}\n"
+        f'BMX_API {signature.declare("exported_" + name)} __asm__("{name}") '
+        f'__attribute__((alias("entry_{name}")));\n'
+    )
+
+
+def subroutine_entry(variant: Variant) -> str:
+    """Whoever has a library with these is bound straight to it, so they take our conventions."""
+    signature, name = signatures.fortran_sub(variant, "int"), variant.name + "sub_"
+    names = signatures.fortran(variant, "int").names + (", NULL" if variant.returns_complex else "")
+    value = bound_call(variant, True, names, f"default_binding({FORTRAN.enum})")
+    if wide(variant, fortran=True).returns == "real_result":
+        value = f"single_in({value})"
     elif variant.routine.result == "INDEX":
-        statement = f"return ({family.integer})({call}) + 1);"
-    else:
-        statement = f"{'return ' if variant.routine.result else ''}{call});"
-    inner = body(variant, family, name + "_body", "FORTRAN")
-    return f"{inner}static {signature.declare(name)} {{ {statement} }}\n"
-
-
-def cblas_entry(variant: Variant, family: Family, name: str) -> str:
-    signature = signatures.cblas(variant, family.integer)
-    give = "" if signature.returns == "void" else "return "
-    inner = body(variant, family, name + "_body", "CBLAS")
-    return f"{inner}static {signature.declare(name)} {{ {give}{name}_body({signature.names}); }}\n"
+        value = f"(int){value}"
+    return (
+        f"static {signature.declare('entry_' + name)} {{ *result = {value}; }}\n"
+        f'BMX_API {signature.declare(name)} __attribute__((alias("entry_{name}")));\n'
+    )
 
 
 def scalar_entries() -> dict[str, Signature]:
@@ -181,60 +89,66 @@ def standard_symbols() -> dict[str, Signature]:
     return symbols
 
 
-def export(signature: Signature, local: str, spellings: tuple[str, ...], base: str) -> str:
-    alias = f'__attribute__((alias("{local}")))'
-    return "".join(f"BMX_API {signature.declare(s.format(base))} {alias};\n" for s in spellings)
-
-
 def forward(signature: Signature, name: str, target: str) -> str:
     give = "" if signature.returns == "void" else "return "
     return f"BMX_API {signature.declare(name)} {{ {give}{target}({signature.names}); }}\n"
 
 
-def entries(family_name: str) -> str:
-    family = FAMILIES[family_name]
-    text = ['#include "standard/entry.h"\n']
-    for variant in variants(ROUTINES):
-        fortran, cblas = f"entry_{variant.name}_", f"entry_{variant.cblas_name}"
-        text += [
-            fortran_entry(variant, family, fortran),
-            export(
-                signatures.fortran(variant, family.integer), fortran, family.fortran, variant.name
-            ),
-            cblas_entry(variant, family, cblas),
-            export(
-                signatures.cblas(variant, family.integer), cblas, family.cblas, variant.cblas_name
-            ),
-        ]
-        if variant.routine.result and family_name == "standard":
-            sub, names = (
-                signatures.fortran_sub(variant, "int"),
-                signatures.fortran(variant, "int").names,
-            )
-            local = f"entry_{variant.name}sub_"
-            text.append(f"static {sub.declare(local)} {{ *result = {fortran}({names}); }}\n")
-            text.append(export(sub, local, ("{}sub_",), variant.name))
+def entries(spelling: Spelling) -> str:
+    text = ['#include "bound.h"\n', *(entry(variant, spelling) for variant in variants(ROUTINES))]
+    if spelling is FORTRAN:
+        text += [subroutine_entry(v) for v in variants(ROUTINES) if v.routine.result]
     for name, signature in scalar_entries().items():
-        if family_name == "standard":
-            text.append(forward(signature, name, "entry_" + name))
-        elif re.search("rotm?g", name):
-            is_cblas = name.startswith("cblas_")
-            for spelling in family.cblas if is_cblas else family.fortran:
-                text.append(forward(signature, spelling.format(name.rstrip("_")), "entry_" + name))
-    if family_name == "standard":
-        listed = "".join(f"    (bmx_function)entry_{name},\n" for name in standard_symbols())
-        text.append(f"BMX_API const bmx_function bmx_private_entries[] = {{\n{listed}}};\n")
+        is_spelled = spelling in (FORTRAN, CBLAS) or re.search("rotm?g", name)
+        if is_spelled and name.startswith("cblas_") != spelling.is_fortran:
+            text.append(forward(signature, spelling.spell(name), "entry_" + name))
+    if spelling in (FORTRAN, CBLAS):
+        listed = "".join(f"    (bmx_function)entry_{name},\n" for name in dropin_symbols(spelling))
+        text.append(f"BMX_API const bmx_function bmx_private_{spelling.key}[] = {{\n{listed}}};\n")
     return "".join(text)
+
+
+def dropin_symbols(spelling: Spelling) -> dict[str, Signature]:
+    symbols = standard_symbols().items()
+    return {name: s for name, s in symbols if name.startswith("cblas_") != spelling.is_fortran}
 
 
 def dropin() -> str:
     text = [
         "#include <blasmux/backend.h>\n#include <cblas.h>\n\n",
-        "extern const bmx_function bmx_private_entries[];\n",
+        "/* By this, the library knows the drop-in from another BLAS. */\n",
+        "BMX_API const char bmx_private_dropin = 1;\n",
     ]
-    for index, (name, signature) in enumerate(standard_symbols().items()):
-        text.append(forward(signature, name, signature.cast(f"bmx_private_entries[{index}]")))
+    for spelling in FORTRAN, CBLAS:
+        table = "bmx_private_" + spelling.key
+        text.append(f"extern const bmx_function {table}[];\n")
+        for index, (name, signature) in enumerate(dropin_symbols(spelling).items()):
+            text.append(forward(signature, name, signature.cast(f"{table}[{index}]")))
     return "".join(text)
+
+
+def spellings_header() -> str:
+    listed = "".join(f"    {spelling.enum},\n" for spelling in SPELLINGS)
+    return f"typedef enum {{\n{listed}    SPELLINGS\n}} spelling;\n"
+
+
+def symbol_table() -> str:
+    """Sorted, for bsearch. Rotations are left out, since all conventions agree on them."""
+    rows = {s.name_of(v): f"{s.enum}, {v.slot}" for s in SPELLINGS for v in variants(ROUTINES)}
+    helpers = [name for name in standard_symbols() if re.search("sub_$|^.cabs1_", name)]
+    rows |= dict.fromkeys(helpers, f"{FORTRAN.enum}, NO_VARIANT")
+    listed = "".join(f'    {{"{name}", {rows[name]}}},\n' for name in sorted(rows))
+    families = "".join(
+        f'    [{s.enum}] = {{"{s.prefix}", "{s.suffix and "64_"}", sizeof({s.integer}), '
+        f".is_fortran = {int(s.is_fortran)}}},\n"
+        for s in SPELLINGS
+    )
+    return (
+        '#include "binding/symbols.h"\n\n'
+        f"const bmx_family usual_families[SPELLINGS] = {{\n{families}}};\n"
+        f"const standard_symbol standard_symbols[] = {{\n{listed}}};\n"
+        f"const int standard_symbol_count = {len(rows)};\n"
+    )
 
 
 def cblas_header() -> str:

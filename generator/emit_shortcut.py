@@ -79,6 +79,10 @@ def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
             parts = f"((const {variant.type.real} *){p.name})"
             value = f"(fabs({parts}[0]) + fabs({parts}[1]))" if p.by_address else p.name
             tests.append(f"islessgreater({value}, 0)" if p.field == "alpha" else f"!isnan({value})")
+    # The function may take 32-bit integers.
+    strides = [p.name for p in signature.parameters if p.role == "ld" and p.type != "int"]
+    if strides and variant.routine.has_layout:
+        tests.append(f"({' | '.join(strides)}) <= INT32_MAX")
     return tests
 
 

@@ -12,5 +12,6 @@ void call_cblas(bmx_function function, const bmx_call *call);
 void call_cblas_64(bmx_function function, const bmx_call *call);
 /* The call is column-major. */
 void call_fortran(bmx_function function, const bmx_call *call);
+void call_fortran_64(bmx_function function, const bmx_call *call);
 
 #endif

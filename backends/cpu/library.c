@@ -2,36 +2,43 @@
 
 #include "cpu/callers.h"
 #include "cpu/threads.h"
-#include "imports.h"
+#include "elf/object.h"
 
 #include <dlfcn.h>
-#include <link.h>
+#include <errno.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_LIBRARIES = 16, MOST_OBJECTS = 2048 };
+enum { MOST_INSTANCES = 64 };
 
-/* In order of preference. The loader expands $LIB to the system's own library folder. */
+/* In order of preference. The loader expands $LIB to the system's own library folder. On Fedora and
+ * RHEL, the OpenBLAS with threads has a p. */
 static const struct {
     const char *name, *files[4];
 } known[] = {
-    {"openblas", {"libopenblas.so.0", "libopenblas.so"}},
+    {"openblas", {"libopenblasp.so.0", "libopenblas.so.0", "libopenblas.so"}},
     {"blis", {"libblis.so.4", "libblis.so.3", "libblis.so"}},
     {"mkl", {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so"}},
     {"reference", {"/usr/$LIB/blas/libblas.so.3"}},
 };
 enum { KNOWN = sizeof known / sizeof *known };
 
-static const bmx_family plain = {"", "", 4};
+static const bmx_family plain = {"", "", .integer_size = 4};
 
-static bmx_device libraries[MOST_LIBRARIES];
-static _Atomic int library_count;
+static bmx_device instances[MOST_INSTANCES];
+static _Atomic int instance_count;
+static int library_count;
 
-bmx_device *library_at(int index) {
-    return index < library_count ? &libraries[index] : NULL;
+bmx_device *library_at(int instance) {
+    return instance < instance_count ? &instances[instance] : NULL;
+}
+
+int library_of(int instance) {
+    return instances[instance].index;
 }
 
 void *symbol_of(void *handle, const bmx_family *family, const char *name) {
@@ -55,8 +62,9 @@ static int probed_integer_size(bmx_function sdot) {
                : 8;
 }
 
-static void write_description(bmx_device *library, const bmx_family *family) {
-    const char *(*config)(void) = symbol_of(library->handle, family, "openblas_get_config");
+static void write_description(bmx_device *library) {
+    const char *(*config)(void) =
+        symbol_of(library->handle, &library->family, "openblas_get_config");
     const char *(*blis)(void) = dlsym(library->handle, "bli_info_get_version_str");
     snprintf(library->description, sizeof library->description, "%s%s%s%s",
              config ? config()
@@ -77,120 +85,148 @@ static bmx_status load_functions(bmx_device *library, const bmx_family *family) 
             return report(BMX_ERR_UNAVAILABLE, "%s lacks the symbol %s%s%s", path, family->prefix,
                           name, family->suffix);
     }
-    bind_to_itself(library->handle);
-    library->integer_size = probed_integer_size(library->functions[BMX_VARIANT(BMX_DOT, BMX_F32)]);
-    if (library->integer_size != family->integer_size)
+    if (!bind_to_itself(library->handle))
+        return report(BMX_ERR_UNAVAILABLE,
+                      "%s would call blasmux in place of itself, and cannot be rebound: mprotect: %s",
+                      path, strerror(errno));
+    const int size = probed_integer_size(library->functions[BMX_VARIANT(BMX_DOT, BMX_F32)]);
+    if (size != family->integer_size)
         return report(BMX_ERR_UNAVAILABLE, "%s takes %d-bit integers, where %d-bit ones are needed",
-                      path, 8 * library->integer_size, 8 * family->integer_size);
+                      path, 8 * size, 8 * family->integer_size);
     return BMX_OK;
 }
 
-/* The library lets one thread at a time find a device, so adding needs no lock. */
-static bmx_status add_library(const bmx_device *library, int *index) {
-    if (library_count == MOST_LIBRARIES)
-        return report(BMX_ERR_UNAVAILABLE, "more than %d CPU libraries", MOST_LIBRARIES);
-    *index = library_count;
-    libraries[*index] = *library;
-    library_count++;
+/* The core lets one thread at a time find a device, so adding needs no lock. */
+static bmx_status add_instance(const bmx_device *given, int *instance) {
+    int index = library_count;
+    for (*instance = 0; *instance < instance_count; ++*instance) {
+        const bmx_device *known_one = &instances[*instance];
+        if (memcmp((const void *)known_one->functions, (const void *)given->functions,
+                   sizeof given->functions) == 0)
+            return BMX_OK;
+        index = known_one->owner == given->owner ? known_one->index : index;
+    }
+    if (instance_count == MOST_INSTANCES)
+        return report(BMX_ERR_UNAVAILABLE, "more than %d CPU libraries", MOST_INSTANCES);
+    bmx_device *library = memcpy(&instances[*instance], given, sizeof *given);
+    library->index = index;
+    library_count += index == library_count;
+    write_description(library);
+    adopt_threads(library, &library->family);
+    instance_count++;
     return BMX_OK;
+}
+
+/* A library is known by the object that has its dgemm, or else its first function. */
+static elf_object owner_of(const bmx_function *functions) {
+    bmx_function function = functions[BMX_VARIANT(BMX_GEMM, BMX_F64)];
+    elf_object owner;
+    for (int variant = 0; !function && variant < BMX_VARIANTS; variant++)
+        function = functions[variant];
+    return find_object((void *)function, &owner) ? owner : (elf_object){.path = ""};
 }
 
 /* A handle that is refused stays open: unloading a BLAS with running threads can crash. */
-static bmx_status adopt(void *handle, const bmx_family *family, int *index) {
-    const bmx_function dgemm = symbol_of(handle, family, "cblas_dgemm");
-    for (*index = 0; *index < library_count; ++*index)
-        if (libraries[*index].functions[BMX_VARIANT(BMX_GEMM, BMX_F64)] == dgemm)
+static bmx_status adopt(void *handle, const bmx_family *family, int *instance) {
+    for (*instance = 0; *instance < instance_count; ++*instance)
+        if (instances[*instance].handle == handle && !instances[*instance].family.own &&
+            instances[*instance].functions[BMX_VARIANT(BMX_GEMM, BMX_F64)] ==
+                symbol_of(handle, family, "cblas_dgemm"))
             return BMX_OK;
     if (dlsym(handle, "bmx_version"))
         return report(BMX_ERR_UNAVAILABLE, "%s is blasmux itself, or depends on it",
                       path_of(handle));
-    announce_library();
-    bmx_device library = {.handle = handle};
+    host.on_load();
+    bmx_device library = {.handle = handle,
+                          .family = {family->prefix, family->suffix, family->integer_size, NULL}};
     const bmx_status status = load_functions(&library, family);
-    if (status != BMX_OK)
-        return status;
-    write_description(&library, family);
-    adopt_threads(&library, family);
-    return add_library(&library, index);
+    library.owner = owner_of(library.functions).dynamic;
+    return status == BMX_OK ? add_instance(&library, instance) : status;
 }
 
-static bmx_status open_first(const char *const *files, int *index) {
+/* Through the caller's own interface. The other one might be built on it, and so come back. */
+static bmx_status adopt_own(const bmx_family *family, int *instance) {
+    const elf_object owner = owner_of(family->own);
+    bmx_device library = {dlopen(owner.path, RTLD_LAZY | RTLD_NOLOAD), owner.dynamic,
+                          .family = *family};
+    if (!library.handle)
+        return report(BMX_ERR_UNAVAILABLE, "the caller's own BLAS has been unloaded");
+    host.on_load();
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        library.functions[variant] = cblas_names[variant] ? family->own[variant] : NULL;
+    return add_instance(&library, instance);
+}
+
+/* Says what is wrong with the file that most systems have. */
+static bmx_status open_first(const char *const *files, int *instance) {
     for (const char *const *file = files; *file; file++) {
         void *handle = dlopen(*file, RTLD_NOW | RTLD_LOCAL);
         if (handle)
-            return adopt(handle, &plain, index);
-        if (file == files)
+            return adopt(handle, &plain, instance);
+        if (file == files + (files == known[0].files))
             report(BMX_ERR_UNAVAILABLE, "%s", dlerror());
     }
     return BMX_ERR_UNAVAILABLE;
 }
 
 typedef struct {
-    char *names[MOST_OBJECTS];
-    int count;
-} object_list;
+    const char *symbol;
+    int skipped;
+    char path[PATH_MAX];
+} library_search;
 
-static int list_object(struct dl_phdr_info *object, size_t size, void *data) {
-    object_list *list = data;
-    (void)size;
-    /* Opening the others too would, during exit, run the constructors of finished libraries again.
-     */
-    if (*object->dlpi_name && names_symbol(object, "cblas_dgemm"))
-        list->names[list->count++] = strdup(object->dlpi_name);
-    return list->count == MOST_OBJECTS;
-}
-
-static bool adopt_if_defines(const char *object, const bmx_family *family, int *index) {
-    void *handle = object ? dlopen(object, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (!handle)
+static bool is_next_library(const elf_object *object, void *context) {
+    library_search *search = context;
+    if (!*object->path || !defined_in(object, search->symbol) || search->skipped-- > 0)
         return false;
-    void *function = symbol_of(handle, family, "cblas_dgemm");
-    Dl_info owner;
-    if (function && dladdr(function, &owner) && strcmp(owner.dli_fname, object) == 0)
-        return adopt(handle, family, index) == BMX_OK;
-    dlclose(handle);
-    return false;
+    snprintf(search->path, sizeof search->path, "%s", object->path);
+    return true;
 }
 
-static bool adopt_loaded(const bmx_family *family, int *index) {
-    object_list list = {.count = 0};
-    bool found = false;
-    dl_iterate_phdr(list_object, &list);
-    for (int at = 0; at < list.count; at++) {
-        found = found || adopt_if_defines(list.names[at], family, index);
-        free(list.names[at]);
+/* Opening other objects too would, during exit, run the constructors of finished ones again. */
+static bool adopt_loaded(const bmx_family *family, int *instance) {
+    char symbol[32];
+    snprintf(symbol, sizeof symbol, "%scblas_dgemm%s", family->prefix, family->suffix);
+    for (int tried = 0;; tried++) {
+        library_search search = {symbol, tried, ""};
+        if (!visit_objects(is_next_library, &search))
+            return false;
+        void *handle = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
+        if (handle && adopt(handle, family, instance) == BMX_OK)
+            return true;
     }
-    return found;
 }
 
-static bmx_status find_default(const bmx_family *family, int *index) {
-    if (adopt_loaded(family, index) || adopt_loaded(&plain, index))
+static bmx_status find_default(const bmx_family *family, int *instance) {
+    if (family->own)
+        return adopt_own(family, instance);
+    if (adopt_loaded(family, instance) || adopt_loaded(&plain, instance))
         return BMX_OK;
     for (int at = 0; at < KNOWN; at++)
-        if (open_first(known[at].files, index) == BMX_OK)
+        if (open_first(known[at].files, instance) == BMX_OK)
             return BMX_OK;
-    return open_first(known[0].files, index);
+    return open_first(known[0].files, instance);
 }
 
-bmx_status find_library(const char *qualifier, const bmx_family *family, int *index) {
+bmx_status find_library(const char *qualifier, const bmx_family *family, int *instance) {
     if (!qualifier)
-        return find_default(family, index);
+        return find_default(family, instance);
     for (int at = 0; at < KNOWN; at++)
         if (strcasecmp(qualifier, known[at].name) == 0)
-            return open_first(known[at].files, index);
+            return open_first(known[at].files, instance);
     /* The number is how traces and bmx_ran_on name a library; 0 is at least the default. */
     if (qualifier[strspn(qualifier, "0123456789")] == '\0') {
         const long wanted = strtol(qualifier, NULL, 10);
-        *index = (int)wanted;
-        if (wanted < library_count)
-            return BMX_OK;
+        for (*instance = 0; *instance < instance_count; ++*instance)
+            if (instances[*instance].index == wanted)
+                return BMX_OK;
         if (wanted == 0)
-            return find_default(family, index);
+            return find_default(family, instance);
     }
     if (!strchr(qualifier, '/') && !strstr(qualifier, ".so"))
         return report(
             BMX_ERR_ARGUMENT,
             "no CPU library is called \"%s\"; use openblas, blis, mkl, reference or a path",
             qualifier);
-    return open_first((const char *const[]){qualifier, NULL}, index);
+    return open_first((const char *const[]){qualifier, NULL}, instance);
 }

@@ -1,4 +1,4 @@
-/* Finding and loading CBLAS libraries. A library is this backend's device. */
+/* Finding and loading BLAS libraries. A device is a library and a way of calling it. */
 #ifndef CPU_LIBRARY_H
 #define CPU_LIBRARY_H
 
@@ -6,7 +6,9 @@
 
 struct bmx_device {
     void *handle;
-    int integer_size;
+    const void *owner; /* the same in each instance of a library, as is `index` */
+    int index;
+    bmx_family family;
     char description[256];
     bmx_function functions[BMX_VARIANTS];
     int (*stop_threads)(void); /* may be NULL */
@@ -16,12 +18,17 @@ extern bmx_fail report;
 
 void *symbol_of(void *handle, const bmx_family *family, const char *name);
 
-bmx_status find_library(const char *qualifier, const bmx_family *family, int *index);
+bmx_status find_library(const char *qualifier, const bmx_family *family, int *instance);
 /* NULL past the last one found so far. */
-bmx_device *library_at(int index);
+bmx_device *library_at(int instance);
+int library_of(int instance);
 
-/* Points the library's calls of BLAS names at its own functions rather than at blasmux's. */
-void bind_to_itself(void *handle);
+/* By the family's interface and conventions. */
+void call_library(bmx_function function, const bmx_family *family, const bmx_call *call);
+
+/* Points the library's calls of BLAS names at its own functions rather than at blasmux's. False,
+ * with errno set, if it cannot. */
+bool bind_to_itself(void *handle);
 
 /* Ours, with 32-bit integers, where libraries answer wrongly; NULL for the other variants. */
 bmx_function mended_function(int variant);

@@ -27,7 +27,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
     const bmx_device *library = library_at(index);
     if (!library)
         return report(BMX_ERR_UNAVAILABLE, "there is no CPU library %d", index);
-    const int cores = own_cores();
+    const int cores = host.usable_cores();
     const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     /* Hopeful figures: overrating the CPU never makes a program slower than it was. */
     *info = (bmx_device_info){.memory = memory,
@@ -74,8 +74,8 @@ static bmx_status finish(bmx_queue *queue) {
 
 static bmx_function cblas_function(bmx_device *device, int variant, int *integer_size) {
     const bmx_function mended = mended_function(variant);
-    *integer_size = mended ? 4 : device->integer_size;
-    return mended ? mended : device->functions[variant];
+    *integer_size = mended ? 4 : device->family.integer_size;
+    return mended || device->family.is_fortran ? mended : device->functions[variant];
 }
 
 /* Libraries with 32-bit integers also index vectors, bands and packed triangles with them. */
@@ -102,22 +102,10 @@ __attribute__((destructor)) static void give_up_library(void) {
 }
 
 static bool can_run(bmx_device *device, const bmx_call *call) {
-    int integer_size;
-    return !is_library_gone &&
-           cblas_function(device, BMX_VARIANT(call->routine, call->type), &integer_size) &&
-           (integer_size == 8 || fits_32_bits(call));
-}
-
-static bmx_status run(bmx_queue *queue, const bmx_call *call) {
-    if (call->routine == BMX_STRIDED) {
-        run_strided_on_host(call);
-        return BMX_OK;
-    }
-    int integer_size;
-    const bmx_function function =
-        cblas_function((bmx_device *)queue, BMX_VARIANT(call->routine, call->type), &integer_size);
-    (integer_size == 8 ? call_cblas_64 : call_cblas)(function, call);
-    return BMX_OK;
+    const int variant = BMX_VARIANT(call->routine, call->type);
+    const bool is_mended = mended_function(variant);
+    return !is_library_gone && (is_mended || device->functions[variant]) &&
+           ((!is_mended && device->family.integer_size == 8) || fits_32_bits(call));
 }
 
 static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
@@ -125,7 +113,19 @@ static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
     const bmx_function function = library->functions[BMX_VARIANT(call->routine, call->type)];
     if (!function)
         return report(BMX_ERR_UNSUPPORTED, "the library lacks this routine");
-    (library->integer_size == 8 ? call_cblas_64 : call_cblas)(function, call);
+    call_library(function, &library->family, call);
+    return BMX_OK;
+}
+
+static bmx_status run(bmx_queue *queue, const bmx_call *call) {
+    if (call->routine == BMX_STRIDED) {
+        run_strided_on_host(call);
+        return BMX_OK;
+    }
+    const bmx_function mended = mended_function(BMX_VARIANT(call->routine, call->type));
+    if (!mended)
+        return run_reference(queue, call);
+    call_cblas(mended, call);
     return BMX_OK;
 }
 
@@ -160,6 +160,7 @@ const bmx_backend bmx_plugin = {
     .run_reference = run_reference,
     .run_sparse_step = run_sparse_step,
     .cblas_function = cblas_function,
+    .library_of = library_of,
     .start_host = start_host,
     .prepare_fork = prepare_fork,
 };

@@ -2,9 +2,10 @@
  * would give it blasmux's ddot_, which calls that cblas_ddot again. RTLD_DEEPBIND would prevent
  * this, but it breaks the sanitizers and cannot help a library that is already loaded. */
 #include "cpu/library.h"
-#include "imports.h"
+#include "elf/imports.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
 
 typedef struct {
@@ -12,8 +13,9 @@ typedef struct {
 } handles;
 
 /* The error handlers stay as they are, since a program may replace them. */
-static void *own_blas_function(const char *name, void *context) {
+static void *own_blas_function(const char *name, void *current, void *context) {
     const handles *h = context;
+    (void)current;
     /* A failed dlsym is slow, and a library has thousands of other names. */
     const bool looks_standard = strstr(name, "cblas_") || (*name && name[strlen(name) - 1] == '_');
     void *ours = looks_standard && !strstr(name, "xerbla") ? dlsym(h->blasmux, name) : NULL;
@@ -23,10 +25,17 @@ static void *own_blas_function(const char *name, void *context) {
                : NULL;
 }
 
-void bind_to_itself(void *handle) {
+bool bind_to_itself(void *handle) {
     handles h = {handle, dlopen("libblasmux.so.0", RTLD_LAZY | RTLD_NOLOAD)};
+    const struct link_map *map;
+    elf_object library;
     if (!h.blasmux)
-        return;
-    rebind_imports(handle, own_blas_function, &h);
+        return true;
+    const bool is_bound = dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) != 0 ||
+                          !find_object(map->l_ld, &library) ||
+                          rebind_imports(&library, own_blas_function, &h);
+    const int error = errno;
     dlclose(h.blasmux);
+    errno = error;
+    return is_bound;
 }

@@ -2,9 +2,9 @@
 
 #include "cpu/threads.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -19,6 +19,7 @@ typedef struct {
     atomic_bool is_taken;
     void (*work)(const void *context, int64_t number);
     const void *context;
+    int rounding;
     _Atomic int64_t unstarted, unfinished;
 } crew;
 
@@ -28,7 +29,7 @@ typedef struct {
 static crew team = IDLE_TEAM;
 
 int team_size(void) {
-    const int cores = own_cores();
+    const int cores = host.usable_cores();
     const char *limit = getenv("OMP_NUM_THREADS");
     const long wanted = limit ? strtol(limit, NULL, 10) : 0;
     return wanted > 0 && wanted < cores ? (int)wanted : cores;
@@ -39,6 +40,8 @@ static bool do_one(void) {
     while (left > 0 && !atomic_compare_exchange_weak(&team.unstarted, &left, left - 1))
         continue;
     if (left > 0) {
+        if (fegetround() != team.rounding)
+            fesetround(team.rounding);
         team.work(team.context, left - 1);
         team.unfinished--;
     }
@@ -70,17 +73,6 @@ static void watch_for_forks(void) {
     pthread_atfork(NULL, NULL, forget_team);
 }
 
-/* The program's signals are not for our threads. */
-static void hire(int64_t wanted) {
-    sigset_t all, before;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (; team.hired < wanted && pthread_create(&thread, NULL, serve, NULL) == 0; team.hired++)
-        pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 void team_run(void (*work)(const void *context, int64_t number), const void *context,
               int64_t count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -92,11 +84,12 @@ void team_run(void (*work)(const void *context, int64_t number), const void *con
     }
     team.work = work;
     team.context = context;
+    team.rounding = fegetround();
     team.unfinished = count;
     team.unstarted = count;
     pthread_mutex_lock(&team.lock);
-    if (team.hired < count - 1)
-        hire(count - 1);
+    while (team.hired < count - 1 && host.start_thread("blasmux-sparse", serve))
+        team.hired++;
     if (team.sleepers > 0)
         pthread_cond_broadcast(&team.has_work);
     pthread_mutex_unlock(&team.lock);

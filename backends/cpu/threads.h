@@ -4,10 +4,8 @@
 
 #include "cpu/library.h"
 
-/* The cores that this process may use, within its share as a rank. */
-int own_cores(void);
-void start_host(int cores, void (*on_load)(void));
-extern void (*announce_library)(void);
+extern bmx_host_services host;
+void start_host(const bmx_host_services *services);
 
 /* Once, for a library that has just been found. */
 void adopt_threads(bmx_device *library, const bmx_family *family);

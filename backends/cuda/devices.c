@@ -1,14 +1,14 @@
 /* Finding devices, and making one current. */
+#include "cuda/kernels.h"
 #include "cuda/vendor.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_DEVICES = 64 };
-
-/* Through the runtime, so that the plugin builds where there is no driver. cudaSetDevice will not
- * do: putting device 0 back would start a context on it. */
+/* From the driver itself, so that the plugin builds where there is none and loads with any runtime
+ * from 12.0 on. cudaSetDevice will not do: putting device 0 back would start a context on it. */
 static struct {
     CUresult (*get_device)(CUdevice *, int);
     CUresult (*retain)(CUcontext *, CUdevice);
@@ -18,44 +18,40 @@ static struct {
     CUresult (*stream_context)(CUstream, CUcontext *);
     CUresult (*current_device)(CUdevice *);
     CUresult (*release)(CUdevice);
+    CUresult (*context_id)(CUcontext, unsigned long long *);
+    CUresult (*exchange_capture_mode)(CUstreamCaptureMode *);
 } driver;
 
 static int device_count;
 static cudaError_t start_error;
 
-static void fetch(const char *name, void *function) {
-    enum cudaDriverEntryPointQueryResult found;
-    if (start_error != cudaSuccess)
-        return;
-#if CUDART_VERSION >= 12050
-    start_error =
-        cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableDefault, &found);
-#else
-    start_error = cudaGetDriverEntryPoint(name, function, cudaEnableDefault, &found);
-#endif
-}
-
 static void start_driver(void) {
-    start_error = cudaGetDeviceCount(&device_count);
-    fetch("cuDeviceGet", (void *)&driver.get_device);
-    fetch("cuDevicePrimaryCtxRetain", (void *)&driver.retain);
-    fetch("cuCtxPushCurrent", (void *)&driver.push);
-    fetch("cuCtxPopCurrent", (void *)&driver.pop);
-    fetch("cuCtxGetCurrent", (void *)&driver.current);
-    fetch("cuStreamGetCtx", (void *)&driver.stream_context);
-    fetch("cuCtxGetDevice", (void *)&driver.current_device);
-    fetch("cuDevicePrimaryCtxRelease", (void *)&driver.release);
+    static const struct {
+        const char *name;
+        void *function;
+    } wanted[] = {{"cuDeviceGet", (void *)&driver.get_device},
+                  {"cuDevicePrimaryCtxRetain", (void *)&driver.retain},
+                  {"cuCtxPushCurrent_v2", (void *)&driver.push},
+                  {"cuCtxPopCurrent_v2", (void *)&driver.pop},
+                  {"cuCtxGetCurrent", (void *)&driver.current},
+                  {"cuStreamGetCtx", (void *)&driver.stream_context},
+                  {"cuCtxGetDevice", (void *)&driver.current_device},
+                  {"cuDevicePrimaryCtxRelease_v2", (void *)&driver.release},
+                  {"cuCtxGetId", (void *)&driver.context_id},
+                  {"cuThreadExchangeStreamCaptureMode", (void *)&driver.exchange_capture_mode}};
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    start_error = library ? cudaGetDeviceCount(&device_count) : cudaErrorInsufficientDriver;
+    for (size_t at = 0; start_error == cudaSuccess && at < sizeof wanted / sizeof *wanted; at++)
+        if (!(*(void **)wanted[at].function = dlsym(library, wanted[at].name)))
+            start_error = cudaErrorInsufficientDriver;
 }
 
 static bmx_status need_device(long index) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int driver_version = 0;
     pthread_once(&once, start_driver);
-    if (cudaDriverGetVersion(&driver_version) == cudaSuccess && driver_version == 0)
-        return report(BMX_ERR_UNAVAILABLE, "no NVIDIA driver is installed");
     if (start_error != cudaSuccess)
         return report(BMX_ERR_UNAVAILABLE, "%s", cudaGetErrorString(start_error));
-    if (index >= device_count || index >= MOST_DEVICES)
+    if (index >= device_count)
         return report(BMX_ERR_UNAVAILABLE, "there is no CUDA device %ld: this machine shows %d",
                       index, device_count);
     return BMX_OK;
@@ -114,23 +110,44 @@ bmx_status describe_device(int index, bmx_device_info *info) {
                               .speed = rated_speed(index)};
     snprintf(info->name, sizeof info->name, "%.127s", properties.name);
     snprintf(info->library, sizeof info->library, "cuBLAS %d.%d.%d", major, minor, patch);
+    if (10 * properties.major + properties.minor < oldest_architecture())
+        snprintf(info->refusal, sizeof info->refusal,
+                 "blasmux was built with no kernels for compute capability %d.%d; build it with "
+                 "-Dgpu_archs=%d%d and an nvcc that has that (12 for Pascal and Volta)",
+                 properties.major, properties.minor, properties.major, properties.minor);
     return BMX_OK;
 }
 
+/* A device that was reset keeps its old record, which its stale queues and events point to. */
 bmx_status open_device(int index, bmx_device **opened) {
-    static bmx_device devices[MOST_DEVICES];
-    bmx_device *device = *opened = &devices[index];
+    bmx_device_info info;
+    bmx_device device = {.index = index};
     CUdevice handle;
+    if (describe_device(index, &info) == BMX_OK && *info.refusal)
+        return report(BMX_ERR_UNAVAILABLE, "%s", info.refusal);
     CUresult result = driver.get_device(&handle, index);
     if (result == CUDA_SUCCESS)
-        result = driver.retain(&device->context, handle);
-    device->index = index;
-    device->has_bf16 = attribute_of(index, cudaDevAttrComputeCapabilityMajor) >= 8;
-    device->multiprocessors = attribute_of(index, cudaDevAttrMultiProcessorCount);
+        result = driver.retain(&device.context, handle);
+    if (result == CUDA_SUCCESS)
+        result = driver.context_id(device.context, &device.context_id);
     if (result != CUDA_SUCCESS)
         return report(BMX_ERR_UNAVAILABLE, "no context could be made: %s",
                       cudaGetErrorString((cudaError_t)result));
+    device.has_bf16 = attribute_of(index, cudaDevAttrComputeCapabilityMajor) >= 8;
+    device.multiprocessors = attribute_of(index, cudaDevAttrMultiProcessorCount);
+    if (!(*opened = malloc(sizeof device)))
+        return report(BMX_ERR_OUT_OF_MEMORY, "no host memory for a device");
+    **opened = device;
     return BMX_OK;
+}
+
+/* cudaDeviceReset keeps the primary context's handle, and gives it a new id on its next use. */
+bool was_reset(bmx_device *device) {
+    unsigned long long id = 0;
+    const CUresult result = driver.context_id(device->context, &id);
+    return result == CUDA_SUCCESS
+               ? id != device->context_id
+               : result == CUDA_ERROR_CONTEXT_IS_DESTROYED || result == CUDA_ERROR_INVALID_CONTEXT;
 }
 
 bmx_status device_of_stream(cudaStream_t stream, int *index) {
@@ -153,6 +170,8 @@ bmx_status device_of_stream(cudaStream_t stream, int *index) {
 
 /* A bit for each `enter` that is still open: whether it had to push a context. */
 static _Thread_local uint64_t pushes;
+static _Thread_local int depth;
+static _Thread_local CUstreamCaptureMode programs_mode;
 
 void enter(const bmx_device *device) {
     CUcontext current = NULL;
@@ -160,6 +179,12 @@ void enter(const bmx_device *device) {
     pushes = pushes << 1 | (current != device->context);
     if (pushes & 1)
         driver.push(device->context);
+    /* While any thread captures a graph, CUDA's default mode takes an allocation or a wait for a
+     * mistake, and ruins the capture. Our streams take no part in it. */
+    if (depth++ == 0) {
+        programs_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+        driver.exchange_capture_mode(&programs_mode);
+    }
 }
 
 bmx_status leave(const char *what, cudaError_t error) {
@@ -171,6 +196,8 @@ bmx_status leave(const char *what, cudaError_t error) {
             status = BMX_ERR_DEVICE_LOST;
     }
     CUcontext popped;
+    if (--depth == 0)
+        driver.exchange_capture_mode(&programs_mode);
     if (pushes & 1)
         driver.pop(&popped);
     pushes >>= 1;

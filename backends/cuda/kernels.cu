@@ -63,6 +63,11 @@ const void *kernel_address(int type, int kernel) {
     return by_type[type][kernel];
 }
 
+int oldest_architecture(void) {
+    const int ascending[] = {__CUDA_ARCH_LIST__};
+    return ascending[0] / 10;
+}
+
 KERNEL static void write_addresses(char **list, int length, char *first, int64_t first_step,
                                    char *second, int64_t second_step) {
     for (int64_t at = MEMBER; at < length; at += GROUP_SIZE) {

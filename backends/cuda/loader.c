@@ -6,7 +6,7 @@
 
 struct cusparse_functions cusparse;
 
-static char problem[256];
+static bool is_loaded;
 
 #define FIND_FUNCTION(name) {"cusparse" #name, (void **)&cusparse.name},
 
@@ -22,13 +22,11 @@ static void load(void) {
     while (library && found < sizeof wanted / sizeof *wanted &&
            (*wanted[found].function = dlsym(library, wanted[found].name)))
         found++;
-    if (found < sizeof wanted / sizeof *wanted)
-        snprintf(problem, sizeof problem, "%s", dlerror());
+    is_loaded = found == sizeof wanted / sizeof *wanted;
 }
 
-bmx_status load_cusparse(void) {
+bool load_cusparse(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
-    return *problem ? report(BMX_ERR_UNAVAILABLE, "cuSPARSE cannot be loaded: %s", problem)
-                    : BMX_OK;
+    return is_loaded;
 }

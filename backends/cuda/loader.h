@@ -16,6 +16,7 @@
 #define CUSPARSE_FIELD(name) __typeof__(cusparse##name) *(name);
 extern struct cusparse_functions { EACH_CUSPARSE_FUNCTION(CUSPARSE_FIELD) } cusparse;
 
-bmx_status load_cusparse(void);
+/* False where it is missing or too old. Our own kernels then do its work. */
+bool load_cusparse(void);
 
 #endif

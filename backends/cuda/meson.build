@@ -16,11 +16,21 @@ if nvcc.found()
 endif
 
 if has_cuda
+  gpu_archs = get_option('gpu_archs')
+  if gpu_archs.length() == 0
+    # Code for x.0 runs on every card of generation x. Only nvcc 12 has the first two.
+    offered = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+    foreach arch : ['60', '70', '75', '80', '90', '100', '120']
+      if 'sm_' + arch in offered and not (arch == '75' and '70' in gpu_archs)
+        gpu_archs += arch
+      endif
+    endforeach
+  endif
   architectures = []
-  foreach arch : get_option('gpu_archs')
+  foreach arch : gpu_archs
     architectures += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach
-  architectures += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+  architectures += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
   nvcc_compile = [nvcc, '-c', '-O3', '-std=c++17', '--threads=0', architectures,
                   get_option('werror') ? '-Werror=all-warnings' : []]
   cuda_kernels = custom_target(input: 'kernels.cu', output: 'kernels.o',

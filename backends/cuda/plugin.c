@@ -83,6 +83,7 @@ const bmx_backend bmx_plugin = {
     .find = find_device,
     .describe = describe_device,
     .open = open_device,
+    .was_reset = was_reset,
     .allocate = allocate_buffer,
     .release = release_buffer,
     .allocate_pinned = allocate_pinned,

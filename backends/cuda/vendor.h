@@ -11,6 +11,7 @@
 
 struct bmx_device {
     CUcontext context; /* the primary one, which the program's own CUDA code also uses */
+    unsigned long long context_id;
     int index, multiprocessors;
     bool has_bf16;
 };
@@ -31,7 +32,7 @@ struct bmx_event {
 
 extern bmx_fail report;
 
-/* Every CUDA call stands between these two, so the thread's own choice of device is kept.
+/* Every CUDA call stands between these two, so the thread's own device and capture are kept.
  * `leave` turns the call's result into a status. */
 void enter(const bmx_device *device);
 bmx_status leave(const char *what, cudaError_t error);
@@ -39,6 +40,7 @@ bmx_status leave(const char *what, cudaError_t error);
 bmx_status find_device(const char *qualifier, const bmx_family *family, int *index);
 bmx_status describe_device(int index, bmx_device_info *info);
 bmx_status open_device(int index, bmx_device **device);
+bool was_reset(bmx_device *device);
 
 /* The device of a stream that is not one of CUDA's default ones. */
 bmx_status device_of_stream(cudaStream_t stream, int *index);

@@ -28,6 +28,11 @@ traffic thread_traffic(void) {
     return moved;
 }
 
+void add_thread_traffic(traffic more) {
+    moved.uploaded += more.uploaded;
+    moved.downloaded += more.downloaded;
+}
+
 int64_t bmx_count(bmx_counter counter) {
     return (unsigned)counter < COUNTERS ? counters[counter] : -1;
 }

@@ -11,5 +11,7 @@ typedef struct {
 } traffic;
 
 traffic thread_traffic(void);
+/* What another thread moved for this one. */
+void add_thread_traffic(traffic more);
 
 #endif

@@ -13,6 +13,8 @@ typedef enum {
     FORK_DEVICES,
     FORK_CREW,
     FORK_OBSERVERS,
+    FORK_DISPATCH,
+    FORK_BINDINGS,
     FORK_PARTS
 } fork_part;
 

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_RANKS = 1 << 16 };
 
@@ -16,6 +17,7 @@ static const struct {
 } launchers[] = {
     {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", NULL},
     {"MPI_LOCALRANKID", "MPI_LOCALNRANKS", NULL},
+    {"PMI_LOCAL_RANK", "PMI_LOCAL_SIZE", NULL},
     {"SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", "SLURM_NODEID"},
 };
 
@@ -44,6 +46,21 @@ static long tasks_on(long node, const char *list) {
         node -= nodes;
     }
     return -1;
+}
+
+static cpu_set_t first_cores;
+
+void note_first_cores(void) {
+    if (CPU_COUNT(&first_cores) == 0)
+        sched_getaffinity(0, sizeof first_cores, &first_cores);
+}
+
+bool get_cores_before_openmp(cpu_set_t *cores) {
+    const char *binds = getenv("OMP_PROC_BIND");
+    *cores = first_cores;
+    return CPU_COUNT(cores) > 0 &&
+           (binds ? strcasecmp(binds, "false") != 0
+                  : getenv("OMP_PLACES") || getenv("GOMP_CPU_AFFINITY") || getenv("KMP_AFFINITY"));
 }
 
 static int allowed_cores(void) {
@@ -89,5 +106,7 @@ const local_ranks *the_ranks(void) {
 }
 
 int usable_cores(void) {
-    return (int)least(allowed_cores(), the_ranks()->cores);
+    cpu_set_t cores;
+    const int count = get_cores_before_openmp(&cores) ? CPU_COUNT(&cores) : allowed_cores();
+    return (int)least(count, the_ranks()->cores);
 }

@@ -5,11 +5,13 @@
 #include "base/numbers.h"
 #include "base/ranks.h"
 #include "base/settings.h"
+#include "catalog.h"
 #include "device/lane.h"
 #include "device/plugins.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_DEVICES = 160 };
 
@@ -19,6 +21,22 @@ static device devices[MOST_DEVICES];
 static atomic_int device_count;
 static atomic_bool is_exiting;
 static pthread_mutex_t finding = PTHREAD_MUTEX_INITIALIZER;
+
+/* A driver's threads crash if its libraries are taken down under their work. */
+static void retire_devices(void) {
+    if (atomic_exchange(&is_exiting, true))
+        return;
+    for (device *d = devices; d < devices + device_count; d++)
+        for (lane *l = d->lanes; l; l = l->next)
+            if (!l->is_adopted && l->finished != l->issued)
+                lane_finish(l);
+}
+
+/* After a vendor's library may have added exit handlers: ours, which drains the queues and keeps
+ * later calls off the devices, must run before those. */
+static void watch_exit(void) {
+    atexit(retire_devices);
+}
 
 static void hold_devices(void) {
     pthread_mutex_lock(&finding);
@@ -42,7 +60,7 @@ static void release_devices(bool is_child) {
 
 static bmx_status add_device(const plugin *owner, int index, int instance, device **added) {
     for (*added = devices; *added < devices + device_count; ++*added)
-        if ((*added)->backend == owner->backend && (*added)->instance == instance)
+        if ((*added)->backend == owner->backend && (*added)->instance == instance && !(device_is_lost(*added) && (*added)->was_reset))
             return BMX_OK;
     if (device_count == MOST_DEVICES)
         return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MOST_DEVICES);
@@ -69,19 +87,27 @@ static int ranks_on(const device *d, const char *qualifier, const bmx_family *fa
     return sharers;
 }
 
-static bmx_status find_alone(const char *backend, const char *qualifier, const bmx_family *family,
-                             device **found) {
+typedef struct {
+    const char *backend, *qualifier;
+    const bmx_family *family;
+    device **found;
+} device_search;
+
+static bmx_status find_alone(void *context) {
+    const device_search *search = context;
     plugin *owner;
-    int index = the_ranks()->rank;
-    TRY(plugin_load(backend, &owner));
+    int instance = the_ranks()->rank;
+    TRY(plugin_load(search->backend, &owner));
+    const bmx_backend *backend = owner->backend;
     if (owner->is_inherited)
         return fail(BMX_ERR_UNAVAILABLE, "%s", after_fork);
-    TRY(owner->backend->find(qualifier, family, &index));
+    TRY(backend->find(search->qualifier, search->family, &instance));
     const int known = device_count;
-    TRY(add_device(owner, index, index, found));
-    device *d = *found;
+    TRY(add_device(owner, backend->library_of ? backend->library_of(instance) : instance, instance,
+                   search->found));
+    device *d = *search->found;
     if (device_count > known && !d->info.is_host)
-        d->sharers = (int)most(1, ranks_on(d, qualifier, family));
+        d->sharers = (int)most(1, ranks_on(d, search->qualifier, search->family));
     return BMX_OK;
 }
 
@@ -107,21 +133,40 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
     on_fork(FORK_DEVICES, hold_devices, release_devices);
     pthread_mutex_lock(&finding);
     const int known = device_count;
-    const bmx_status status = find_alone(backend, qualifier, family, found);
+    device_search search = {backend, qualifier, family, found};
+    const bmx_status status = strcmp(backend, catalog[0].name) == 0
+                                  ? find_alone(&search)
+                                  : call_driver(find_alone, &search, FIRST_USE);
     const bool is_new = device_count > known;
     pthread_mutex_unlock(&finding);
     if (is_new && !(*found)->info.is_host)
-        devices_watch_exit();
+        watch_exit();
     return status;
 }
 
+bool device_is_lost(device *d) {
+    if (!d->lost_because && d->is_open && d->backend->was_reset &&
+        d->backend->was_reset(d->handle)) {
+        d->was_reset = d->is_loss_told = true;
+        d->lost_because = "the program reset the device";
+    }
+    return d->lost_because;
+}
+
+static bmx_status open_handle(void *context) {
+    device *d = context;
+    return d->backend->open(d->instance, &d->handle);
+}
+
 bmx_status device_open(device *d) {
-    if (d->lost_because)
+    if (device_is_lost(d))
         return fail(BMX_ERR_DEVICE_LOST, "%s", d->lost_because);
     if (d->is_open)
         return BMX_OK;
     pthread_mutex_lock(&d->lock);
-    const bmx_status status = d->is_open ? BMX_OK : d->backend->open(d->instance, &d->handle);
+    const bmx_status status = d->is_open          ? BMX_OK
+                              : d->info.is_host ? open_handle(d)
+                                                : call_driver(open_handle, d, FIRST_USE);
     d->is_open = status == BMX_OK;
     pthread_mutex_unlock(&d->lock);
     return status;
@@ -142,18 +187,17 @@ const device *newly_lost_device(void) {
     return lost;
 }
 
-/* A driver's threads crash if its libraries are taken down under their work. */
-static void retire_devices(void) {
-    if (atomic_exchange(&is_exiting, true))
-        return;
-    for (device *d = devices; d < devices + device_count; d++)
-        for (lane *l = d->lanes; l; l = l->next)
-            if (!l->is_adopted && l->finished != l->issued)
-                lane_finish(l);
-}
-
-void devices_watch_exit(void) {
-    atexit(retire_devices);
+/* Vendors set up more of themselves on the first call of each kind. */
+bmx_status device_launch(device *d, launch_kind kind, int number, bmx_type type, driver_work launch,
+                         void *context) {
+    atomic_bool *launched = &d->launched[kind][number][type - 1];
+    const bool is_first = !*launched;
+    const bmx_status status = call_driver(launch, context, is_first ? FIRST_USE : ONE_LAUNCH);
+    if (is_first) {
+        *launched = status == BMX_OK || status == BMX_ERR_UNSUPPORTED;
+        watch_exit();
+    }
+    return device_status(d, status);
 }
 
 bmx_status device_supports(const device *d, const bmx_call *call) {

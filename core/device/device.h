@@ -3,12 +3,15 @@
 #define DEVICE_DEVICE_H
 
 #include "base/error.h"
+#include "guest/driver.h"
 
 #include <blasmux/backend.h>
 
 #include <pthread.h>
 
 enum { NAME_SIZE = 32, SIZE_CLASSES = 512 };
+
+typedef enum { VENDOR_LAUNCH, STRIDED_LAUNCH, SPARSE_LAUNCH, LAUNCH_KINDS } launch_kind;
 
 typedef struct lane lane;
 typedef struct block block;
@@ -22,9 +25,10 @@ typedef struct device {
     char label[NAME_SIZE + 16]; /* such as "cuda:0" */
     atomic_int sharers;         /* the ranks of this machine that use it */
     atomic_bool is_open, is_tuned, is_loss_told;
+    atomic_bool was_reset;            /* so it is lost, and a new device takes its place */
     const char *_Atomic lost_because; /* NULL while it can be used */
     atomic_bool has_run[BMX_VARIANTS];
-    _Atomic uint32_t launched[2][BMX_BF16]; /* a bit for each operation, by form and type */
+    atomic_bool launched[LAUNCH_KINDS][BMX_ROUTINES][BMX_BF16]; /* as in device_launch */
     atomic_int offloads; /* calls on host arrays that may hold memory for the moment */
 
     pthread_mutex_t lock; /* of what follows */
@@ -41,15 +45,23 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
 bmx_status device_of_queue(const device *named, void *handle, device **found);
 bmx_status device_open(device *d);
 
+/* Asks the driver too, since the program may have reset the device between two calls. */
+bool device_is_lost(device *d);
+
+/* Two instances of one CPU library are the same. */
+static inline bool is_same_device(const device *a, const device *b) {
+    return a == b || (a->info.is_host && a->backend == b->backend && a->index == b->index);
+}
+
+/* Has the driver queue something. `number` is a routine, an operation or a kernel, by `kind`. */
+bmx_status device_launch(device *d, launch_kind kind, int number, bmx_type type, driver_work launch,
+                         void *context);
+
 /* Passes on a backend's status, and remembers a loss. */
 bmx_status device_status(device *d, bmx_status status);
 
 /* A device that was in use and has been lost since the last time of asking, or NULL. */
 const device *newly_lost_device(void);
-
-/* After a vendor's library may have added exit handlers: ours, which drains the queues and keeps
- * later calls off the devices, must run before those. */
-void devices_watch_exit(void);
 
 /* Fails where the device lacks the precision for the call, or cannot work at this moment. */
 bmx_status device_supports(const device *d, const bmx_call *call);

@@ -11,18 +11,28 @@
 /* Straight after loading a library, so that our fork handler runs before the library's own. */
 void gate_install(void);
 
-void gate_enter(void);
-void gate_leave(void);
+/* On the caller's stack. The thread leaves even if it is cancelled, or a signal handler jumps out. */
+typedef struct {
+    struct _pthread_cleanup_buffer cleanup;
+    volatile bool is_counted;
+} gate_pass;
 
-/* The rest lets the smallest calls pass with no call or locked instruction. */
+void gate_enter(gate_pass *pass);
+void gate_leave(gate_pass *pass);
+/* Whether the thread is between those two. */
+bool gate_is_entered(void);
+
+/* The rest lets brief calls pass with no call or locked instruction. One that is never left holds
+ * up one fork for a second. */
 
 enum { DOOR_BITS = 8, DOORS = 1 << DOOR_BITS };
 
 /* Threads count themselves in different cache lines, so that they do not slow each other. The first
- * to use a door owns it, and counts with plain stores, which fork flushes from afar. */
+ * to use a door owns it, and counts its brief calls with plain stores, which fork flushes from afar. */
 typedef struct {
     _Alignas(64) _Atomic uintptr_t owner;
     atomic_int owner_inside, others_inside;
+    atomic_int abandoned; /* of the owner's calls */
 } door;
 
 __attribute__((visibility("hidden"))) extern door doors[DOORS];

@@ -6,16 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bmx_status make_queue(void *context) {
+    lane *l = context;
+    return l->device->backend->new_queue(l->device->handle, &l->queue);
+}
+
 static bmx_status make_lane(device *d, lane **made) {
     lane *l = calloc(1, sizeof *l);
     if (!l)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a queue");
-    const bmx_status status = device_status(d, d->backend->new_queue(d->handle, &l->queue));
+    l->device = d;
+    const bmx_status status =
+        device_status(d, d->info.is_host ? make_queue(l) : call_driver(make_queue, l, FIRST_USE));
     if (status != BMX_OK) {
         free(l);
         return status;
     }
-    l->device = d;
     l->holders = 1;
     pthread_mutex_init(&l->lock, NULL);
     pthread_mutex_lock(&d->lock);
@@ -72,7 +78,7 @@ void lane_release(lane *l) {
         lane_finish(l);
     l->finished = l->issued;
     l->holders = 1;
-    if (!l->is_adopted || (!l->device->lost_because && change_queue(l, NULL) == BMX_OK))
+    if (!l->is_adopted || (!device_is_lost(l->device) && change_queue(l, NULL) == BMX_OK))
         lane_give(l);
 }
 
@@ -105,26 +111,40 @@ static bool writes_buffer(const bmx_call *call, const void *buffer) {
     return false;
 }
 
-/* Vendors set up more of themselves on the first call of each kind. */
-static void note_launch(device *d, const bmx_call *call) {
-    _Atomic uint32_t *launched = &d->launched[call->routine == BMX_STRIDED][call->type - 1];
-    const uint32_t operation = 1U << call->operation;
-    if (!(*launched & operation) && !(atomic_fetch_or(launched, operation) & operation))
-        devices_watch_exit();
+/* The library works for the program, so with its rounding, flags and cancellation. */
+static bmx_status run_on_host(lane *l, const bmx_call *call) {
+    gate_pass pass;
+    if (l->caller)
+        resume_caller(l->caller);
+    gate_enter(&pass);
+    const bmx_status status = l->device->backend->run(l->queue, call);
+    gate_leave(&pass);
+    if (l->caller)
+        suspend_caller(l->caller);
+    return status;
+}
+
+typedef struct {
+    const lane *lane;
+    const bmx_call *call;
+} queued_call;
+
+static bmx_status queue_call(void *context) {
+    const queued_call *q = context;
+    return q->lane->device->backend->run(q->lane->queue, q->call);
 }
 
 bmx_status lane_run(lane *l, const bmx_call *call) {
     device *d = l->device;
-    if (d->info.is_host)
-        gate_enter();
-    const bmx_status status = d->backend->run(l->queue, call);
-    if (d->info.is_host)
-        gate_leave();
-    else
-        note_launch(d, call);
+    const bool is_strided = call->routine == BMX_STRIDED;
+    const bmx_status status =
+        d->info.is_host ? run_on_host(l, call)
+                        : device_launch(d, is_strided ? STRIDED_LAUNCH : VENDOR_LAUNCH,
+                                        is_strided ? (int)call->operation : (int)call->routine,
+                                        call->type, queue_call, &(queued_call){l, call});
     if (l->untouched && may_have_written(call, status) && writes_buffer(call, l->untouched))
         l->untouched = NULL;
-    return device_status(d, status);
+    return status;
 }
 
 ticket lane_ticket(lane *l) {

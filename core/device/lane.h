@@ -3,6 +3,7 @@
 #define DEVICE_LANE_H
 
 #include "device/device.h"
+#include "guest/caller.h"
 
 /* All the work that a lane held at some moment. The zero ticket stands for none. */
 typedef struct {
@@ -19,6 +20,7 @@ struct lane {
     atomic_int holders;
     bool is_adopted;       /* its queue is the program's own */
     const void *untouched; /* a buffer to watch: NULL once a call may have written it */
+    caller_state *caller;  /* on the host, where the thread's own state is suspended; or NULL */
     _Atomic int64_t issued, finished;
     pthread_mutex_t lock;              /* of the next four */
     bmx_event *following;              /* for waiting on other lanes */

@@ -2,7 +2,10 @@
 
 #include "base/error.h"
 #include "base/ranks.h"
+#include "catalog.h"
 #include "device/gate.h"
+#include "guest/driver.h"
+#include "guest/threads.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -48,11 +51,23 @@ bool plugin_is_loaded(const char *name) {
     return at >= 0;
 }
 
+/* A plugin brings in its vendor's libraries, which are large. */
+static bmx_status check_driver(const char *name) {
+    for (const catalog_entry *entry = catalog + 1; entry < catalog + CATALOG_SIZE; entry++)
+        if (strcmp(name, entry->name) == 0) {
+            TRY(check_limits_for_driver());
+            const char *problem = entry->driver_problem ? entry->driver_problem() : NULL;
+            return problem ? fail(BMX_ERR_UNAVAILABLE, "%s", problem) : BMX_OK;
+        }
+    return BMX_OK;
+}
+
 static bmx_status open_backend(const char *name, const bmx_backend **backend) {
     char path[PATH_SIZE];
     path_of(name, path);
     if (!plugin_exists(name))
         return fail(BMX_ERR_UNAVAILABLE, "the plugin %s is not installed", path);
+    TRY(check_driver(name));
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!handle)
         return fail(BMX_ERR_UNAVAILABLE, "%s", dlerror());
@@ -64,7 +79,8 @@ static bmx_status open_backend(const char *name, const bmx_backend **backend) {
                     path, (*backend)->abi, BMX_BACKEND_ABI);
     (*backend)->start(set_error);
     if ((*backend)->start_host)
-        (*backend)->start_host(the_ranks()->cores, gate_install);
+        (*backend)->start_host(
+            &(bmx_host_services){the_ranks()->cores, usable_cores, gate_install, start_thread});
     return BMX_OK;
 }
 

@@ -128,6 +128,7 @@ static bmx_status free_mat(const bmx_mat *mat) {
 }
 
 bmx_status bmx_free(bmx_mat mat) {
+    UNCANCELLABLE;
     return blame(__func__, free_mat(&mat));
 }
 
@@ -169,6 +170,7 @@ static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
 }
 
 bmx_status bmx_host(bmx_mat mat, bmx_access access, void **data) {
+    UNCANCELLABLE;
     return blame(__func__, lend(mat, access, data));
 }
 
@@ -190,6 +192,7 @@ static bmx_status write_view(storage *s, const bmx_operand *view, const bmx_oper
 
 static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, int64_t ld,
                            bool writes) {
+    UNCANCELLABLE;
     storage *s;
     bmx_operand view;
     bmx_mat shape;
@@ -237,5 +240,6 @@ static bmx_status poll_mat(const bmx_mat *mat, int *ready) {
 }
 
 bmx_status bmx_poll(bmx_mat mat, int *ready) {
+    UNCANCELLABLE;
     return blame(__func__, poll_mat(&mat, ready));
 }

@@ -11,8 +11,13 @@ bmx_status context_lane(bmx_ctx *ctx, device *d, lane **found) {
     while (at < ctx->lane_count && ctx->lanes[at]->device != d)
         at++;
     if (at == ctx->lane_count) {
-        TRY(lane_take(d, &ctx->lanes[at]));
-        ctx->lane_count++;
+        /* A device that was reset leaves its place to the next. */
+        for (at = 0; at < ctx->lane_count && !ctx->lanes[at]->device->was_reset;)
+            at++;
+        lane *taken;
+        TRY(lane_take(d, &taken));
+        ctx->lanes[at] = taken;
+        ctx->lane_count += at == ctx->lane_count;
     }
     *found = ctx->lanes[at];
     return BMX_OK;
@@ -26,6 +31,7 @@ static bmx_status open_any(bmx_ctx *ctx, void *unused) {
 
 bmx_status open_context(const char *backends, context_starter start, void *argument,
                         bmx_ctx **opened) {
+    UNCANCELLABLE;
     if (!opened)
         return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
     bmx_ctx *ctx = *opened = malloc(sizeof *ctx);
@@ -65,10 +71,12 @@ static bmx_status finish_lanes(bmx_ctx *ctx) {
 }
 
 bmx_status bmx_wait(bmx_ctx *ctx) {
+    UNCANCELLABLE;
     return blame(__func__, ctx ? finish_lanes(ctx) : fail(BMX_ERR_ARGUMENT, "ctx is NULL"));
 }
 
 bmx_status bmx_close(bmx_ctx *ctx) {
+    UNCANCELLABLE;
     if (!ctx)
         return BMX_OK;
     const bmx_status status = finish_lanes(ctx);

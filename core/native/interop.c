@@ -11,7 +11,7 @@ static bmx_status adopt_queue(bmx_ctx *ctx, void *queue) {
     if (ctx->selection.count != 1)
         return fail(BMX_ERR_ARGUMENT, "backend must be one name, that of the queue's backend");
     TRY(candidate_find(&ctx->selection, c));
-    if (c->device->lost_because)
+    if (device_is_lost(c->device))
         return device_open(c->device);
     TRY(device_of_queue(c->device, queue, &d));
     if (c->qualifier && d->index != c->device->index)

@@ -128,6 +128,7 @@ static bmx_status route_and_run(request *r) {
 }
 
 bmx_status submit(request *r) {
+    UNCANCELLABLE;
     check_outputs(r);
     return blame(r->function, r->status == BMX_OK ? route_and_run(r) : r->status);
 }

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FAMILIES = 8 };
+enum { MOST_FAMILIES = 16 };
 
 bool verify_wanted(void) {
     static _Atomic int64_t calls;
@@ -31,7 +31,7 @@ static device *checker_for(const bmx_family *family) {
     int at = 0;
     while (at < MOST_FAMILIES - 1 && known[at].family && known[at].family != family)
         at++;
-    if (known[at].family == family)
+    if (known[at].family == family && !(known[at].found && known[at].found->was_reset))
         return known[at].found;
     selection named;
     known[at].family = family;
@@ -97,7 +97,7 @@ static bool save_members(verification *v, const bmx_call *call) {
 void verify_start(verification *v, const bmx_call *call, const device *runs_on,
                   const bmx_family *family) {
     *v = (verification){.checker = runs_on ? checker_for(family) : NULL};
-    if (!v->checker || v->checker == runs_on || device_supports(v->checker, call) != BMX_OK ||
+    if (!v->checker || is_same_device(v->checker, runs_on) || device_supports(v->checker, call) != BMX_OK ||
         is_irregular(call) || !save_members(v, call))
         v->checker = NULL;
 }
@@ -264,7 +264,7 @@ static bool judge(const verification *v, const bmx_call *before, const bmx_call 
 void verify_end(verification *v, const bmx_call *call, const device *ran_on) {
     ledger *book = the_ledger();
     difference first = {.is_found = false};
-    bool is_judged = v->checker && ran_on && ran_on != v->checker;
+    bool is_judged = v->checker && ran_on && !is_same_device(v->checker, ran_on);
     for (int64_t at = 0; is_judged && !first.is_found && at < v->members; at++) {
         const bmx_call member = bmx_members(call, at, 1);
         is_judged = judge(v, &v->before[at].call, &member, &first);

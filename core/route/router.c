@@ -1,6 +1,7 @@
 #include "route/router.h"
 
 #include "device/plugins.h"
+#include "guest/caller.h"
 #include "route/history.h"
 #include "routine/call.h"
 
@@ -71,9 +72,21 @@ static offer offer_of(candidate *c, const workload *load, const residence *mats)
 
 /* Some are cheap to find, and of other people's plugins we know nothing until we look. */
 static void find_if_cheap(const selection *s, candidate *c) {
-    if (!c->device && c->status == BMX_OK &&
-        (is_host_candidate(c) || !c->entry || plugin_is_loaded(c->backend)))
+    if (c->status == BMX_OK &&
+        (c->device || is_host_candidate(c) || !c->entry || plugin_is_loaded(c->backend)))
         candidate_find(s, c);
+}
+
+/* Under "auto", a backend is not even loaded unless there is a GPU for it. */
+static bool lacks_gpu(const candidate *c) {
+    enum { UNKNOWN, PRESENT, ABSENT };
+    static atomic_int states[CATALOG_SIZE];
+    if (c->device || c->is_named || !c->entry->may_have_gpu)
+        return false;
+    atomic_int *state = &states[c->entry - catalog];
+    if (*state == UNKNOWN)
+        *state = c->entry->may_have_gpu() ? PRESENT : ABSENT;
+    return *state == ABSENT;
 }
 
 /* The CPU's own library beats the same CPU behind another driver. */
@@ -95,8 +108,11 @@ static int gather_offers(selection *s, const bmx_call *call, const residence *ma
         find_if_cheap(s, c);
         has_host |= is_host_candidate(c) && is_usable(c, call);
     }
+    /* A device always rounds to nearest. */
+    const bool needs_host = has_host && !rounds_to_nearest();
     for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
-        if (!(has_host && repeats_host(c)) && is_usable(c, call))
+        if ((needs_host ? is_host_candidate(c) : !(has_host && (repeats_host(c) || lacks_gpu(c)))) &&
+            is_usable(c, call))
             offers[count++] = offer_of(c, &load, mats);
     return count;
 }

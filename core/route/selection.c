@@ -3,13 +3,14 @@
 #include "base/fork.h"
 #include "base/text.h"
 #include "device/plugins.h"
+#include "guest/caller.h"
 #include "route/tuning.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-const bmx_family plain_family = {"", "", 4};
+const bmx_family plain_family = {"", "", .integer_size = 4};
 
 static bmx_status add_candidate(selection *s, const char *name, const char *qualifier,
                                 const catalog_entry *entry, bool is_named) {
@@ -104,14 +105,26 @@ static void look_for(const selection *s, candidate *c) {
     c->device = found;
 }
 
+static bool must_look(const candidate *c) {
+    device *d = c->device;
+    return c->status == BMX_OK && (!d || (device_is_lost(d) && d->was_reset));
+}
+
+/* Loading takes long, and a signal handler that forked meanwhile would wait for these locks. */
+__attribute__((noinline)) static void look_alone(const selection *s, candidate *c) {
+    sigset_t mask;
+    defer_signals(&mask);
+    on_fork(FORK_SELECTIONS, hold_selections, release_selections);
+    pthread_mutex_lock(&lock);
+    if (must_look(c))
+        look_for(s, c);
+    pthread_mutex_unlock(&lock);
+    restore_signals(&mask);
+}
+
 bmx_status candidate_find(const selection *s, candidate *c) {
-    if (!c->device && c->status == BMX_OK) {
-        on_fork(FORK_SELECTIONS, hold_selections, release_selections);
-        pthread_mutex_lock(&lock);
-        if (!c->device && c->status == BMX_OK)
-            look_for(s, c);
-        pthread_mutex_unlock(&lock);
-    }
+    if (must_look(c))
+        look_alone(s, c);
     const bmx_status status = c->status;
     return status == BMX_OK ? BMX_OK : fail(status, "%s", c->problem);
 }

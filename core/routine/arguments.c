@@ -52,9 +52,9 @@ int64_t size_value(const bmx_call *call, size_name name) {
     case SIZE_SIDE:
         return call->side == BMX_LEFT ? call->m : call->n;
     case SIZE_OUT:
-        return call->transa == BMX_NO_TRANS ? call->m : call->n;
+        return transposes(call->transa) ? call->n : call->m;
     case SIZE_IN:
-        return call->transa == BMX_NO_TRANS ? call->n : call->m;
+        return transposes(call->transa) ? call->m : call->n;
     default:
         return 1;
     }
@@ -75,7 +75,7 @@ int64_t least_ld(const bmx_call *call, int slot) {
         const int64_t kl = least(call->kl, BMX_WHOLE), ku = least(call->ku, BMX_WHOLE);
         return 1 + (takes_argument(row, ARG_KL) ? kl + ku : least(call->k, BMX_WHOLE));
     }
-    const bool transposed = matrix->trans && argument_value(call, matrix->trans) != BMX_NO_TRANS;
+    const bool transposed = matrix->trans && transposes(argument_value(call, matrix->trans));
     const bool by_rows = transposed != (call->layout == BMX_ROW_MAJOR);
     return most(1, size_value(call, by_rows ? matrix->cols : matrix->rows));
 }
@@ -86,7 +86,20 @@ static bool is_valid_trans(const bmx_call *call, int64_t trans) {
         return updated != BMX_HERMITIAN;
     if (trans == BMX_CONJ_TRANS)
         return updated != BMX_SYMMETRIC || !is_complex(call->type);
+    if (trans == BMX_CONJ_NO_TRANS)
+        return (updated != BMX_SYMMETRIC && updated != BMX_HERMITIAN) || !is_complex(call->type);
     return trans == BMX_NO_TRANS;
+}
+
+/* Programs pass 0 for an empty matrix, and OpenBLAS's level 3 takes it. */
+static bool is_valid_ld(const bmx_call *call, int slot, int64_t ld) {
+    const routine_row *row = &routine_table[call->routine];
+    const operand_row *shape = &row->operand[slot];
+    if (shape->kind == KIND_VECTOR)
+        return ld != 0;
+    return ld >= least_ld(call, slot) ||
+           (ld == 0 && row->form == FORM_MATRIX &&
+            (size_value(call, shape->rows) == 0 || size_value(call, shape->cols) == 0));
 }
 
 static bool is_valid(const bmx_call *call, argument which) {
@@ -103,11 +116,8 @@ static bool is_valid(const bmx_call *call, argument which) {
         return is_valid_trans(call, value);
     case ARG_LDA:
     case ARG_LDB:
-    case ARG_LDC: {
-        const int slot = (int)which - ARG_LDA;
-        const bool is_vector = routine_table[call->routine].operand[slot].kind == KIND_VECTOR;
-        return is_vector ? value != 0 : value >= least_ld(call, slot);
-    }
+    case ARG_LDC:
+        return is_valid_ld(call, (int)which - ARG_LDA, value);
     default:
         return value >= 0;
     }

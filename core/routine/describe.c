@@ -20,7 +20,7 @@ static bmx_operand matrix_view(const bmx_call *call, int slot) {
     const int64_t rows = size_value(call, shape->rows), cols = size_value(call, shape->cols);
     /* Start from the matrix as it lies in memory, by columns. */
     const bool by_rows = call->layout == BMX_ROW_MAJOR;
-    const bool flipped = by_rows != (trans != BMX_NO_TRANS);
+    const bool flipped = by_rows != transposes(trans);
     const bmx_uplo uplo = (call->uplo == BMX_UPPER) != by_rows ? BMX_UPPER : BMX_LOWER;
     bmx_operand a = dense_operand(given->buffer, call->type, flipped ? cols : rows,
                                   flipped ? rows : cols, given->ld);
@@ -34,7 +34,7 @@ static bmx_operand matrix_view(const bmx_call *call, int slot) {
     a = structured(a, shape->structure, uplo, call->diag);
     if (flipped)
         a = transposed(a);
-    return trans == BMX_CONJ_TRANS ? conjugated(a) : a;
+    return trans == BMX_CONJ_TRANS || trans == BMX_CONJ_NO_TRANS ? conjugated(a) : a;
 }
 
 static bmx_operand view_of(const bmx_call *call, int slot) {

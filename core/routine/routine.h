@@ -83,6 +83,10 @@ extern const routine_row routine_table[BMX_ROUTINES];
 /* Such as "dgemm". Where BLAS lacks the routine in that type, the row's key. */
 const char *routine_name(bmx_routine routine, bmx_type type);
 
+static inline bool transposes(int64_t trans) {
+    return trans == BMX_TRANS || trans == BMX_CONJ_TRANS;
+}
+
 bool takes_argument(const routine_row *row, argument wanted);
 const char *argument_name(const routine_row *row, argument which);
 /* Of a flag, size, leading dimension or increment. */

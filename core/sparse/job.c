@@ -85,6 +85,11 @@ static void give_back_rooms(job *j) {
         pool_give_after(j->lane, j->rooms[--j->room_count]);
 }
 
+static bmx_status queue_for_vendor(void *context) {
+    job *j = context;
+    return j->lane->device->backend->run_sparse(j->lane->queue, &j->call);
+}
+
 bmx_status try_vendor(job *j) {
     const bmx_call *dense = &j->call.dense;
     device *d = j->lane->device;
@@ -94,12 +99,13 @@ bmx_status try_vendor(job *j) {
         return BMX_ERR_UNSUPPORTED;
     j->call.take_work = give_vendor_work;
     j->call.make_result = give_vendor_result;
-    const bmx_status status = device_status(d, d->backend->run_sparse(j->lane->queue, &j->call));
+    const bmx_status status = 
+        device_launch(d, VENDOR_LAUNCH, (int)dense->routine, dense->type, queue_for_vendor, j);
     give_back_rooms(j);
     /* Our kernels can do with less memory. */
     if (status == BMX_ERR_UNSUPPORTED || status == BMX_ERR_OUT_OF_MEMORY)
         return BMX_ERR_UNSUPPORTED;
-    j->has_written = status != BMX_ERR_UNAVAILABLE;
+    j->has_written = true;
     return status;
 }
 
@@ -167,6 +173,7 @@ static bmx_status route_and_run(request *r, job *j, const bmx_csr *b, job_work w
 
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,
                          job_work work) {
+    UNCANCELLABLE;
     if (has_operand(&r->call, BMX_C))
         check_outputs(r);
     TRY(r->status);

@@ -6,8 +6,21 @@
 
 enum { ENTRIES_PER_THREAD = 16384, MOST_GROUPS = 1 << 16 };
 
+_Static_assert((int)DEVICE_SPARSE_KERNELS <= BMX_ROUTINES, "device_launch must have room for each");
+
 int64_t threads_for(const job *j, int64_t entries) {
     return most(1, least(entries / ENTRIES_PER_THREAD, j->lane->device->info.threads));
+}
+
+typedef struct {
+    const job *job;
+    const bmx_sparse_step *step;
+} queued_step;
+
+static bmx_status queue_step(void *context) {
+    const queued_step *q = context;
+    const lane *l = q->job->lane;
+    return l->device->backend->run_sparse_step(l->queue, &q->job->call, q->step);
 }
 
 bmx_status run_step(job *j, bmx_sparse_step step) {
@@ -17,7 +30,10 @@ bmx_status run_step(job *j, bmx_sparse_step step) {
     if (step.groups == 0)
         step.groups = is_on_host(j) ? threads_for(j, most(step.items, step.width))
                                     : least(divide_up(step.items, LARGEST_GROUP), MOST_GROUPS);
-    return device_status(d, d->backend->run_sparse_step(j->lane->queue, &j->call, &step));
+    queued_step queued = {j, &step};
+    return is_on_host(j) ? queue_step(&queued)
+                         : device_launch(d, SPARSE_LAUNCH, step.kernel, j->call.dense.type,
+                                         queue_step, &queued);
 }
 
 bmx_status scan(job *j, void *counts, int64_t count) {

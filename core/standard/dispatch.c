@@ -1,5 +1,6 @@
 #include "standard/dispatch.h"
 
+#include "base/fork.h"
 #include "base/settings.h"
 #include "observe/observe.h"
 #include "routine/routine.h"
@@ -7,23 +8,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-shortcut shortcuts[FAMILIES][BMX_VARIANTS], narrow_shortcuts[FAMILIES][BMX_VARIANTS];
-
-static const bmx_family families[FAMILIES] = {[FAMILY_STANDARD] = {"", "", 4},
-                                              [FAMILY_STANDARD_64] = {"", "64_", 8},
-                                              [FAMILY_WHEEL] = {"scipy_", "", 4},
-                                              [FAMILY_WHEEL_64] = {"scipy_", "64_", 8}};
-
-static struct {
+typedef struct {
     selection wanted, fallback;
+    char misspelling[MESSAGE_SIZE];
+    _Atomic int parsed; /* the value of `selections` then */
     atomic_bool has_shortcuts;
-} states[FAMILIES];
+} binding_state;
 
-static char misspelling[MESSAGE_SIZE];
-
-const bmx_family *family_of(family symbols) {
-    return &families[symbols];
-}
+static binding_state states[MOST_BINDINGS];
+static _Atomic int selections = 1;
+static char *selected; /* in place of BLASMUX_BACKEND, after the first selection */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Below these sizes no device can win back its latency. */
 static uint64_t largest_small_call(const device *host, routine_form form) {
@@ -39,76 +34,83 @@ static uint64_t largest_side(routine_form form) {
     return form == FORM_VECTOR ? 1 << 13 : form == FORM_MATRIX ? 1 << 7 : 1 << 10;
 }
 
-static void set_limits(shortcut *cut, uint64_t side, uint64_t products) {
-    __atomic_store_n(&cut->largest_side, side, __ATOMIC_RELEASE);
-    cut->most_products = products;
+/* A library that has no CBLAS for us is the binding's own, and is called as the caller would. */
+static shortcut shortcut_to(const binding *b, const device *host, bool is_own, int variant) {
+    const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
+    int integer_size;
+    const bmx_function cblas = host->backend->cblas_function(host->handle, variant, &integer_size);
+    const bool is_fortran = !cblas && is_own && b->family.is_fortran && !row->is_recast;
+    const bmx_function function = is_fortran ? b->own[variant] : cblas;
+    /* BLIS spreads a NaN from the imaginary part of a Hermitian diagonal, which BLAS ignores. */
+    if (!function || row->operand[BMX_C].structure == BMX_HERMITIAN ||
+        (!is_fortran && integer_size > b->family.integer_size))
+        return (shortcut){.function = NULL};
+    return (shortcut){largest_side(row->form), function, largest_small_call(host, row->form),
+                      is_fortran};
 }
 
-static void close_shortcuts(void) {
-    for (int symbols = 0; symbols < FAMILIES; symbols++)
-        for (int variant = 0; variant < BMX_VARIANTS; variant++) {
-            set_limits(&shortcuts[symbols][variant], 0, 0);
-            set_limits(&narrow_shortcuts[symbols][variant], 0, 0);
-        }
-}
-
-static void open_shortcuts(family symbols, const device *host) {
-    for (int variant = 0; variant < BMX_VARIANTS; variant++) {
-        int integer_size;
-        const bmx_function function =
-            host->backend->cblas_function(host->handle, variant, &integer_size);
-        const bool is_narrow = integer_size < families[symbols].integer_size;
-        shortcut *cut = &(is_narrow ? narrow_shortcuts : shortcuts)[symbols][variant];
-        const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
-        /* BLIS spreads a NaN from the imaginary part of a Hermitian diagonal, which BLAS ignores.
-         */
-        const bool is_trusted = row->operand[BMX_C].structure != BMX_HERMITIAN;
-        if (function && is_trusted && integer_size <= families[symbols].integer_size) {
-            cut->function = function;
-            set_limits(cut, largest_side(row->form), largest_small_call(host, row->form));
-        }
-    }
+__attribute__((noinline)) static void open_shortcuts(binding *b, const candidate *host) {
+    shortcut *cuts = calloc((size_t)BMX_VARIANTS, sizeof *cuts);
+    if (!cuts)
+        return;
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        cuts[variant] = shortcut_to(b, host->device, b->family.own && !host->qualifier, variant);
+    set_shortcuts(b, cuts);
+    free(cuts);
     /* Only the backend knows whether its library has been taken down. */
-    atexit(close_shortcuts);
+    atexit(close_all_shortcuts);
 }
 
-static void consider_shortcuts(family symbols) {
-    selection *wanted = &states[symbols].wanted;
-    if (atomic_exchange(&states[symbols].has_shortcuts, true) || is_observing())
+static void consider_shortcuts(binding *b, binding_state *state) {
+    selection *wanted = &state->wanted;
+    if (atomic_exchange(&state->has_shortcuts, true) || is_observing())
         return;
     for (candidate *c = wanted->candidates; c < wanted->candidates + wanted->count; c++)
         if (is_host_candidate(c) && candidate_open(wanted, c) == BMX_OK) {
-            open_shortcuts(symbols, c->device);
+            open_shortcuts(b, c);
             return;
         }
 }
 
-static bmx_status parse_all(const char *text) {
-    bmx_status status = BMX_OK;
-    for (int symbols = 0; symbols < FAMILIES; symbols++) {
-        selection_free(&states[symbols].wanted);
-        selection_free(&states[symbols].fallback);
-        selection_parse(catalog[0].name, &families[symbols], &states[symbols].fallback);
-        status = selection_parse(text, &families[symbols], &states[symbols].wanted);
-        states[symbols].has_shortcuts = false;
+static void hold_states(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_states(bool is_child) {
+    (void)is_child;
+    pthread_mutex_unlock(&lock);
+}
+
+static void parse_selections(const binding *b, binding_state *state, const char *text) {
+    selection_free(&state->wanted);
+    selection_free(&state->fallback);
+    selection_parse(catalog[0].name, &b->family, &state->fallback);
+    const bool is_valid = selection_parse(text, &b->family, &state->wanted) == BMX_OK;
+    snprintf(state->misspelling, sizeof state->misspelling, "%s", is_valid ? "" : bmx_error());
+    state->has_shortcuts = false;
+    state->parsed = selections;
+}
+
+static binding_state *state_of(const binding *b) {
+    binding_state *state = &states[b->number];
+    if (state->parsed != selections) {
+        const char *text = selections > 1 ? selected : the_settings()->backend;
+        on_fork(FORK_DISPATCH, hold_states, release_states);
+        hold_states();
+        if (state->parsed != selections)
+            parse_selections(b, state, text);
+        release_states(false);
     }
-    snprintf(misspelling, sizeof misspelling, "%s", status == BMX_OK ? "" : bmx_error());
-    return status;
-}
-
-static void parse_variable(void) {
-    parse_all(the_settings()->backend);
-}
-
-static void need_selections(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, parse_variable);
+    return state;
 }
 
 bmx_status select_backends(const char *text) {
-    need_selections();
-    close_shortcuts();
-    return parse_all(text);
+    close_all_shortcuts();
+    free(selected);
+    selected = strdup(text ? text : "");
+    selections++;
+    const char *misspelling = state_of(default_binding(SPELLING_CBLAS))->misspelling;
+    return *misspelling ? fail(BMX_ERR_ARGUMENT, "%s", misspelling) : BMX_OK;
 }
 
 void give_up(void) {
@@ -116,14 +118,21 @@ void give_up(void) {
     abort();
 }
 
-/* A CPU library that the user named serves before the default one. */
-static selection *hosts_for(family symbols) {
-    selection *wanted = &states[symbols].wanted;
-    for (int at = 0; !*misspelling && at < wanted->count; at++)
+/* A CPU library that the user named serves before the caller's own. */
+static selection *hosts_for(binding_state *state) {
+    selection *wanted = &state->wanted;
+    for (int at = 0; !*state->misspelling && at < wanted->count; at++)
         if (is_host_candidate(&wanted->candidates[at]) &&
             candidate_open(wanted, &wanted->candidates[at]) == BMX_OK)
             return wanted;
-    return &states[symbols].fallback;
+    return &state->fallback;
+}
+
+choice choose_host(binding *b, const char *reason) {
+    choice chosen = {NULL, reason};
+    if (selection_open_any(hosts_for(state_of(b)), &chosen.device) != BMX_OK)
+        give_up();
+    return chosen;
 }
 
 /* A child of fork has its own cause to tell, and a loss is told even after a lesser failure. */
@@ -135,8 +144,7 @@ static bool is_news(const device *failed) {
     return is_loss ? is_new_loss : is_first;
 }
 
-choice fall_back(family symbols, const device *failed) {
-    choice chosen = {NULL, "a fallback"};
+choice fall_back(binding *b, const device *failed) {
     if (failed)
         set_error(BMX_ERR_DEVICE, "%s failed: %s", failed->label, bmx_error());
     if (the_settings()->strict) {
@@ -145,9 +153,7 @@ choice fall_back(family symbols, const device *failed) {
     }
     if (is_news(failed))
         notice("%s. Using the CPU instead", bmx_error());
-    if (selection_open_any(hosts_for(symbols), &chosen.device) != BMX_OK)
-        give_up();
-    return chosen;
+    return choose_host(b, "a fallback");
 }
 
 /* Another member of the list took the call, so this is no fallback; but the user asked for it. */
@@ -161,18 +167,17 @@ static void tell_of_missing_members(selection *wanted) {
         notice("%s is no longer used: %s", lost->label, lost->lost_because);
 }
 
-choice choose_device(family symbols, const bmx_call *call) {
-    selection *wanted = &states[symbols].wanted;
+choice choose_device(binding *b, const bmx_call *call) {
+    binding_state *state = state_of(b);
     choice chosen;
-    need_selections();
-    if (*misspelling) {
-        set_error(BMX_ERR_ARGUMENT, "BLASMUX_BACKEND: %s", misspelling);
-        return fall_back(symbols, NULL);
+    if (*state->misspelling) {
+        set_error(BMX_ERR_ARGUMENT, "BLASMUX_BACKEND: %s", state->misspelling);
+        return fall_back(b, NULL);
     }
-    if (route(wanted, call, NULL, &chosen) != BMX_OK)
-        return fall_back(symbols, NULL);
-    tell_of_missing_members(wanted);
-    if (!states[symbols].has_shortcuts)
-        consider_shortcuts(symbols);
+    if (route(&state->wanted, call, NULL, &chosen) != BMX_OK)
+        return fall_back(b, NULL);
+    tell_of_missing_members(&state->wanted);
+    if (!state->has_shortcuts)
+        consider_shortcuts(b, state);
     return chosen;
 }

@@ -1,41 +1,16 @@
-/* What the generated standard entry points need. */
+/* What the generated entry points and bound functions need. */
 #ifndef STANDARD_ENTRY_H
 #define STANDARD_ENTRY_H
 
+#include "binding/binding.h"
 #include "device/gate.h"
 #include "standard/scalar_entries.h"
-
-#include <blasmux/backend.h>
 
 #pragma GCC visibility push(default)
 #include <cblas.h>
 #pragma GCC visibility pop
 
 #include <math.h>
-#include <stdatomic.h>
-#include <string.h>
-
-/* The wheels are NumPy's and SciPy's, whose OpenBLAS has its own spelling. */
-typedef enum {
-    FAMILY_STANDARD,
-    FAMILY_STANDARD_64,
-    FAMILY_WHEEL,
-    FAMILY_WHEEL_64,
-    FAMILIES
-} family;
-typedef enum { CALLER_CBLAS, CALLER_FORTRAN } caller;
-
-/* A small call may go straight to `function`. The entry point makes a quick check on its sides;
- * what fails that gets an exact one on its multiplications. Limits of 0 close the short cut. */
-typedef struct {
-    volatile uint64_t largest_side;
-    volatile bmx_function function;
-    _Atomic uint64_t most_products;
-} shortcut;
-
-/* The narrow ones are for a 64-bit family over a library with 32-bit integers. */
-__attribute__((visibility("hidden"))) extern shortcut shortcuts[FAMILIES][BMX_VARIANTS],
-    narrow_shortcuts[FAMILIES][BMX_VARIANTS];
 
 static inline uint64_t side_limit(const shortcut *cut) {
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
@@ -49,11 +24,46 @@ static inline uint64_t side_limit(const shortcut *cut) {
 /* For a tail call, the compiler would hold every stack argument in a saved register. */
 #define NO_TAIL_CALL __asm__ volatile("")
 
+#define UNUSED __attribute__((unused))
+
 /* Of the same width. */
 #define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))
 
-/* The long way. The call holds BLAS's arguments as they were given. */
-void standard_call(bmx_call *call, family symbols, caller interface);
+/* The long way. The call holds BLAS's arguments as they were given. False if nothing was done,
+ * because the call is for the binding's own function as it stands. */
+bool standard_call(bmx_call *call, binding *b);
+
+/* The upper half of a register that holds a 32-bit argument is garbage. */
+static inline int64_t integer_in(const binding *b, int64_t given) {
+    return b->family.integer_size == 8 ? given : (int32_t)given;
+}
+
+static inline int64_t integer_at(const binding *b, const void *given) {
+    return b->family.integer_size == 8 ? *(const int64_t *)given : *(const int32_t *)given;
+}
+
+/* What a Fortran function of type REAL returns: a double, or a float in the low half of one. */
+#if defined(__x86_64__) || defined(__aarch64__)
+typedef double real_result;
+#else
+typedef float real_result;
+#endif
+
+static inline real_result as_real_result(float value) {
+    real_result result = 0;
+    memcpy(&result, &value, sizeof value);
+    return result;
+}
+
+static inline float single_in(real_result result) {
+    float value;
+    memcpy(&value, &result, sizeof value);
+    return value;
+}
+
+static inline real_result real_for(const binding *b, float value) {
+    return b->family.returns_double ? (real_result)value : as_real_result(value);
+}
 
 /* Each gives 0, which is no valid flag, for any other letter. */
 static inline int flag_from_letter(char given, char first, char second, int first_flag) {
@@ -74,9 +84,8 @@ static inline CBLAS_DIAG diag_from_letter(char letter) {
 }
 
 static inline CBLAS_TRANSPOSE trans_from_letter(char letter) {
-    return (letter & ~0x20) == 'C'
-               ? CblasConjTrans
-               : (CBLAS_TRANSPOSE)flag_from_letter(letter, 'N', 'T', CblasNoTrans);
+    const int plain = flag_from_letter(letter, 'N', 'T', CblasNoTrans);
+    return (CBLAS_TRANSPOSE)(plain ? plain : flag_from_letter(letter, 'C', 'R', CblasConjTrans));
 }
 
 #endif

@@ -1,6 +1,9 @@
 /* Compiled into both the library and the drop-in, since either may come first in a search. */
-#include "standard/entry.h"
 #include "standard/xerbla.h"
+
+#pragma GCC visibility push(default)
+#include <cblas.h>
+#pragma GCC visibility pop
 
 int RowMajorStrg, CBLAS_CallFromC;
 

@@ -26,13 +26,13 @@ static void call_xerbla(void) {
     xerbla_(name, &(int){pending.position}, (size_t)length);
 }
 
-void report_invalid(const bmx_call *call, int position, caller interface) {
+void report_invalid(const bmx_call *call, int position, bool is_fortran) {
     char name[LONGEST_NAME];
     snprintf(name, sizeof name, "cblas_%s", routine_name(call->routine, call->type));
     pending.call = call;
     pending.position = position;
-    pending.cblas_name = interface == CALLER_CBLAS ? name : NULL;
-    if (interface == CALLER_CBLAS) {
+    pending.cblas_name = is_fortran ? NULL : name;
+    if (!is_fortran) {
         /* Netlib's handlers renumber row-major arguments if it is set. Ours are right already. */
         RowMajorStrg = 0;
         cblas_xerbla(position + 1, name, "");

@@ -13,8 +13,8 @@ static chunk *chunk_at(belt *b, int64_t number) {
 }
 
 static void free_ring(belt *b) {
-    const device *d = b->ring ? b->lane->device : NULL;
-    if (d && !d->lost_because)
+    device *d = b->ring ? b->lane->device : NULL;
+    if (d && !device_is_lost(d))
         d->backend->release_pinned(d->handle, b->ring_handle, b->ring);
     count(BMX_PINNED_BYTES, -b->ring_bytes);
     b->ring = NULL;
@@ -24,7 +24,7 @@ static void free_ring(belt *b) {
 void belt_dismantle(belt *b) {
     free_ring(b);
     for (chunk *c = b->chunks; c < b->chunks + CHUNKS; c++) {
-        if (c->event && !b->lane->device->lost_because)
+        if (c->event && !device_is_lost(b->lane->device))
             b->lane->device->backend->free_event(c->event);
         c->event = NULL;
     }
@@ -252,7 +252,7 @@ bmx_status belt_turn(belt *b, bool *progressed) {
 
 void belt_clear(belt *b) {
     double idle_since = 0;
-    if (b->lane && !b->lane->device->lost_because)
+    if (b->lane && !device_is_lost(b->lane->device))
         b->lane->device->backend->finish(b->lane->queue);
     for (int64_t number = b->retired; number < b->cut; number++)
         while (!job_is_done(&chunk_at(b, number)->job))

@@ -2,13 +2,13 @@
 
 #include "base/fork.h"
 #include "base/ranks.h"
+#include "guest/threads.h"
 #include "routine/host.h"
 #include "transfer/stream_copy.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -112,21 +112,12 @@ static void release_crew(bool is_child) {
     pthread_mutex_unlock(&crew.lock);
 }
 
-/* Workers inherit the caller's affinity and take none of the program's signals. If none starts,
- * callers do all the copying. */
+/* If none starts, callers do all the copying. */
 static void hire(void) {
     const int cores = usable_cores();
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (int hired = 0; hired < least(cores - 1 - cores / 12, MOST_WORKERS); hired++) {
-        pthread_t thread;
-        if (pthread_create(&thread, NULL, work, NULL) != 0)
+    for (int64_t left = least(cores - 1 - cores / 12, MOST_WORKERS); left > 0; left--)
+        if (!start_thread("blasmux-copy", work))
             break;
-        pthread_setname_np(thread, "blasmux-copy");
-        pthread_detach(thread);
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void queue_job(copy_job *job) {

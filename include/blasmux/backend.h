@@ -46,6 +46,9 @@ typedef enum bmx_operation {
     BMX_OP_SCALAR          /* rotg and rotmg, which no backend sees */
 } bmx_operation;
 
+/* OpenBLAS's fourth value of bmx_trans, which only the standard interfaces take. */
+enum { BMX_CONJ_NO_TRANS = 114 };
+
 /* The kl or ku of an operand that is not cut off on that side. */
 #define BMX_WHOLE (INT64_C(1) << 60)
 
@@ -178,10 +181,18 @@ typedef struct bmx_device_info {
     bmx_speed speed;
 } bmx_device_info;
 
-/* A family of standard symbols: PREFIX cblas_dgemm SUFFIX, with integers of that size. */
+typedef void (*bmx_function)(void);
+
+/* A family of standard symbols, PREFIX cblas_dgemm SUFFIX, as one caller uses it. */
 typedef struct bmx_family {
     const char *prefix, *suffix;
     int integer_size;
+    /* By variant, what the caller would have called without blasmux; NULL if it has no library. The
+     * rest is about these functions. */
+    const bmx_function *own;
+    bool is_fortran;
+    bool returns_double;      /* in place of a float, as f2c does */
+    bool returns_by_argument; /* a complex result's address is a hidden first argument */
 } bmx_family;
 
 /* Each backend defines these for itself. */
@@ -195,11 +206,17 @@ typedef struct bmx_region {
     size_t offset, width, count, pitch, host_pitch;
 } bmx_region;
 
-typedef void (*bmx_function)(void);
-
 /* Records the calling thread's error message and returns `status`. */
 typedef bmx_status (*bmx_fail)(bmx_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* What the library does for a host backend. */
+typedef struct bmx_host_services {
+    int rank_cores;          /* the most that an MPI rank should keep busy */
+    int (*usable_cores)(void);
+    void (*on_load)(void);   /* to be called as soon as a library is loaded */
+    bool (*start_thread)(const char *name, void *(*work)(void *));
+} bmx_host_services;
 
 /* Any thread may call any slot. Only one at a time runs calls on a queue, though others may mark
  * it. A host backend leaves the slots for pinned memory, sharing, events and copies NULL. */
@@ -214,8 +231,10 @@ typedef struct bmx_backend {
     bmx_status (*find)(const char *qualifier, const bmx_family *family, int *index);
     /* Describes a device without opening it; BMX_ERR_UNAVAILABLE past the last one. */
     bmx_status (*describe)(int index, bmx_device_info *info);
-    /* Called once per device. Devices and queues last as long as the process. */
+    /* Called once per device, and again after a reset. Devices and queues are never closed. */
     bmx_status (*open)(int index, bmx_device **device);
+    /* Whether the program has destroyed all that we had on it. Cheap. May be NULL. */
+    bool (*was_reset)(bmx_device *device);
 
     /* Device memory. `release` is safe while queued work uses the buffer. */
     bmx_status (*allocate)(bmx_device *device, size_t bytes, void **buffer);
@@ -280,9 +299,11 @@ typedef struct bmx_backend {
 
     /* Host backends only: a CBLAS function that small calls may use directly, or NULL. */
     bmx_function (*cblas_function)(bmx_device *device, int variant, int *integer_size);
-    /* Host backends only. Called before `find`, with the most cores to keep busy, and a function to
-     * call as soon as a library is loaded. */
-    void (*start_host)(int cores, void (*on_load)(void));
+    /* Host backends only. `find` gives an instance, of which a library has one for each way of
+     * calling it. This gives the index by which users know the library. */
+    int (*library_of)(int instance);
+    /* Host backends only. Called before `find`. */
+    void (*start_host)(const bmx_host_services *services);
     /* Host backends only. Called before fork, once no more calls can start. */
     void (*prepare_fork)(int index);
 } bmx_backend;

@@ -1,0 +1,168 @@
+#include "binding/binding.h"
+
+#include "base/fork.h"
+#include "binding/conventions.h"
+#include "binding/scope.h"
+#include "guest/caller.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+binding exported[SPELLINGS];
+shortcut inlined_cuts[SPELLINGS][BMX_VARIANTS];
+
+/* The default ones come first, by spelling. Each has an opaque twin. */
+static binding bindings[MOST_BINDINGS], twins[MOST_BINDINGS];
+static bmx_function functions[MOST_BINDINGS][BMX_VARIANTS];
+static int binding_count;
+static binding *preferred_exports[SPELLINGS];
+
+/* Never held across a call of the loader or of a library. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void hold_bindings(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_bindings(bool is_child) {
+    (void)is_child;
+    pthread_mutex_unlock(&lock);
+}
+
+static binding *add_binding(spelling spelled, const bmx_function *own) {
+    const int number = binding_count++;
+    binding *b = &bindings[number], *twin = &twins[number];
+    b->number = number;
+    b->spelling = twin->spelling = spelled;
+    b->own = twin->own = functions[number];
+    b->family = twin->family = usual_families[spelled];
+    if (own)
+        b->family.own = memcpy((void *)functions[number], (const void *)own, sizeof *functions);
+    /* The widths at which nothing is cut off a value, and nothing is read past one. */
+    twin->family.integer_size = twin->family.is_fortran ? 4 : 8;
+    twin->is_opaque = true;
+    return b;
+}
+
+static void lock_bindings(void) {
+    on_fork(FORK_BINDINGS, hold_bindings, release_bindings);
+    hold_bindings();
+    while (binding_count < SPELLINGS)
+        add_binding((spelling)binding_count, NULL);
+}
+
+binding *default_binding(spelling spelled) {
+    if (!bindings[spelled].ready) {
+        lock_bindings();
+        pthread_mutex_unlock(&lock);
+    }
+    return &bindings[spelled];
+}
+
+binding *binding_with(spelling spelled, const bmx_function *own) {
+    lock_bindings();
+    binding *b = bindings;
+    while (b < bindings + binding_count &&
+           (b->spelling != spelled ||
+            memcmp((const void *)b->own, (const void *)own, sizeof *functions) != 0))
+        b++;
+    if (b == bindings + binding_count)
+        b = binding_count < MOST_BINDINGS ? add_binding(spelled, own) : NULL;
+    pthread_mutex_unlock(&lock);
+    return b;
+}
+
+static void set_shortcut(shortcut *cut, const shortcut *like) {
+    if (like) {
+        cut->function = like->function;
+        cut->is_fortran = like->is_fortran;
+    }
+    /* Pages that stay zero cost no memory. */
+    if (like || cut->most_products) {
+        __atomic_store_n(&cut->largest_side, like ? like->largest_side : 0, __ATOMIC_RELEASE);
+        cut->most_products = like ? like->most_products : 0;
+    }
+}
+
+static void renew_inlined_cuts(spelling spelled) {
+    const binding *b = exported[spelled].ready;
+    for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+        const bool is_open = b && b->cuts[variant].most_products &&
+                             is_usual(&b->family, &usual_families[spelled], variant);
+        set_shortcut(&inlined_cuts[spelled][variant], is_open ? &b->cuts[variant] : NULL);
+    }
+}
+
+void set_shortcuts(binding *b, const shortcut *cuts) {
+    lock_bindings();
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        set_shortcut(&b->cuts[variant], cuts ? &cuts[variant] : NULL);
+    if (exported[b->spelling].ready == b)
+        renew_inlined_cuts(b->spelling);
+    pthread_mutex_unlock(&lock);
+}
+
+void close_all_shortcuts(void) {
+    for (binding *b = bindings; b < bindings + MOST_BINDINGS; b++)
+        if (b->ready)
+            set_shortcuts(b, NULL);
+}
+
+static void set_exported(spelling spelled, binding *b) {
+    exported[spelled].ready = b;
+    renew_inlined_cuts(spelled);
+}
+
+void renew_exported(spelling spelled, binding *preferred) {
+    lock_bindings();
+    if (!preferred_exports[spelled])
+        preferred_exports[spelled] = preferred;
+    if (exported[spelled].ready == &bindings[spelled])
+        set_exported(spelled, NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+/* A library that calls itself by name comes back here while it is being probed. */
+static _Thread_local bool is_probing;
+
+static binding *prepare_own(binding *b) {
+    lock_bindings();
+    bmx_family learned = b->family;
+    pthread_mutex_unlock(&lock);
+    if (b->ready || (is_probing && learned.own))
+        return b->ready ? b->ready : &twins[b->number];
+    const bool was_probing = is_probing;
+    is_probing = true;
+    const bool is_known = !learned.own || probe_conventions(&learned);
+    is_probing = was_probing;
+    lock_bindings();
+    if (!b->ready) {
+        b->family = learned;
+        b->ready = is_known ? b : &twins[b->number];
+    }
+    pthread_mutex_unlock(&lock);
+    return b->ready;
+}
+
+static binding *prepare_exported(spelling spelled) {
+    bmx_function own[BMX_VARIANTS];
+    find_exported_functions(spelled, own);
+    binding *b = binding_with(spelled, own);
+    if (!b || b == &bindings[spelled])
+        b = preferred_exports[spelled] ? preferred_exports[spelled] : &bindings[spelled];
+    binding *ready = prepare_own(b);
+    lock_bindings();
+    if (b->ready)
+        set_exported(spelled, b->ready);
+    pthread_mutex_unlock(&lock);
+    return ready;
+}
+
+binding *prepare_binding(binding *b) {
+    UNCANCELLABLE;
+    const int error = errno;
+    const uintptr_t place = ((uintptr_t)b - (uintptr_t)exported) / sizeof *b;
+    binding *ready = place < SPELLINGS ? prepare_exported((spelling)place) : prepare_own(b);
+    errno = error;
+    return ready;
+}

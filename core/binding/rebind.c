@@ -1,0 +1,139 @@
+/* The exported symbols serve the BLAS of the global scope. An object that would have got another
+ * one has its imports pointed at thunks as it is loaded, before any of its code runs. So a tail
+ * call or a stored address finds the right library too. */
+#include "base/error.h"
+#include "base/ranks.h"
+#include "binding/scope.h"
+#include "binding/thunks.h"
+#include "elf/imports.h"
+#include "guest/handlers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+typedef struct {
+    bool is_found, is_exported;
+    binding *binding; /* NULL if there are too many */
+} found_binding;
+
+typedef struct {
+    scope scope;
+    found_binding by_spelling[SPELLINGS];
+} importer;
+
+static int compare_names(const void *name, const void *symbol) {
+    return strcmp(name, ((const standard_symbol *)symbol)->name);
+}
+
+static const standard_symbol *symbol_called(const char *name) {
+    if (*name < 'c' || *name > 'z')
+        return NULL;
+    return bsearch(name, standard_symbols, (size_t)standard_symbol_count, sizeof *standard_symbols,
+                   compare_names);
+}
+
+static bool is_bound_to_us(const scope *s, const char *name, void *current) {
+    const elf_object *object = &s->all->of[s->object], *ours = &s->all->of[s->ours];
+    const bool is_lazy = object_holds(object, current) && current != defined_in(object, name);
+    return is_lazy ? reaches_blasmux(s, name) : current == defined_in(ours, name);
+}
+
+static const found_binding *binding_of(importer *from, spelling spelled) {
+    found_binding *found = &from->by_spelling[spelled];
+    if (!found->is_found) {
+        bmx_function own[BMX_VARIANTS];
+        found->is_found = true;
+        found->is_exported = find_own_functions(&from->scope, spelled, own);
+        found->binding = found->is_exported ? NULL : binding_with(spelled, own);
+    }
+    return found;
+}
+
+static void *choose_function(const char *name, void *current, void *context) {
+    importer *from = context;
+    scope *s = &from->scope;
+    const standard_symbol *symbol = symbol_called(name);
+    if (!symbol || !is_bound_to_us(s, name, current))
+        return NULL;
+    if (symbol->variant == NO_VARIANT) {
+        void *own = defined_in(&s->all->of[s->object], name);
+        return own ? own : displaced_function(s, name);
+    }
+    const found_binding *found = binding_of(from, (spelling)symbol->spelling);
+    if (found->is_exported)
+        return NULL;
+    /* Without a thunk, the object bypasses us. */
+    void *thunk = found->binding ? thunk_for(found->binding, symbol->variant) : NULL;
+    return thunk ? thunk : displaced_function(s, name);
+}
+
+/* What is left goes to the exported symbols, which can serve one such library. */
+static void tell_of_failure(const importer *from, const char *path) {
+    notice("cannot rebind the BLAS calls of %s: mprotect: %s. If the program has several BLAS "
+           "libraries, these calls may reach the wrong one",
+           *path ? path : "the program", strerror(errno));
+    for (int spelled = 0; spelled < SPELLINGS; spelled++)
+        renew_exported((spelling)spelled, from->by_spelling[spelled].binding);
+}
+
+/* A library that dlopen adds to the global scope may become the exported symbols'. */
+static void note_definitions(const elf_object *object) {
+    for (const standard_symbol *symbol = standard_symbols;
+         symbol < standard_symbols + standard_symbol_count; symbol++)
+        if (BMX_ROUTINE_OF(symbol->variant) == BMX_DOT && defined_in(object, symbol->name))
+            renew_exported((spelling)symbol->spelling, NULL);
+}
+
+static void rebind_objects(const object_list *all, int first) {
+    importer from = {.scope = open_scope(all)};
+    const bool is_for_driver = is_driver_thread();
+    for (int at = first; at < all->count; at++) {
+        const elf_object *object = &all->of[at];
+        if (at == from.scope.ours)
+            continue;
+        move_scope(&from.scope, at);
+        memset(from.by_spelling, 0, sizeof from.by_spelling);
+        if (!rebind_imports(object, choose_function, &from))
+            tell_of_failure(&from, object->path);
+        if (first > 0)
+            note_definitions(object);
+        if (is_for_driver)
+            keep_from_handlers(object);
+    }
+    free(from.scope.local);
+}
+
+/* New objects are at the end of the list. If `initialised` is among them, this thread is the one
+ * that is loading them, and has relocated them all. An object that is seen twice does not change.
+ */
+static void rebind_new_objects(const void *initialised) {
+    static _Atomic unsigned long long seen_loads;
+    if (count_loads() == seen_loads)
+        return;
+    const int error = errno;
+    note_first_cores();
+    const object_list all = list_objects();
+    const unsigned long long added = all.loads - seen_loads;
+    const int first = added < (unsigned)all.count ? all.count - (int)added : 0;
+    int at = first;
+    while (at < all.count && !object_holds(&all.of[at], initialised))
+        at++;
+    if (at < all.count) {
+        seen_loads = all.loads;
+        if (is_global())
+            rebind_objects(&all, first);
+    }
+    free(all.of);
+    errno = error;
+}
+
+/* The C runtime's _init, in every object, calls this name if anything defines it: after relocation,
+ * before constructors, and under the loader's lock. It is gprof's hook, which a program built with
+ * -pg defines itself. */
+BMX_API void __gmon_start__(void) {
+    rebind_new_objects(__builtin_return_address(0));
+}
+
+__attribute__((constructor)) static void rebind_first_objects(void) {
+    rebind_new_objects(standard_symbols);
+}

@@ -1,0 +1,171 @@
+#include "binding/scope.h"
+
+#include <blasmux/base.h>
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A failed search must not show in the program's dlerror. */
+static void *look_up(void *handle, const char *name) {
+    void *found = dlsym(handle, name);
+    if (!found)
+        dlerror();
+    return found;
+}
+
+bool is_global(void) {
+    elf_object ours;
+    return find_object(standard_symbols, &ours) &&
+           object_holds(&ours, look_up(_r_debug.r_map, "bmx_version"));
+}
+
+static bool is_called(const elf_object *object, const char *name) {
+    const uintptr_t soname = dynamic_value(object, DT_SONAME);
+    return strcmp(basename(object->path), basename(name)) == 0 ||
+           (soname && strcmp(object->names + soname, name) == 0);
+}
+
+/* As conda's libblas.so.3 is for OpenBLAS. The loader takes the two names for one object. */
+static bool is_linked_as(const elf_object *object, const char *name) {
+    char path[PATH_MAX];
+    struct stat own, link;
+    snprintf(path, sizeof path, "%.*s%s", (int)(basename(object->path) - object->path),
+             object->path, basename(name));
+    return stat(path, &link) == 0 && stat(object->path, &own) == 0 && link.st_dev == own.st_dev &&
+           link.st_ino == own.st_ino;
+}
+
+static int place_of(const object_list *all, const char *needed) {
+    for (int at = 0; at < all->count; at++)
+        if (is_called(&all->of[at], needed))
+            return at;
+    for (int at = 0; at < all->count; at++)
+        if (is_linked_as(&all->of[at], needed))
+            return at;
+    return -1;
+}
+
+/* Moves *entry on, from the start of the dynamic section. NULL after the last. */
+static const char *next_needed(const elf_object *object, const Elf64_Dyn **entry) {
+    while (*entry && (*entry)->d_tag != DT_NULL)
+        if ((*entry)++->d_tag == DT_NEEDED)
+            return object->names + (*entry)[-1].d_un.d_val;
+    return NULL;
+}
+
+static bool needs(const elf_object *object, const elf_object *other) {
+    const Elf64_Dyn *entry = object->dynamic;
+    for (const char *name; (name = next_needed(object, &entry));)
+        if (is_called(other, name))
+            return true;
+    return false;
+}
+
+/* An object is loaded after the one that first needed it. */
+static int root_of(const object_list *all, int object) {
+    for (int at = 0; at < object; at++)
+        if (needs(&all->of[at], &all->of[object]))
+            return root_of(all, at);
+    return object;
+}
+
+static void add_local(scope *s, int object) {
+    int at = 0;
+    while (at < s->local_count && s->local[at] != object)
+        at++;
+    if (object >= 0 && at == s->local_count)
+        s->local[s->local_count++] = object;
+}
+
+static void need_local_scope(scope *s) {
+    if (s->local_count > 0 || !s->local)
+        return;
+    add_local(s, root_of(s->all, s->object));
+    for (int at = 0; at < s->local_count; at++) {
+        const elf_object *object = &s->all->of[s->local[at]];
+        const Elf64_Dyn *entry = object->dynamic;
+        for (const char *name; (name = next_needed(object, &entry));)
+            add_local(s, place_of(s->all, name));
+    }
+}
+
+scope open_scope(const object_list *all) {
+    scope s = {all, .local = calloc((size_t)all->count + 1, sizeof *s.local)};
+    while (s.ours < all->count && !object_holds(&all->of[s.ours], standard_symbols))
+        s.ours++;
+    return s;
+}
+
+void move_scope(scope *s, int object) {
+    s->object = object;
+    s->local_count = 0;
+}
+
+bool reaches_blasmux(const scope *s, const char *name) {
+    for (int at = 0; at < s->ours; at++)
+        if (defined_in(&s->all->of[at], name))
+            return false;
+    return true;
+}
+
+static void *local_function(scope *s, const char *name) {
+    need_local_scope(s);
+    for (int at = 0; at < s->local_count; at++) {
+        void *found = s->local[at] == s->ours ? NULL : defined_in(&s->all->of[s->local[at]], name);
+        if (found)
+            return found;
+    }
+    return NULL;
+}
+
+/* The drop-in's functions only lead back to ours. */
+static void *unless_dropin(void *function, elf_object *last_owner) {
+    if (!function || (!object_holds(last_owner, function) && !find_object(function, last_owner)))
+        return function;
+    return defined_in(last_owner, "bmx_private_dropin") ? NULL : function;
+}
+
+void *displaced_function(scope *s, const char *name) {
+    void *global = look_up(RTLD_NEXT, name);
+    return unless_dropin(global ? global : local_function(s, name), &(elf_object){0});
+}
+
+/* Such a caller was built against our headers, whatever else it finds. */
+static bool links_blasmux(const scope *s, int object) {
+    return needs(&s->all->of[object], &s->all->of[s->ours]);
+}
+
+bool find_own_functions(scope *s, spelling spelled, bmx_function own[BMX_VARIANTS]) {
+    const bool is_program = s->object == 0, is_linked = links_blasmux(s, s->object);
+    bool has_global = false, has_local = false, has_own = false;
+    elf_object owner = {0};
+    memset((void *)own, 0, BMX_VARIANTS * sizeof *own);
+    for (const standard_symbol *symbol = standard_symbols;
+         !is_linked && symbol < standard_symbols + standard_symbol_count; symbol++) {
+        if (symbol->spelling != (int)spelled || symbol->variant == NO_VARIANT ||
+            !reaches_blasmux(s, symbol->name))
+            continue;
+        void *global = look_up(RTLD_NEXT, symbol->name);
+        void *local = global || is_program ? NULL : local_function(s, symbol->name);
+        own[symbol->variant] = (bmx_function)unless_dropin(global ? global : local, &owner);
+        has_global |= global != NULL;
+        has_local |= local != NULL;
+        has_own |= own[symbol->variant] != NULL;
+    }
+    return links_blasmux(s, 0) ? !has_own : is_program || (has_global && !has_local);
+}
+
+/* Only the objects before ours are read, which stay loaded while other threads unload theirs. */
+void find_exported_functions(spelling spelled, bmx_function own[BMX_VARIANTS]) {
+    const object_list all = is_global() ? list_objects() : (object_list){0};
+    scope s = open_scope(&all);
+    memset((void *)own, 0, BMX_VARIANTS * sizeof *own);
+    if (s.ours < all.count)
+        find_own_functions(&s, spelled, own);
+    free(s.local);
+    free(all.of);
+}

@@ -1,0 +1,33 @@
+/* What the loader would have bound a name to, had libblasmux not been there. It searches the global
+ * scope, and then, breadth first, the object that dlopen was asked for and all that this needs. */
+#ifndef BINDING_SCOPE_H
+#define BINDING_SCOPE_H
+
+#include "binding/symbols.h"
+#include "elf/object.h"
+
+/* The loaded objects, as one of them sees them. */
+typedef struct {
+    const object_list *all;
+    int object, ours; /* places in that list */
+    int *local, local_count;
+} scope;
+
+/* Whether libblasmux is in the global scope, where it can displace another library. */
+bool is_global(void);
+
+/* The scope of the program at first. Free `local`. */
+scope open_scope(const object_list *all);
+void move_scope(scope *s, int object);
+
+/* False where an object before libblasmux defines the name. */
+bool reaches_blasmux(const scope *s, const char *name);
+
+/* NULL if that is the drop-in's, or nobody's. */
+void *displaced_function(scope *s, const char *name);
+
+/* The same for each variant. True if the exported symbols serve just these, and always will. */
+bool find_own_functions(scope *s, spelling spelled, bmx_function own[BMX_VARIANTS]);
+void find_exported_functions(spelling spelled, bmx_function own[BMX_VARIANTS]);
+
+#endif

@@ -1,0 +1,24 @@
+#include "binding/thunks.h"
+
+/* Generated. */
+extern const bmx_function bound_fortran[BMX_VARIANTS], bound_cblas[BMX_VARIANTS];
+
+HIDDEN extern char thunk_code[];
+
+HIDDEN struct {
+    const binding *binding;
+    bmx_function target;
+} thunk_data[THUNKS + 1];
+
+void *thunk_for(const binding *b, int variant) {
+    static uint16_t numbers[MOST_BINDINGS][BMX_VARIANTS]; /* from 1 */
+    static uint16_t used;
+    uint16_t *number = &numbers[b->number][variant];
+    if (!*number && used < THUNKS) {
+        thunk_data[used].binding = b;
+        thunk_data[used].target =
+            (usual_families[b->spelling].is_fortran ? bound_fortran : bound_cblas)[variant];
+        *number = ++used;
+    }
+    return *number ? thunk_code + (size_t)(*number - 1) * THUNK_BYTES : NULL;
+}

@@ -1,0 +1,19 @@
+#ifndef BINDING_THUNKS_H
+#define BINDING_THUNKS_H
+
+#define THUNK_BYTES 20
+#if defined(__x86_64__) || defined(__aarch64__)
+#define THUNKS 4096
+#else
+#define THUNKS 0
+#endif
+
+#ifndef __ASSEMBLER__
+#include "binding/binding.h"
+
+/* A function that passes its arguments, and the binding, to the variant's bound function. NULL once
+ * there are no more. The loader's lock keeps callers apart. */
+void *thunk_for(const binding *b, int variant);
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+/* Keeps drivers from taking the program's signals, as PoCL and LLVM would. */
+#ifndef GUEST_HANDLERS_H
+#define GUEST_HANDLERS_H
+
+#include "elf/object.h"
+
+#include <signal.h>
+
+/* Marks the calling thread, and those that it starts. */
+void become_driver_thread(void);
+bool is_driver_thread(void);
+
+/* The object can no longer set a handler from such a thread. From the program's, it still can. */
+void keep_from_handlers(const elf_object *object);
+
+/* For where we hear of no object as it is loaded. */
+typedef struct {
+    unsigned long long loads;
+    struct sigaction actions[NSIG];
+} saved_handlers;
+
+void save_handlers(saved_handlers *saved);
+/* Undoes what the objects that have been loaded since then did, and keeps them from doing more. */
+void restore_handlers(const saved_handlers *saved);
+
+#endif
