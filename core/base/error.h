@@ -5,6 +5,8 @@
 #include <blasmux/base.h>
 
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 
 enum { MESSAGE_SIZE = 640 };
 
@@ -29,6 +31,14 @@ bmx_status blame(const char *function, bmx_status status);
 /* As the public headers spell it. */
 const char *type_name(bmx_type type);
 
+/* Whether descriptor 0, 1 or 2 is still a standard stream, and not a file of the program's that
+ * got the number because the stream was closed. */
+bool is_standard_stream(int file);
+
+/* Writes all of the text, and raises no signal in the program. Gives 0 or an error number. */
+int write_without_signals(int file, const char *text, size_t length);
+
+/* A line on stderr, if the process has one. It keeps errno. */
 void notice(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif
