@@ -49,7 +49,7 @@ static void read_settings(void) {
     current.trace = variable("BLASMUX_TRACE");
     current.profile = variable("BLASMUX_PROFILE");
     current.verify = variable("BLASMUX_VERIFY");
-    current.ledger = variable("BLASMUX_PRIVATE_LEDGER");
+    current.trace_folder = variable("BLASMUX_PRIVATE_TRACE_FOLDER");
     current.strict = read_switch("BLASMUX_STRICT");
     current.verify_every = most(1, read_size("BLASMUX_VERIFY_EVERY", 1, "a count from 1 up"));
     current.device_memory =

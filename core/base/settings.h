@@ -7,7 +7,8 @@
 
 /* A text is NULL where its variable is unset or empty. */
 typedef struct {
-    const char *backend, *trace, *profile, *verify, *ledger;
+    const char *backend, *trace, *profile, *verify;
+    const char *trace_folder; /* the start of `trace` that is no pattern, from `blasmux run` */
     int64_t verify_every;
     int64_t device_memory; /* 0 for no cap */
     bool strict;

@@ -1,5 +1,6 @@
 #include "observe/ledger.h"
 
+#include "base/text.h"
 #include "routine/routine.h"
 
 #include <stdio.h>
@@ -64,4 +65,22 @@ int ledger_rows(const ledger *book, const profile_row **rows) {
     qsort(found, count, sizeof *found, costlier_first);
     *rows = found;
     return (int)count;
+}
+
+void put_place(FILE *file, const profile_row *row) {
+    fprintf(file, "{\"routine\":\"%s\",\"backend\":", row->routine);
+    put_json_string(file, row->backend);
+    fprintf(file, row->device < 0 ? ",\"device\":\"none\"" : ",\"device\":%d", row->device);
+}
+
+void put_profile(FILE *file, const ledger *book) {
+    const profile_row *rows;
+    const int count = ledger_rows(book, &rows);
+    const locale_t before = uselocale(plain_locale());
+    for (const profile_row *row = rows; row < rows + count; row++) {
+        put_place(file, row);
+        fprintf(file, ",\"calls\":%.0f,\"seconds\":%.9f,\"gflops\":%.6g,\"bytes_moved\":%.0f}\n",
+                row->calls, row->seconds, gflops_of(row), row->bytes);
+    }
+    uselocale(before);
 }

@@ -6,8 +6,12 @@
 #include <blasmux/backend.h>
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum { LEDGER_DEVICES = 16, LABEL_SIZE = 32 };
+
+/* Flops that are large work in a program of any length. Counting stops there. */
+#define AMPLE_WORK INT64_C(10000000000)
 
 typedef struct {
     _Atomic double calls, seconds, flops, bytes;
@@ -22,7 +26,8 @@ typedef struct {
 
 typedef struct {
     bool wants_profile;
-    atomic_bool was_loaded, was_called;
+    atomic_bool was_loaded, was_called, uses_native;
+    _Atomic int64_t work, work_nanoseconds; /* of the standard calls that took the long way */
     _Atomic int64_t compared, skipped, differing;
     device_totals devices[LEDGER_DEVICES];
 } ledger;
@@ -33,10 +38,20 @@ typedef struct {
     double calls, seconds, flops, bytes;
 } profile_row;
 
+static inline double gflops_of(const profile_row *row) {
+    return row->flops > 0 ? 1e-9 * row->flops / row->seconds : 0;
+}
+
 /* Adds the row's figures. */
 void ledger_add(ledger *book, int variant, const profile_row *row);
 
 /* Costliest first. The rows last until the next call. */
 int ledger_rows(const ledger *book, const profile_row **rows);
+
+/* Starts a line of JSON with the row's routine, backend and device. */
+void put_place(FILE *file, const profile_row *row);
+
+/* A line of JSON for each row. */
+void put_profile(FILE *file, const ledger *book);
 
 #endif

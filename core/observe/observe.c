@@ -4,11 +4,12 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "letters.h"
+#include "observe/files.h"
+#include "observe/trace_file.h"
 #include "routine/call.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,58 +17,29 @@
 #include <unistd.h>
 
 static ledger own, *shared;
-static bool is_forked, observes;
-static _Atomic int trace_file = -1;
-static atomic_bool must_open_trace;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-/* A child of fork whose file name has no %p gets ".PID" added, so that the two do not mix. */
-static int open_named(const char *variable, const char *pattern, int flags) {
-    char path[PATH_MAX + 32];
-    size_t length = 0;
-    for (const char *at = pattern; *at && length < PATH_MAX; at++)
-        if (at[0] == '%' && at[1] == 'p' && ++at)
-            length += (size_t)snprintf(path + length, 16, "%d", getpid());
-        else
-            path[length++] = *at;
-    const bool needs_suffix =
-        is_forked && !strstr(pattern, "%p") && strncmp(pattern, "/dev/", 5) != 0;
-    path[length] = '\0';
-    if (needs_suffix)
-        snprintf(path + length, 16, ".%d", getpid());
-    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
-    if (file < 0)
-        notice("%s: cannot write %s: %s", variable, path, strerror(errno));
-    return file;
-}
-
-static void hold_observers(void) {
-    pthread_mutex_lock(&lock);
-}
+static bool observes;
 
 static void release_observers(bool is_child) {
     if (is_child) {
-        is_forked = true;
+        note_fork();
         memset(&own, 0, sizeof own);
-        if (trace_file >= 0) {
-            close(atomic_exchange(&trace_file, -1));
-            must_open_trace = true;
-        }
     }
-    pthread_mutex_unlock(&lock);
+    release_trace_file(is_child);
 }
 
+/* Not through the_settings(): this runs at load time, and they are read at the first call. */
 static void map_shared_ledger(void) {
-    const char *path = the_settings()->ledger;
-    const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    const int saved_errno = errno;
+    const char *path = secure_getenv("BLASMUX_PRIVATE_LEDGER");
+    const int file = path ? open_private(path, O_RDWR) : -1;
     struct stat status;
-    if (file < 0)
-        return;
-    if (fstat(file, &status) == 0 && status.st_size == sizeof *shared) {
+    if (file >= 0 && fstat(file, &status) == 0 && status.st_size == sizeof *shared) {
         void *mapped = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
         shared = mapped == MAP_FAILED ? NULL : mapped;
     }
-    close(file);
+    if (file >= 0)
+        close(file);
+    errno = saved_errno;
 }
 
 ledger *the_ledger(void) {
@@ -78,16 +50,15 @@ ledger *the_ledger(void) {
 
 __attribute__((constructor)) static void note_loading(void) {
     /* A child that is forked before the first call needs files of its own too. */
-    on_fork(FORK_OBSERVERS, hold_observers, release_observers);
+    on_fork(FORK_OBSERVERS, hold_trace_file, release_observers);
     /* So that `blasmux run` can tell a program that never loaded us from one that made no call. */
-    if (secure_getenv("BLASMUX_PRIVATE_LEDGER"))
-        the_ledger()->was_loaded = true;
+    if (the_ledger() == shared)
+        shared->was_loaded = true;
 }
 
 static void start_observing(void) {
     const settings *given = the_settings();
     the_ledger()->was_called = true;
-    must_open_trace = given->trace != NULL;
     observes = given->trace || given->profile || given->verify || the_ledger()->wants_profile;
 }
 
@@ -95,6 +66,21 @@ bool is_observing(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_observing);
     return observes;
+}
+
+void observe_work(const bmx_call *call, double seconds) {
+    /* Past the limit, threads and processes only read the ledger's cache line. */
+    if (!shared || shared->work >= AMPLE_WORK)
+        return;
+    /* A copy or a swap has no flops, so it counts by its elements. */
+    const double flops = flops_of(call);
+    const double work = flops > 0 ? flops : bytes_written(call) / (double)size_of(call->type);
+    shared->work += (int64_t)work;
+    shared->work_nanoseconds += (int64_t)(1e9 * seconds);
+}
+
+void observe_native(void) {
+    the_ledger()->uses_native = true;
 }
 
 observation observe_start(void) {
@@ -119,28 +105,10 @@ void put_arguments(FILE *file, const bmx_call *call, const char *format, const c
     }
 }
 
-static void put_place(FILE *file, const profile_row *row) {
-    fprintf(file, "{\"routine\":\"%s\",\"backend\":", row->routine);
-    put_json_string(file, row->backend);
-    fprintf(file, row->device < 0 ? ",\"device\":\"none\"" : ",\"device\":%d", row->device);
-}
-
-static int current_trace_file(void) {
-    if (must_open_trace) {
-        pthread_mutex_lock(&lock);
-        if (must_open_trace)
-            trace_file = open_named("BLASMUX_TRACE", the_settings()->trace, O_APPEND);
-        must_open_trace = false;
-        pthread_mutex_unlock(&lock);
-    }
-    return trace_file;
-}
-
 /* One write for a line keeps threads apart, and loses nothing if the program crashes. */
 static void trace(const profile_row *row, const bmx_call *call, const char *reason, traffic moved) {
-    const int file = current_trace_file();
     char text[1024];
-    FILE *line = file >= 0 ? fmemopen(text, sizeof text, "w") : NULL;
+    FILE *line = is_tracing() ? fmemopen(text, sizeof text, "w") : NULL;
     if (!line)
         return;
     const locale_t before = uselocale(plain_locale());
@@ -151,20 +119,19 @@ static void trace(const profile_row *row, const bmx_call *call, const char *reas
     uselocale(before);
     const long length = ftell(line);
     fclose(line);
-    const ssize_t written = TEMP_FAILURE_RETRY(write(file, text, (size_t)length));
-    /* A write that is cut short sets no errno. */
-    if (written != length && atomic_exchange(&trace_file, -1) >= 0)
-        notice("BLASMUX_TRACE: the trace stops here: %s", strerror(written < 0 ? errno : ENOSPC));
+    write_trace(text, (size_t)length);
 }
 
 static void record(const profile_row *row, const bmx_call *call, const char *reason,
                    traffic moved) {
+    const int saved_errno = errno;
     const int variant = BMX_VARIANT(call->routine, call->type);
     if (the_settings()->profile)
         ledger_add(&own, variant, row);
     if (shared && shared->wants_profile)
         ledger_add(shared, variant, row);
     trace(row, call, reason, moved);
+    errno = saved_errno;
 }
 
 void observe_end(const observation *started, const bmx_call *call, choice where) {
@@ -190,23 +157,25 @@ void observe_scalar(bmx_routine routine, bmx_type type) {
     the_ledger()->skipped += the_settings()->verify != NULL;
 }
 
+static int write_rows(int file) {
+    char *text = NULL;
+    size_t length;
+    FILE *lines = open_memstream(&text, &length);
+    if (!lines)
+        return errno;
+    put_profile(lines, &own);
+    const int error = fclose(lines) == 0 ? write_without_signals(file, text, length) : errno;
+    free(text);
+    return error;
+}
+
 static void write_profile(void) {
-    const int descriptor = open_named("BLASMUX_PROFILE", the_settings()->profile, O_TRUNC);
-    FILE *file = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
-    if (!file)
+    const int file = open_output("BLASMUX_PROFILE", the_settings()->profile, NULL, O_TRUNC);
+    if (file < 0)
         return;
-    const profile_row *rows;
-    const int count = ledger_rows(&own, &rows);
-    const locale_t before = uselocale(plain_locale());
-    for (const profile_row *row = rows; row < rows + count; row++) {
-        put_place(file, row);
-        fprintf(file, ",\"calls\":%.0f,\"seconds\":%.9f,\"gflops\":%.6g,\"bytes_moved\":%.0f}\n",
-                row->calls, row->seconds, row->flops > 0 ? 1e-9 * row->flops / row->seconds : 0,
-                row->bytes);
-    }
-    uselocale(before);
-    if (fclose(file) != 0)
-        notice("BLASMUX_PROFILE: the profile is incomplete: %s", strerror(errno));
+    const int error = write_rows(file);
+    if (close(file) != 0 || error)
+        notice("BLASMUX_PROFILE: the profile is incomplete: %s", strerror(error ? error : errno));
 }
 
 __attribute__((destructor)) static void report_at_exit(void) {

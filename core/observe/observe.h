@@ -28,6 +28,13 @@ void observe_end(const observation *started, const bmx_call *call, choice where)
 /* For rotg and rotmg, which run in the library itself. */
 void observe_scalar(bmx_routine routine, bmx_type type);
 
+/* After each standard call that took the long way, so that `blasmux run` can tell whether the
+ * program's large work reached us. The call has its views. Any thread may call it. */
+void observe_work(const bmx_call *call, double seconds);
+
+/* The program uses the native API, whose work is not counted. */
+void observe_native(void);
+
 /* The flags and sizes, each in `format`: a separator, the name, then the value with its quotes. */
 void put_arguments(FILE *file, const bmx_call *call, const char *format, const char *quote);
 

@@ -1,0 +1,105 @@
+#include "observe/trace_file.h"
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "observe/files.h"
+#include "observe/names.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* F_SETSIG marks our open file: it has no effect without O_ASYNC, and no program would choose this
+ * signal. An inode could not tell ours from the program's own opening of the same file. */
+enum { MARK = SIGKILL };
+
+static _Atomic int descriptor = -1;
+static atomic_bool has_stopped;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Under the lock. */
+static bool was_opened;
+static struct stat first_file;
+
+static bool is_ours(int file) {
+    return file >= 0 && fcntl(file, F_GETSIG) == MARK;
+}
+
+static void stop(int error) {
+    if (!atomic_exchange(&has_stopped, true))
+        notice("BLASMUX_TRACE: the trace stops here: %s", strerror(error));
+}
+
+/* A name such as /dev/fd/5 leads to a file of the program's once it has reused that number. */
+static bool leads_elsewhere(const char *name) {
+    struct stat now;
+    return was_opened && descriptor_named(name) >= 0 &&
+           (stat(name, &now) != 0 || now.st_dev != first_file.st_dev ||
+            now.st_ino != first_file.st_ino);
+}
+
+static void open_trace(void) {
+    const settings *given = the_settings();
+    if (leads_elsewhere(given->trace)) {
+        stop(EBADF);
+        return;
+    }
+    /* The reader of a named pipe may have left when we were closed: do not wait for another. */
+    const int file = open_output("BLASMUX_TRACE", given->trace, given->trace_folder,
+                                 O_APPEND | (was_opened ? O_NONBLOCK : 0));
+    if (file < 0) {
+        has_stopped = true;
+    } else if (fcntl(file, F_SETFL, O_APPEND) != 0 || fcntl(file, F_SETSIG, MARK) != 0 ||
+               fstat(file, &first_file) != 0) {
+        stop(errno);
+        close(file);
+    } else {
+        was_opened = true;
+        descriptor = file;
+    }
+}
+
+static int current_descriptor(void) {
+    const int file = descriptor;
+    if (is_ours(file))
+        return file;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_mutex_lock(&lock);
+    if (!has_stopped && !is_ours(descriptor))
+        open_trace();
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
+    return has_stopped ? -1 : descriptor;
+}
+
+bool is_tracing(void) {
+    return the_settings()->trace && !has_stopped;
+}
+
+void write_trace(const char *line, size_t length) {
+    const int file = current_descriptor();
+    const int error = file >= 0 ? write_without_signals(file, line, length) : 0;
+    /* EBADF: another thread has just closed it, and the next line opens it again. */
+    if (error && error != EBADF)
+        stop(error);
+}
+
+void hold_trace_file(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void release_trace_file(bool is_child) {
+    if (is_child) {
+        const int saved_errno = errno;
+        const int file = atomic_exchange(&descriptor, -1);
+        if (is_ours(file))
+            close(file);
+        errno = saved_errno;
+    }
+    pthread_mutex_unlock(&lock);
+}
