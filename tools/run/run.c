@@ -1,0 +1,100 @@
+/* blasmux run: an unmodified program over blasmux. */
+#include "run/run.h"
+
+#include "catalog.h"
+#include "private.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    char *trace, *profile; /* the files' names, or NULL */
+    bool prints_profile, verifies;
+} run_options;
+
+static void set_backends(const char *variable, const char *list) {
+    const char *first;
+    if (bmx_private_member(list, 0, &first) != BMX_OK)
+        refuse("%s", bmx_error());
+    setenv(variable, list, 1);
+}
+
+/* Most options are the library's variables, and are set here. */
+static run_options read_options(int argc, char **argv) {
+    static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
+                                            {"strict", no_argument, NULL, 's'},
+                                            {"verify", optional_argument, NULL, 'v'},
+                                            {"verify-every", required_argument, NULL, 'e'},
+                                            {"trace", required_argument, NULL, 't'},
+                                            {"profile", optional_argument, NULL, 'p'},
+                                            {NULL, 0, NULL, 0}};
+    run_options given = {0};
+    bool samples = false;
+    for (int option; (option = next_option(argc, argv, "+", options)) != -1;) {
+        const char *value = optarg ? optarg : "";
+        if (option == 'b')
+            set_backends("BLASMUX_BACKEND", value);
+        else if (option == 's')
+            setenv("BLASMUX_STRICT", "1", 1);
+        else if (option == 'v')
+            set_backends("BLASMUX_VERIFY", *value ? value : catalog[0].name);
+        else if (option == 'e' && integer_option("--verify-every", value, 1, INT32_MAX))
+            samples = setenv("BLASMUX_VERIFY_EVERY", value, 1) == 0;
+        else if (option == 't')
+            given.trace = optarg;
+        else if (option == 'p' && optarg)
+            given.profile = optarg;
+        else if (option == 'p')
+            given.prints_profile = true;
+    }
+    if (optind == argc)
+        refuse("name a program, as in: blasmux run -- python script.py");
+    if (samples)
+        setenv("BLASMUX_VERIFY", catalog[0].name, 0);
+    const char *checker = getenv("BLASMUX_VERIFY");
+    given.verifies = checker && *checker;
+    return given;
+}
+
+static int run(int argc, char **argv) {
+    reserve_standard_streams();
+    const run_options given = read_options(argc, argv);
+    const char *program = argv[optind];
+    if (given.trace)
+        arrange_trace(given.trace);
+    FILE *profile = given.profile ? open_profile(given.profile) : NULL;
+    ledger *book = share_ledger();
+    book->wants_profile = given.prints_profile || profile;
+    arrange_preload();
+
+    const outcome ended = run_to_end(argv + optind);
+
+    report_signal(program, ended.status);
+    if (!book->was_called)
+        report_silence(book, program);
+    else if (given.prints_profile)
+        print_profile(book);
+    if (profile)
+        save_profile(book, profile, given.profile);
+    const bool is_sound = !given.verifies || report_verification(book);
+    if (was_bypassed(book, &ended, sysconf(_SC_NPROCESSORS_ONLN)))
+        report_bypass(book, program, &ended, given.verifies);
+    const int status = pass_on_status(ended.status);
+    return status == 0 && !is_sound ? EXIT_FAILURE : status;
+}
+
+const subcommand run_command = {
+    "run", "run an unmodified program over blasmux",
+    "usage: blasmux run [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
+    "Runs a dynamically linked program with its BLAS calls going through blasmux, and passes on\n"
+    "signals and its exit status.\n\n"
+    "  --backend LIST      as BLASMUX_BACKEND: cpu, cuda, opencl:gpu, auto...\n"
+    "  --strict            as BLASMUX_STRICT: abort where a call would fall back to the CPU\n"
+    "  --verify[=BACKEND]  repeat each call there (default cpu) and report differences; exits\n"
+    "                      with 1 on a difference, or if nothing was compared\n"
+    "  --verify-every K    verify only every K-th call\n"
+    "  --trace FILE        as BLASMUX_TRACE: append a line of JSON per call; %p is the process id\n"
+    "  --profile           print calls, time, GFLOP/s and bytes moved per routine and backend\n"
+    "  --profile=FILE      write those rows to FILE as JSON lines, and print their totals\n\n"
+    "example: blasmux run --backend cuda --verify -- python script.py\n",
+    run};
