@@ -61,6 +61,7 @@ static void run(journey *j, const bmx_call *call) {
     }
     if (j->where.device == first)
         route_learn(first, call, seconds_now() - start);
+    observe_work(call, seconds_now() - start);
 }
 
 static void run_observed(journey *j, const bmx_call *call) {
