@@ -72,10 +72,8 @@ void observe_work(const bmx_call *call, double seconds) {
     /* Past the limit, threads and processes only read the ledger's cache line. */
     if (!shared || shared->work >= AMPLE_WORK)
         return;
-    /* A copy or a swap has no flops, so it counts by its elements. */
-    const double flops = flops_of(call);
-    const double work = flops > 0 ? flops : bytes_written(call) / (double)size_of(call->type);
-    shared->work += (int64_t)work;
+    /* Flops and not bytes: NumPy copies each matrix through BLAS on its way to LAPACK. */
+    shared->work += (int64_t)flops_of(call);
     shared->work_nanoseconds += (int64_t)(1e9 * seconds);
 }
 

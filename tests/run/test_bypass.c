@@ -12,19 +12,20 @@ static const struct {
     long cores;
     bool uses_native, warns;
 } rows[] = {
-    {"tiny calls, and a long solve", 5, 5, 100, 0, 2, .warns = true},
-    {"the same on many cores", 2, 120, 100, 0, 64, .warns = true},
-    {"the same on a loaded machine", 20, 4, 100, 0, 2, .warns = true},
+    {"tiny calls, and a long solve", 5, 5, 100, 1e-6, 2, .warns = true},
+    {"the same on many cores", 2, 120, 100, 1e-6, 64, .warns = true},
+    {"the same on a loaded machine", 20, 4, 100, 1e-6, 2, .warns = true},
     {"one modest product, and minutes of solving", 300, 300, 2e8, 0.01, 2, .warns = true},
-    {"short", 1, 1, 100, 0, 2, .warns = false},
-    {"short, on many cores", 0.5, 30, 100, 0, 64, .warns = false},
-    {"asleep", 600, 5, 100, 0, 2, .warns = false},
-    {"asleep, once its threads have spun", 3, 7, 100, 0, 64, .warns = false},
+    {"only copies, and a long solve", 5, 5, 0, 0.1, 2, .warns = true},
+    {"short", 1, 1, 100, 1e-6, 2, .warns = false},
+    {"short, on many cores", 0.5, 30, 100, 1e-6, 64, .warns = false},
+    {"asleep", 600, 5, 100, 1e-6, 2, .warns = false},
+    {"asleep, once its threads have spun", 3, 7, 100, 1e-6, 64, .warns = false},
     {"a large product, and other work", 10, 10, 2e9, 0.1, 2, .warns = false},
     {"large products, and an hour of other work", 3600, 3600, 1e10, 0.5, 2, .warns = false},
     {"tiny calls that compile kernels", 10, 10, 100, 9, 2, .warns = false},
     {"no standard call", 5, 5, 0, 0, 2, .warns = false},
-    {"tiny calls beside the native API", 5, 5, 100, 0, 2, .uses_native = true, .warns = false},
+    {"tiny calls beside the native API", 5, 5, 100, 1e-6, 2, .uses_native = true, .warns = false},
 };
 
 static void only_long_programs_with_little_work_are_told(void **state) {

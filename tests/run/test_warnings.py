@@ -7,7 +7,7 @@ from launching import RUN, launch, python
 
 WARNING = "no large work reached blasmux"
 # More CPU time than a short program has on this machine.
-LONG = 2.3 + 0.1 * os.cpu_count()
+LONG = 2.6 + 0.1 * os.cpu_count()
 SOLVER = f"""
 import os, numpy
 a = numpy.random.rand(600, 600)
@@ -24,10 +24,11 @@ def test_a_script_that_spends_its_time_in_numpys_lapack(wheel_python):
 
 
 def test_verify_says_how_little_it_saw():
-    program = python(f"multiply(2); multiply(3); compute({LONG})")
+    copy = "process.cblas_dcopy(9, bytes(72), 1, ctypes.create_string_buffer(72), 1)"
+    program = python(f"multiply(2); multiply(3); {copy}; compute({LONG})")
     done = launch([*RUN, "--backend=faulty", "--verify", *program])
     assert done.returncode == 0
-    assert "2 calls compared" in done.stderr
+    assert "3 calls compared" in done.stderr
     assert re.search(f"verify: saw very little .* {2 * 2**3 + 2 * 3**3} flops", done.stderr)
 
 

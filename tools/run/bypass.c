@@ -14,7 +14,7 @@ static const double min_load = 0.1;
 static const double min_flops_per_second = 5e7;
 
 bool was_bypassed(const ledger *book, const outcome *ended, long cores) {
-    if (book->work == 0 || book->work >= AMPLE_WORK || book->uses_native)
+    if (book->work_nanoseconds == 0 || book->work >= AMPLE_WORK || book->uses_native)
         return false;
     const double inside = 1e-9 * (double)book->work_nanoseconds;
     const double seconds = ended->seconds - inside;
