@@ -75,8 +75,10 @@ static void run(journey *j) {
         j->where = fall_back(j->binding, first);
         run_on_host(j);
     }
+    const double seconds = seconds_now() - start;
     if (j->where.device == first)
-        route_learn(first, j->call, seconds_now() - start);
+        route_learn(first, j->call, seconds);
+    observe_work(j->call, seconds);
 }
 
 static void run_observed(journey *j) {

@@ -7,6 +7,7 @@
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { FORTRAN_NAME_LENGTH = 6, LONGEST_NAME = 32 };
 
@@ -119,7 +120,10 @@ void bmx_private_cblas_xerbla(int position, const char *routine, const char *for
         tell_pending();
     } else {
         notice("on entry to %s, parameter number %d had an illegal value", routine, position);
-        vfprintf(stderr, format, arguments);
+        char text[MESSAGE_SIZE];
+        vsnprintf(text, sizeof text, format, arguments);
+        if (is_standard_stream(STDERR_FILENO))
+            write_without_signals(STDERR_FILENO, text, strlen(text));
     }
 }
 
