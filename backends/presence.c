@@ -53,14 +53,15 @@ static bool lists_gpu_driver(const char *icd_file) {
     return names_gpu_driver(library);
 }
 
-/* The variables are those of ocl-icd and of Khronos's loader. Where they name anything but a folder,
- * the user has chosen the drivers. */
+/* The variables are those of ocl-icd and of Khronos's loader. Where they name anything but a
+ * folder, the user has chosen the drivers. */
 static bool has_opencl_gpu_driver(void) {
     const char *folder = secure_getenv("OCL_ICD_VENDORS");
     char pattern[PATH_MAX];
     if (!folder || !*folder)
         folder = secure_getenv("OPENCL_VENDOR_PATH");
-    snprintf(pattern, sizeof pattern, "%s/*.icd", folder && *folder ? folder : "/etc/OpenCL/vendors");
+    snprintf(pattern, sizeof pattern, "%s/*.icd",
+             folder && *folder ? folder : "/etc/OpenCL/vendors");
     if (secure_getenv("OCL_ICD_FILENAMES") || !any_file(pattern, NULL))
         return !folder || names_gpu_driver(folder);
     return any_file(pattern, lists_gpu_driver);

@@ -30,12 +30,16 @@ def given(parameter: Parameter, fortran: bool) -> str:
 def wide(variant: Variant, fortran: bool) -> Signature:
     plain = (signatures.fortran if fortran else signatures.cblas)(variant, "int64_t")
     listed = [
-        replace(p, name=given(p, fortran), type="const void *" if fortran and is_integer(p) else p.type)
+        replace(
+            p, name=given(p, fortran), type="const void *" if fortran and is_integer(p) else p.type
+        )
         for p in plain.parameters
     ]
     if fortran and variant.returns_complex:
         listed.append(Parameter("spare", "", "spare", "const void *"))
-    return Signature("real_result" if fortran and plain.returns == "float" else plain.returns, listed)
+    return Signature(
+        "real_result" if fortran and plain.returns == "float" else plain.returns, listed
+    )
 
 
 def padding(signature: Signature) -> int:

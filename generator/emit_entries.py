@@ -46,7 +46,7 @@ def entry(variant: Variant, spelling: Spelling) -> str:
     after = " NO_TAIL_CALL;" if is_inlined and variant.routine.has_layout else ""
     declared = signature.declare("entry_" + name)
     return (
-        f'static {declared} {{\n{inlined_short_cut(variant, spelling) if is_inlined else ""}'
+        f"static {declared} {{\n{inlined_short_cut(variant, spelling) if is_inlined else ''}"
         f"    {'' if signature.returns == 'void' else 'return '}{call};{after}\n}}\n"
         f'BMX_API {signature.declare("exported_" + name)} __asm__("{name}") '
         f'__attribute__((alias("entry_{name}")));\n'

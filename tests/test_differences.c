@@ -211,6 +211,69 @@ TEST(a_dot_raises_the_flags_that_the_reference_does) {
     }
 }
 
+enum { SIDE = 5, ROUTINES_WITH_TRANS = 9 };
+
+static void call_with_trans(int routine, CBLAS_LAYOUT layout, CBLAS_TRANSPOSE trans, const void *a,
+                            const void *b, void *c) {
+    const double complex alpha = 2 - I, beta = I;
+    const int m = SIDE - 1, n = SIDE - 2;
+    if (routine == 0)
+        cblas_zgemm(layout, trans, PLAIN, m, n, SIDE, &alpha, a, SIDE, b, SIDE, &beta, c, SIDE);
+    else if (routine == 1)
+        cblas_zgemm(layout, CblasTrans, trans, m, n, SIDE, &alpha, b, SIDE, a, SIDE, &beta, c,
+                    SIDE);
+    else if (routine == 2)
+        cblas_zgemmt(layout, CblasUpper, trans, PLAIN, m, n, &alpha, a, SIDE, b, SIDE, &beta, c,
+                     SIDE);
+    else if (routine == 3)
+        cblas_zgemv(layout, trans, m, n, &alpha, a, SIDE, b, 1, &beta, c, 2);
+    else if (routine == 4)
+        cblas_zgbmv(layout, trans, m, n, 1, 2, &alpha, a, SIDE, b, 1, &beta, c, 1);
+    else if (routine == 5)
+        cblas_ztpmv(layout, CblasLower, trans, CblasNonUnit, m, a, c, 1);
+    else if (routine == 6)
+        cblas_ztrsv(layout, CblasUpper, trans, CblasUnit, m, a, SIDE, c, 1);
+    else if (routine == 7)
+        cblas_ztrmm(layout, CblasRight, CblasLower, trans, CblasNonUnit, m, n, &alpha, a, SIDE, c,
+                    SIDE);
+    else
+        cblas_ztrsm(layout, CblasLeft, CblasUpper, trans, CblasUnit, m, n, &alpha, a, SIDE, c,
+                    SIDE);
+}
+
+void zgemv_(const char *, const int *, const int *, const void *, const void *, const int *,
+            const void *, const int *, const void *, void *, const int *);
+
+TEST(conj_no_trans_conjugates_and_does_not_transpose) {
+    double complex a[SIDE * SIDE], conjugate[SIDE * SIDE], found[SIDE * SIDE], wanted[SIDE * SIDE];
+    for (int call = 0; call < 2 * ROUTINES_WITH_TRANS; call++) {
+        const CBLAS_LAYOUT layout = call % 2 ? COL : CblasRowMajor;
+        for (int at = 0; at < SIDE * SIDE; at++) {
+            a[at] = CMPLX(at % 3, at % 4 - 1);
+            conjugate[at] = conj(a[at]);
+            found[at] = wanted[at] = CMPLX(at % 5, -1);
+        }
+        call_with_trans(call / 2, layout, (CBLAS_TRANSPOSE)114, a, a, found);
+        call_with_trans(call / 2, layout, PLAIN, conjugate, a, wanted);
+        for (int at = 0; at < SIDE * SIDE; at++)
+            assert_true(found[at] == wanted[at]);
+    }
+    const int one = 1, two = 2;
+    zgemv_("r", &two, &one, &(double complex){1}, (double complex[]){I, 2 * I}, &two,
+           &(double complex){3}, &one, &(double complex){0}, found, &one);
+    assert_true(found[0] == -3 * I && found[1] == -6 * I);
+}
+
+TEST(an_empty_matrix_may_have_a_leading_dimension_of_0) {
+    double c[] = {1, 2, 3, 4};
+    cblas_dgemm(COL, CblasTrans, PLAIN, 2, 2, 0, 1, NULL, 0, NULL, 0, 2, c, 2);
+    cblas_dgemm(CblasRowMajor, PLAIN, PLAIN, 2, 2, 0, 1, NULL, 0, NULL, 0, 2, c, 2);
+    cblas_dsyrk(COL, CblasUpper, CblasTrans, 2, 0, 1, NULL, 0, 2, c, 2);
+    assert_memory_equal(c, ((double[]){8, 8, 24, 32}), sizeof c);
+    cblas_dgemm(COL, PLAIN, PLAIN, 2, 2, 1, 1, c, 0, c, 1, 0, c, 2);
+    assert_int_equal(reported_position, 9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_dot_raises_the_flags_that_the_reference_does),
@@ -235,6 +298,8 @@ int main(void) {
         cmocka_unit_test(dsdot_sums_in_double),
         cmocka_unit_test(scasum_takes_each_element_once),
         cmocka_unit_test(a_small_lda_is_parameter_9),
+        cmocka_unit_test(conj_no_trans_conjugates_and_does_not_transpose),
+        cmocka_unit_test(an_empty_matrix_may_have_a_leading_dimension_of_0),
         cmocka_unit_test(products_keep_full_precision),
         cmocka_unit_test(complex_vectors_rotate),
     };

@@ -20,7 +20,8 @@ static void call_reduction(bmx_function function, const bmx_family *family, cons
 /* A 64-bit integer that fits starts with its 32-bit value, so Fortran needs only one caller. */
 void call_library(bmx_function function, const bmx_family *family, const bmx_call *call) {
     const bmx_operation operation = call->operation;
-    const bool returns = operation == BMX_OP_DOT || operation == BMX_OP_NRM2 || operation == BMX_OP_ASUM;
+    const bool returns =
+        operation == BMX_OP_DOT || operation == BMX_OP_NRM2 || operation == BMX_OP_ASUM;
     const bmx_type result = call->operand[BMX_C].type;
     if (!family->is_fortran)
         (family->integer_size == 8 ? call_cblas_64 : call_cblas)(function, call);

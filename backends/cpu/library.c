@@ -86,9 +86,10 @@ static bmx_status load_functions(bmx_device *library, const bmx_family *family) 
                           name, family->suffix);
     }
     if (!bind_to_itself(library->handle))
-        return report(BMX_ERR_UNAVAILABLE,
-                      "%s would call blasmux in place of itself, and cannot be rebound: mprotect: %s",
-                      path, strerror(errno));
+        return report(
+            BMX_ERR_UNAVAILABLE,
+            "%s would call blasmux in place of itself, and cannot be rebound: mprotect: %s", path,
+            strerror(errno));
     const int size = probed_integer_size(library->functions[BMX_VARIANT(BMX_DOT, BMX_F32)]);
     if (size != family->integer_size)
         return report(BMX_ERR_UNAVAILABLE, "%s takes %d-bit integers, where %d-bit ones are needed",

@@ -14,8 +14,8 @@ static const double double_ones[] = {1, 1, 1};
     ((family)->is_fortran                                                                          \
          ? ((result(*)(const void *, const void *, const void *, const void *, const void *))(     \
                function))(&(int64_t){n}, x, &(int64_t){1}, x, &(int64_t){1})                       \
-         : ((result(*)(int64_t, const void *, int64_t, const void *, int64_t))(function))(         \
-               n, x, 1, x, 1))
+         : ((result(*)(int64_t, const void *, int64_t, const void *, int64_t))(function))(n, x, 1, \
+                                                                                          x, 1))
 
 static bool returns(int variant, bool (*is_of_kind)(bmx_type)) {
     const bmx_routine routine = BMX_ROUTINE_OF(variant);

@@ -60,7 +60,8 @@ static void release_devices(bool is_child) {
 
 static bmx_status add_device(const plugin *owner, int index, int instance, device **added) {
     for (*added = devices; *added < devices + device_count; ++*added)
-        if ((*added)->backend == owner->backend && (*added)->instance == instance && !(device_is_lost(*added) && (*added)->was_reset))
+        if ((*added)->backend == owner->backend && (*added)->instance == instance &&
+            !(device_is_lost(*added) && (*added)->was_reset))
             return BMX_OK;
     if (device_count == MOST_DEVICES)
         return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MOST_DEVICES);
@@ -164,7 +165,7 @@ bmx_status device_open(device *d) {
     if (d->is_open)
         return BMX_OK;
     pthread_mutex_lock(&d->lock);
-    const bmx_status status = d->is_open          ? BMX_OK
+    const bmx_status status = d->is_open        ? BMX_OK
                               : d->info.is_host ? open_handle(d)
                                                 : call_driver(open_handle, d, FIRST_USE);
     d->is_open = status == BMX_OK;

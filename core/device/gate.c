@@ -8,12 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* glibc runs these handlers in longjmp too, unlike pthread_cleanup_push's. It exports them, but no
- * longer declares them. */
-void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *),
-                           void *argument);
-void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
-
 static const double longest_brief_call = 1;
 
 door doors[DOORS];

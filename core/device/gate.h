@@ -11,7 +11,8 @@
 /* Straight after loading a library, so that our fork handler runs before the library's own. */
 void gate_install(void);
 
-/* On the caller's stack. The thread leaves even if it is cancelled, or a signal handler jumps out. */
+/* On the caller's stack. The thread leaves even if it is cancelled, or a signal handler jumps out.
+ */
 typedef struct {
     struct _pthread_cleanup_buffer cleanup;
     volatile bool is_counted;
@@ -28,7 +29,8 @@ bool gate_is_entered(void);
 enum { DOOR_BITS = 8, DOORS = 1 << DOOR_BITS };
 
 /* Threads count themselves in different cache lines, so that they do not slow each other. The first
- * to use a door owns it, and counts its brief calls with plain stores, which fork flushes from afar. */
+ * to use a door owns it, and counts its brief calls with plain stores, which fork flushes from
+ * afar. */
 typedef struct {
     _Alignas(64) _Atomic uintptr_t owner;
     atomic_int owner_inside, others_inside;

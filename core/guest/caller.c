@@ -4,16 +4,24 @@
 
 #include <errno.h>
 
+static void restore_state(void *saved) {
+    const caller_state *state = saved;
+    fesetenv(&state->environment);
+    release_cancellation(&state->cancel_state);
+}
+
 void suspend_caller(caller_state *state) {
     state->error = errno;
-    state->cancel_state = hold_cancellation();
+    state->cancel_state = PTHREAD_CANCEL_ENABLE;
     fegetenv(&state->environment);
+    _pthread_cleanup_push(&state->cleanup, restore_state, state);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state->cancel_state);
     fesetenv(FE_DFL_ENV);
 }
 
-void resume_caller(const caller_state *state) {
-    fesetenv(&state->environment);
-    release_cancellation(&state->cancel_state);
+void resume_caller(caller_state *state) {
+    restore_state(state);
+    _pthread_cleanup_pop(&state->cleanup, false);
     errno = state->error;
 }
 

@@ -21,15 +21,23 @@ static inline void release_cancellation(const int *before) {
 #define UNCANCELLABLE                                                                              \
     __attribute__((cleanup(release_cancellation))) const int cancel_state = hold_cancellation()
 
+/* glibc runs these handlers in longjmp too, unlike pthread_cleanup_push's. It exports them, but no
+ * longer declares them. */
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *),
+                           void *argument);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute);
+
+/* On the caller's stack. */
 typedef struct caller_state {
+    struct _pthread_cleanup_buffer cleanup;
     fenv_t environment;
     int cancel_state, error;
 } caller_state;
 
 /* Between these two the thread cannot be cancelled, and has the default floating-point
- * environment, whose flags are then dropped. */
+ * environment, whose flags are then dropped. A signal handler that jumps out resumes it too. */
 void suspend_caller(caller_state *state);
-void resume_caller(const caller_state *state);
+void resume_caller(caller_state *state);
 
 bool rounds_to_nearest(void);
 

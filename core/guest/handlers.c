@@ -3,9 +3,12 @@
 #include "elf/imports.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 /* A new thread inherits its name, and no other mark. */
 static const char driver_thread[16] = "blasmux-driver";
@@ -31,11 +34,30 @@ static sighandler_t guarded_signal(int number, sighandler_t handler) {
     return sigaction(number, NULL, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
+/* PoCL runs the linker, and aborts if it cannot wait for that because the program ignores SIGCHLD
+ * or has waited first. A link that failed still shows, by its missing output. */
+static pid_t guarded_wait4(pid_t child, int *status, int options, struct rusage *usage) {
+    const pid_t ended = wait4(child, status, options, usage);
+    if (ended >= 0 || errno != ECHILD || child <= 0 || !is_driver_thread())
+        return ended;
+    if (status)
+        *status = 0;
+    if (usage)
+        *usage = (struct rusage){.ru_maxrss = 0};
+    return child;
+}
+
+static pid_t guarded_waitpid(pid_t child, int *status, int options) {
+    return guarded_wait4(child, status, options, NULL);
+}
+
 static void *guarded_function(const char *name, void *current, void *context) {
     (void)current;
     (void)context;
     return strcmp(name, "sigaction") == 0 ? (void *)guarded_sigaction
            : strcmp(name, "signal") == 0  ? (void *)guarded_signal
+           : strcmp(name, "wait4") == 0   ? (void *)guarded_wait4
+           : strcmp(name, "waitpid") == 0 ? (void *)guarded_waitpid
                                           : NULL;
 }
 

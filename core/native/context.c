@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "base/settings.h"
 #include "device/pool.h"
+#include "observe/observe.h"
 
 #include <stdlib.h>
 
@@ -34,6 +35,7 @@ bmx_status open_context(const char *backends, context_starter start, void *argum
     UNCANCELLABLE;
     if (!opened)
         return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
+    observe_native();
     bmx_ctx *ctx = *opened = malloc(sizeof *ctx);
     if (!ctx)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a context");

@@ -97,8 +97,8 @@ static bool save_members(verification *v, const bmx_call *call) {
 void verify_start(verification *v, const bmx_call *call, const device *runs_on,
                   const bmx_family *family) {
     *v = (verification){.checker = runs_on ? checker_for(family) : NULL};
-    if (!v->checker || is_same_device(v->checker, runs_on) || device_supports(v->checker, call) != BMX_OK ||
-        is_irregular(call) || !save_members(v, call))
+    if (!v->checker || is_same_device(v->checker, runs_on) ||
+        device_supports(v->checker, call) != BMX_OK || is_irregular(call) || !save_members(v, call))
         v->checker = NULL;
 }
 

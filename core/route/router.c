@@ -111,7 +111,8 @@ static int gather_offers(selection *s, const bmx_call *call, const residence *ma
     /* A device always rounds to nearest. */
     const bool needs_host = has_host && !rounds_to_nearest();
     for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
-        if ((needs_host ? is_host_candidate(c) : !(has_host && (repeats_host(c) || lacks_gpu(c)))) &&
+        if ((needs_host ? is_host_candidate(c)
+                        : !(has_host && (repeats_host(c) || lacks_gpu(c)))) &&
             is_usable(c, call))
             offers[count++] = offer_of(c, &load, mats);
     return count;

@@ -99,7 +99,7 @@ bmx_status try_vendor(job *j) {
         return BMX_ERR_UNSUPPORTED;
     j->call.take_work = give_vendor_work;
     j->call.make_result = give_vendor_result;
-    const bmx_status status = 
+    const bmx_status status =
         device_launch(d, VENDOR_LAUNCH, (int)dense->routine, dense->type, queue_for_vendor, j);
     give_back_rooms(j);
     /* Our kernels can do with less memory. */

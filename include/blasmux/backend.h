@@ -212,9 +212,9 @@ typedef bmx_status (*bmx_fail)(bmx_status status, const char *format, ...)
 
 /* What the library does for a host backend. */
 typedef struct bmx_host_services {
-    int rank_cores;          /* the most that an MPI rank should keep busy */
+    int rank_cores; /* the most that an MPI rank should keep busy */
     int (*usable_cores)(void);
-    void (*on_load)(void);   /* to be called as soon as a library is loaded */
+    void (*on_load)(void); /* to be called as soon as a library is loaded */
     bool (*start_thread)(const char *name, void *(*work)(void *));
 } bmx_host_services;
 

@@ -37,3 +37,9 @@ def test_no_warning_when_a_large_call_arrived_from_any_process():
     script = ["sh", "-c", '"$1" "$2" "$3" "$4" && "$5" "$6" "$7" "$8"', "sh", *product, *rest]
     done = launch([*RUN, *script])
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_no_warning_for_a_program_of_the_native_api():
+    opening = 'assert process.bmx_open(b"cpu", ctypes.byref(ctypes.c_void_p())) == 0'
+    done = launch([*RUN, *python(f"{opening}; multiply(); compute({LONG})")])
+    assert (done.returncode, done.stderr) == (0, "")

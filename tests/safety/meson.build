@@ -8,8 +8,11 @@ foreach name : ['guest', 'second_guest']
 endforeach
 safety_programs += shared_module('locked_opencl', 'locked_opencl.c')
 if has_cuda
-  safety_programs += executable('full_card', 'full_card.c', dependencies: [blasmux, cuda],
-    build_rpath: cuda_libdir)
+  foreach name : ['full_card', 'reset']
+    safety_programs += executable(name, name + '.c', dependencies: [blasmux, cuda], build_rpath: cuda_libdir)
+  endforeach
+  safety_programs += executable('reset_with_own_runtime', 'reset.c',
+    dependencies: [blasmux, libc, cuda[0], cc.find_library('cudart_static', dirs: cuda_libdir)])
 endif
 
 # A sanitizer has its own malloc.

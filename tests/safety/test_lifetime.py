@@ -133,7 +133,7 @@ def test_a_trace_that_fills_its_disk_loses_no_result(tmp_path):
         *limited, LD_LIBRARY_PATH=BUILD / "blasmux", BLASMUX_TRACE=tmp_path / "t", LC_ALL="C"
     )
     assert done.returncode == 0
-    assert done.stderr == "blasmux: BLASMUX_TRACE: the trace stops here: No space left on device\n"
+    assert done.stderr == "blasmux: BLASMUX_TRACE: the trace stops here: File too large\n"
 
 
 def test_a_privileged_program_ignores_the_variables(tmp_path):

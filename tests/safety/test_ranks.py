@@ -13,6 +13,10 @@ def mpich(rank, count):
     return {"MPI_LOCALRANKID": rank, "MPI_LOCALNRANKS": count}
 
 
+def cray(rank, count):
+    return {"PMI_LOCAL_RANK": rank, "PMI_LOCAL_SIZE": count}
+
+
 def slurm(rank, count):
     tasks = f"1(x2),7,{count}(x3),2"
     return {"SLURM_LOCALID": rank, "SLURM_NODEID": 4, "SLURM_STEP_TASKS_PER_NODE": tasks}
@@ -30,7 +34,7 @@ def default_threads(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-@pytest.mark.parametrize("launcher", [open_mpi, mpich, slurm])
+@pytest.mark.parametrize("launcher", [open_mpi, mpich, cray, slurm])
 def test_ranks_take_turns_and_divide_the_memory(launcher):
     assert share(**launcher(2, 11))[:2] == ("faulty:0", 960 // 6)
     assert share(**launcher(3, 11))[:2] == ("faulty:1", 960 // 5)
@@ -39,6 +43,11 @@ def test_ranks_take_turns_and_divide_the_memory(launcher):
 def test_ranks_divide_the_cores():
     assert share(**open_mpi(0, 4096))[2:] == (1, 1)
     assert share()[3] == CORES
+
+
+@pytest.mark.parametrize("binding", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+def test_openmp_binds_the_first_thread_and_we_still_have_every_core(binding):
+    assert share(LD_PRELOAD="libgomp.so.1", **binding)[3] == CORES
 
 
 def test_what_the_user_names_comes_first():

@@ -1,0 +1,12 @@
+/* Stands for NVIDIA's driver on a machine whose cards are all hidden or absent. */
+enum { NO_DEVICE = 100 };
+
+int cuInit(unsigned flags) {
+    (void)flags;
+    return NO_DEVICE;
+}
+
+int cuGetErrorString(int error, const char **text) {
+    *text = error == NO_DEVICE ? "no CUDA-capable device is detected" : "?";
+    return 0;
+}

@@ -1,0 +1,61 @@
+"""sharing.py LIBRARY WHEN: NumPy's products while PyTorch or CuPy captures a CUDA graph.
+
+WHEN says whether the device is `cold` or `warm` at the first of them, or if they come from another
+`thread`.
+"""
+
+import sys
+import threading
+
+import numpy as np
+
+library, when = sys.argv[1:]
+results = []
+
+
+def multiply():
+    for n in 300, 3000:
+        a = np.full((n, n), 1.5)
+        results.append(bool((a @ (a + 1) == 3.75 * n).all() and a[0] @ a[1] == 2.25 * n))
+
+
+def multiply_meanwhile():
+    if when == "thread":
+        thread = threading.Thread(target=multiply)
+        thread.start()
+        thread.join()
+    else:
+        multiply()
+
+
+if when == "warm":
+    np.ones((100, 100)) @ np.ones((100, 100))
+
+if library == "torch":
+    import torch
+
+    x, graph = torch.zeros(8, device="cuda"), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        x += 1
+        multiply_meanwhile()
+        x *= 2
+    graph.replay()
+    graph.replay()
+else:
+    import cupy
+
+    x, stream = cupy.zeros(8), cupy.cuda.Stream(non_blocking=True)
+    x += 0
+    x *= 1
+    with stream:
+        stream.begin_capture(cupy.cuda.runtime.streamCaptureModeGlobal)
+        x += 1
+        multiply_meanwhile()
+        x *= 2
+        graph = stream.end_capture()
+        graph.launch()
+        graph.launch()
+        stream.synchronize()
+
+multiply()
+print(x.tolist() == 8 * [6], results == 4 * [True])
