@@ -11,6 +11,8 @@ add_project_arguments('-D_GNU_SOURCE', '-Wconversion', '-fno-math-errno', langua
 if get_option('optimization') != '0'
   add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
 endif
+# Lazy binding saves the vector registers on the stack, which a small one has no room for.
+add_project_link_arguments('-Wl,-z,now', language: 'c')
 libc = [cc.find_library('m'), dependency('threads')]
 relative_path = ['realpath', '-ms', '--relative-to']
 private_dir = get_option('libdir') / 'blasmux'

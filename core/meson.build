@@ -37,7 +37,7 @@ core_sources = files(
   'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
-  'guest/caller.c', 'guest/driver.c', 'guest/handlers.c', 'guest/threads.c',
+  'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c', 'guest/threads.c',
   'mat/mat.c', 'mat/overlap.c', 'mat/residency.c', 'mat/scalar.c', 'mat/storage.c', 'mat/view.c',
   'native/claims.c', 'native/context.c', 'native/interop.c', 'native/level1.c', 'native/level2.c',
   'native/level3.c', 'native/matrix.c', 'native/reflector.c', 'native/request.c', 'native/rotations.c',

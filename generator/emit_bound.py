@@ -206,7 +206,8 @@ def bound_functions(fortran: bool) -> str:
             continue
         declared = bound_signature(variant, fortran).declare(bound_name(variant, fortran))
         text.append(
-            f"{declared} {{\n    binding *from = ready_binding(handle);\n{body(variant, fortran)}}}\n"
+            f"{declared} {{\n    binding *from = ready_binding(handle);\n"
+            f"{body(variant, fortran)}}}\n"
         )
     listed = "".join(
         f"    [{v.slot}] = (bmx_function){bound_name(v, fortran)},\n" for v in variants(ROUTINES)

@@ -8,6 +8,7 @@
 #include "catalog.h"
 #include "device/lane.h"
 #include "device/plugins.h"
+#include "guest/descriptors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,9 +136,8 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
     pthread_mutex_lock(&finding);
     const int known = device_count;
     device_search search = {backend, qualifier, family, found};
-    const bmx_status status = strcmp(backend, catalog[0].name) == 0
-                                  ? find_alone(&search)
-                                  : call_driver(find_alone, &search, FIRST_USE);
+    const bool is_host = strcmp(backend, catalog[0].name) == 0;
+    const bmx_status status = call_driver(find_alone, &search, is_host ? ONE_LAUNCH : FIRST_USE);
     const bool is_new = device_count > known;
     pthread_mutex_unlock(&finding);
     if (is_new && !(*found)->info.is_host)
@@ -156,7 +156,16 @@ bool device_is_lost(device *d) {
 
 static bmx_status open_handle(void *context) {
     device *d = context;
-    return d->backend->open(d->instance, &d->handle);
+    TRY(d->backend->open(d->instance, &d->handle));
+    if (!d->info.is_cpu)
+        watch_driver_descriptors();
+    return BMX_OK;
+}
+
+bmx_status device_check_descriptors(device *d) {
+    if (!d->info.is_cpu && !d->lost_because && are_driver_descriptors_closed())
+        d->lost_because = "the program has closed its driver's descriptors";
+    return device_open(d);
 }
 
 bmx_status device_open(device *d) {

@@ -45,6 +45,9 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
 bmx_status device_of_queue(const device *named, void *handle, device **found);
 bmx_status device_open(device *d);
 
+/* As device_open, after a system call to see whether the program has closed the driver's files. */
+bmx_status device_check_descriptors(device *d);
+
 /* Asks the driver too, since the program may have reset the device between two calls. */
 bool device_is_lost(device *d);
 

@@ -6,11 +6,11 @@
 #include "base/numbers.h"
 #include "base/ranks.h"
 #include "guest/caller.h"
+#include "guest/descriptors.h"
 #include "guest/handlers.h"
 #include "guest/threads.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -29,28 +29,6 @@ typedef struct {
 } task;
 
 static _Thread_local bool is_task_thread;
-
-/* A driver's file must not become the program's closed stdout. Nothing can be read from or written
- * to these stand-ins. Gives a bit for each. */
-static unsigned fill_standard_descriptors(void) {
-    for (unsigned filled = 0;;) {
-        const int file = open("/", O_PATH | O_CLOEXEC);
-        if (file > STDERR_FILENO)
-            close(file);
-        if (file < 0 || file > STDERR_FILENO)
-            return filled;
-        filled |= 1U << file;
-    }
-}
-
-/* Another thread may have put a file of its own there since. */
-static void free_standard_descriptors(unsigned filled) {
-    for (int file = 0; file <= STDERR_FILENO; file++) {
-        const int flags = filled & 1U << file ? fcntl(file, F_GETFL) : -1;
-        if (flags >= 0 && flags & O_PATH)
-            close(file);
-    }
-}
 
 __attribute__((noinline)) static bmx_status set_up(const task *t) {
     saved_handlers handlers;
@@ -80,6 +58,8 @@ static void *serve_task(void *argument) {
 static bmx_status do_on_thread(task *t) {
     pthread_t thread;
     const int error = create_thread(&thread, DRIVER_STACK, serve_task, t);
+    if (error && t->use == ONE_LAUNCH)
+        return do_task(t);
     if (error)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no thread can be started for the driver: %s",
                     strerror(error));

@@ -77,6 +77,10 @@ static void find_if_cheap(const selection *s, candidate *c) {
         candidate_find(s, c);
 }
 
+static bmx_status look_for_gpu(void *entry) {
+    return ((const catalog_entry *)entry)->may_have_gpu() ? BMX_OK : BMX_ERR_UNAVAILABLE;
+}
+
 /* Under "auto", a backend is not even loaded unless there is a GPU for it. */
 static bool lacks_gpu(const candidate *c) {
     enum { UNKNOWN, PRESENT, ABSENT };
@@ -85,7 +89,7 @@ static bool lacks_gpu(const candidate *c) {
         return false;
     atomic_int *state = &states[c->entry - catalog];
     if (*state == UNKNOWN)
-        *state = c->entry->may_have_gpu() ? PRESENT : ABSENT;
+        *state = call_driver(look_for_gpu, (void *)c->entry, ONE_LAUNCH) == BMX_OK ? PRESENT : ABSENT;
     return *state == ABSENT;
 }
 

@@ -52,6 +52,7 @@ static bmx_status take_device_lane(device *d, lane **l) {
 static bmx_status run_on_device(void *context) {
     journey *j = context;
     lane *l;
+    TRY(device_check_descriptors(j->where.device));
     TRY(take_device_lane(j->where.device, &l));
     if (offload(l, j->call, rescue, j) != BMX_OK)
         give_up();

@@ -39,6 +39,7 @@ def compare(scene, folder, *options, **variables):
     assert alone.returncode in (3, -8), alone.stdout
     ours = run(COMMAND, "run", *options, "--", GUEST, scene, **variables)
     assert ours.stdout == alone.stdout, ours.stderr
+    assert not [file for file in folder.glob("own file") if file.stat().st_size]
     assert ours.returncode == (alone.returncode if alone.returncode > 0 else 128 - alone.returncode)
     return ours.stderr
 

@@ -10,10 +10,15 @@ static void multiply_on(bmx_ctx *ctx, bmx_mat a, bmx_mat c) {
     REQUIRE_OK(bmx_scal(ctx, bmx_inv(bmx_at(bmx_block(a, 0, 0, 1, 1))), c));
 }
 
+/* The runtime resets only a device that it has started. */
+static void reset(void) {
+    REQUIRE(cudaSetDevice(0) == cudaSuccess && cudaDeviceReset() == cudaSuccess);
+}
+
 /* The program's new memory is likely to lie where ours did. */
 static void *reset_and_allocate(void) {
     void *own;
-    REQUIRE(cudaDeviceReset() == cudaSuccess);
+    reset();
     REQUIRE(cudaMalloc(&own, BYTES) == cudaSuccess && cudaMemset(own, 7, BYTES) == cudaSuccess);
     return own;
 }
@@ -31,7 +36,7 @@ int main(void) {
     bmx_mat a, c, lost;
     void *data;
     check_product(ORDER);
-    REQUIRE(cudaDeviceReset() == cudaSuccess);
+    reset();
     check_product(ORDER);
     REQUIRE_OK(bmx_open(NULL, &ctx));
     REQUIRE_OK(bmx_wrap(BMX_F64, BMX_COL_MAJOR, 2, 2, numbers, 2, &a));
