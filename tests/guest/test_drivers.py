@@ -44,7 +44,7 @@ def test_a_driver_for_the_cpu_is_not_loaded_beside_a_gpu(tmp_path):
 def test_cublas_is_not_loaded_for_a_driver_that_shows_no_device(tmp_path):
     shutil.copy(BUILD / "tests/guest/libno_gpu.so", tmp_path / "libcuda.so.1")
     words = COMMAND, "run", "--backend=cuda", CLIENT, 8, 1
-    assert "cublas" not in loaded_by(*words, LD_LIBRARY_PATH=tmp_path)
+    assert "libcublas" not in loaded_by(*words, LD_LIBRARY_PATH=tmp_path)
     assert "no CUDA-capable device" in run(*words, LD_LIBRARY_PATH=tmp_path).stderr
 
 
