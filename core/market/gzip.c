@@ -15,7 +15,7 @@
     X(inflate) X(inflateReset) X(inflateEnd) X(deflateInit2_) X(deflate) X(deflateEnd)
 
 enum { CHUNK = 1 << 16, GZIP_WINDOW_BITS = MAX_WBITS + 16, MEMORY_LEVEL = 8 };
-enum { NO_ZLIB = ELIBACC, CUT_SHORT = ENODATA, CORRUPT = EILSEQ };
+enum { NO_ZLIB = ELIBACC, CUT_SHORT = ENODATA, CORRUPT = EILSEQ, TRAILING_DATA = EBADMSG };
 
 typedef struct {
     FILE *packed;
@@ -45,6 +45,13 @@ static uInt at_most_a_chunk(size_t size) {
     return size < CHUNK ? (uInt)size : CHUNK;
 }
 
+/* Tapes and object stores fill the last block with zeros. False if no input is left. */
+static bool skip_padding(gzip *g) {
+    for (; g->z.avail_in > 0 && *g->z.next_in == 0; g->z.avail_in--)
+        g->z.next_in++;
+    return g->z.avail_in > 0;
+}
+
 static ssize_t unpack(void *cookie, char *text, size_t size) {
     gzip *g = cookie;
     const uInt room = at_most_a_chunk(size);
@@ -59,6 +66,10 @@ static ssize_t unpack(void *cookie, char *text, size_t size) {
             if (g->z.avail_in == 0)
                 return g->is_between_members ? 0 : fail_with(CUT_SHORT);
         }
+        if (g->is_between_members && !skip_padding(g))
+            continue;
+        if (g->is_between_members && *g->z.next_in != GZIP_FIRST_BYTE)
+            return fail_with(TRAILING_DATA);
         const int result = zlib.inflate(&g->z, Z_NO_FLUSH);
         g->is_between_members = result == Z_STREAM_END;
         if (g->is_between_members)
@@ -157,6 +168,8 @@ const char *stream_problem(int code) {
         return "the gzip data is cut short";
     case CORRUPT:
         return "the gzip data is corrupt";
+    case TRAILING_DATA:
+        return "the gzip data is followed by bytes that are neither gzip data nor zeros";
     default:
         return strerror(code);
     }

@@ -80,6 +80,17 @@ void close_lines(lines *in) {
     free(in->buffer);
 }
 
+/* Passes over zeros, with which tapes and object stores fill the last block. True if nothing
+ * follows them. */
+static bool skip_padding(lines *in) {
+    for (;; refill(in)) {
+        while (in->next < in->end && *in->next == '\0')
+            in->next++;
+        if (in->next < in->end || in->is_drained)
+            return in->next == in->end;
+    }
+}
+
 bmx_status next_line(lines *in) {
     char *stop;
     in->number++;
@@ -95,9 +106,13 @@ bmx_status next_line(lines *in) {
         if (stop < in->end || in->is_drained)
             break;
     }
-    if (stop < in->end && *stop == '\0')
-        return malformed(in, "a NUL byte: the file is damaged, or is not text (unpack a tar, zip, "
-                             "bzip2 or xz archive first)");
+    if (stop < in->end && *stop == '\0') {
+        /* Zeros within a line may have taken the place of a number's last digits. */
+        if (stop > in->next || !skip_padding(in))
+            return malformed(in, "a NUL byte: the file is damaged, or is not text (unpack a tar, "
+                                 "zip, bzip2 or xz archive first)");
+        stop = in->end;
+    }
     if (stop == in->end && in->problem)
         return stream_failure(in->path, in->number, "read", in->problem);
     in->rest = in->next < in->end ? in->next : NULL;

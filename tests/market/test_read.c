@@ -217,6 +217,36 @@ TEST(damaged_gzip_is_refused) {
     assert_refused(read_file("A.gz", 0), BMX_ERR_FILE, "the gzip data is corrupt");
 }
 
+static bmx_status read_output_of(const char *commands) {
+    char line[128];
+    snprintf(line, sizeof line, "(%s) > B", commands);
+    assert_shell(line);
+    return read_file("B", 0);
+}
+
+TEST(zeros_that_pad_a_file_are_passed_over) {
+    static const char *const padded[] = {
+        "gzip < A.mtx; head -c 1 /dev/zero",
+        "gzip < A.mtx; head -c 200000 /dev/zero",
+        "head -c -2 A.mtx | gzip; head -c 70000 /dev/zero; tail -c 2 A.mtx | gzip",
+        "cat A.mtx; head -c 200000 /dev/zero",
+    };
+    static const char *const damaged[][2] = {
+        {"gzip < A.mtx; head -c 70000 /dev/zero; echo more", "neither gzip data nor zeros"},
+        {"gzip < A.mtx | head -c -8; head -c 512 /dev/zero", "the gzip data is corrupt"},
+        {"cat A.mtx; head -c 70000 /dev/zero; echo more", "B:4: a NUL byte"},
+        {"head -c -2 A.mtx; head -c 512 /dev/zero", "B:3: a NUL byte"},
+        {"head -n 2 A.mtx; head -c 512 /dev/zero", "B:2: too few entries"},
+    };
+    put_text("A.mtx", GENERAL "1 1 1\n1 1 123\n");
+    for (int at = 0; at < COUNT_OF(padded); at++) {
+        assert_ok(read_output_of(padded[at]));
+        assert_equal(first_value(), 123);
+    }
+    for (int at = 0; at < COUNT_OF(damaged); at++)
+        assert_refused(read_output_of(damaged[at][0]), BMX_ERR_FILE, damaged[at][1]);
+}
+
 TEST(the_locale_and_rounding_mode_neither_matter_nor_change) {
     if (access(LOCALE_FOLDER "/tr_TR", F_OK) != 0)
         skip();
@@ -245,6 +275,7 @@ int main(void) {
         cmocka_unit_test(a_long_file_keeps_its_entries_and_line_numbers),
         cmocka_unit_test(gzip_is_loaded_when_needed_and_read_from_a_pipe_in_members),
         cmocka_unit_test(damaged_gzip_is_refused),
+        cmocka_unit_test(zeros_that_pad_a_file_are_passed_over),
         cmocka_unit_test(the_locale_and_rounding_mode_neither_matter_nor_change),
     };
     return RUN_IN_SCRATCH(tests);
