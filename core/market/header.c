@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "market/decimal.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -80,6 +81,46 @@ static bmx_status read_choice(lines *in, const choice *among, int *chosen) {
                      among->advice);
 }
 
+/* Whatever the case and the punctuation. */
+static bool is_spelling_of(const char *word, const char *name) {
+    for (;; word++, name++) {
+        while (ispunct((unsigned char)*word))
+            word++;
+        name += *name == '-';
+        if (tolower((unsigned char)*word) != *name || !*name)
+            return !*word && !*name;
+    }
+}
+
+/* A wrong format or field shows in the count of numbers on a line. These would not show. */
+static bool changes_meaning(const char *word) {
+    static const char *const terms[] = {
+        "general",   "symmetric",  "skew-symmetric", "hermitian",      "skew",
+        "transpose", "transposed", "row-major",      "anti-symmetric", "skew-hermitian",
+        "0-based",   "zero-based", "0-indexed",      "zero-indexed"};
+    for (int at = 0; at < COUNT_OF(terms); at++)
+        if (is_spelling_of(word, terms[at]))
+            return true;
+    return false;
+}
+
+/* Other readers ignore what follows the banner's five words, so files have remarks there. */
+static bmx_status skip_remarks(lines *in, const char *symmetry) {
+    int64_t size;
+    int words = 0, sizes = 0;
+    for (const char *word; (word = next_word(in)); words++) {
+        if (changes_meaning(word) && !is_spelling_of(word, symmetry))
+            return malformed(in,
+                             "\"%s\" follows the banner's symmetry, %s, and would make it another "
+                             "matrix: remove it, or put %% before it if it is only a remark",
+                             shown(word).text, symmetry);
+        sizes += parse_count(word, &size);
+    }
+    if (sizes == words && (sizes == 2 || sizes == 3))
+        return malformed(in, "sizes follow the banner's symmetry: put them on a line of their own");
+    return BMX_OK;
+}
+
 static bmx_status read_banner(lines *in, header *h) {
     int object, format, field, symmetry;
     TRY(find_banner(in));
@@ -87,9 +128,7 @@ static bmx_status read_banner(lines *in, header *h) {
     TRY(read_choice(in, &formats, &format));
     TRY(read_choice(in, &fields, &field));
     TRY(read_choice(in, &symmetries, &symmetry));
-    const char *extra = next_word(in);
-    if (extra)
-        return malformed(in, "\"%s\" follows the banner's symmetry", shown(extra).text);
+    TRY(skip_remarks(in, symmetries.names[symmetry]));
     *h = (header){.is_array = format == 1,
                   .is_complex = field == FIELD_COMPLEX,
                   .field = field == FIELD_UNSIGNED ? MARKET_INTEGER

@@ -65,6 +65,23 @@ TEST(each_kind_of_file_gives_its_matrix) {
     assert_int_equal(m.count, 4);
 }
 
+TEST(words_after_the_banner_are_remarks_unless_they_change_the_matrix) {
+    static const char *const cases[][2] = {
+        {COORDINATE "real general symmetric\n2 2 1\n2 1 7\n", ":1: \"symmetric\" follows"},
+        {COORDINATE "real symmetric (Skew)\n2 2 1\n2 1 7\n", ":1: \"(Skew)\" follows"},
+        {COORDINATE "complex symmetric and hermitian\n2 2 0\n", ":1: \"hermitian\" follows"},
+        {COORDINATE "real general zero_based\n2 2 1\n1 1 7\n", ":1: \"zero_based\" follows"},
+        {ARRAY "real general RowMajor\n2 1\n1\n2\n", ":1: \"RowMajor\" follows"},
+        {COORDINATE "real general 3 3 2\n2 2 1\n1 1 7\n", ":1: sizes follow"},
+    };
+    READS(COORDINATE "real general from run 12 of 40\n2 2 1\n2 1 7\n", BMX_F64, 1, 0, 7);
+    READS(COORDINATE "real general unsymmetric % skew\n2 2 1\n2 1 7\n", BMX_F64, 1, 0, 7);
+    READS(ARRAY "real symmetric Symmetric, positive definite\n2 2\n4\n2\n3\n", BMX_F64, 4, 4, 2, 2,
+          3);
+    for (int at = 0; at < COUNT_OF(cases); at++)
+        assert_refused(read_text(cases[at][0], 0), BMX_ERR_FILE, cases[at][1]);
+}
+
 TEST(a_bad_file_is_refused_with_its_line_and_cause) {
     static const char *const cases[][2] = {
         {"", "A.mtx:1: the file ends with no banner"},
@@ -269,6 +286,7 @@ TEST(the_locale_and_rounding_mode_neither_matter_nor_change) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_file_gives_its_matrix),
+        cmocka_unit_test(words_after_the_banner_are_remarks_unless_they_change_the_matrix),
         cmocka_unit_test(a_bad_file_is_refused_with_its_line_and_cause),
         cmocka_unit_test(numbers_are_rounded_once_and_integers_never),
         cmocka_unit_test(lengths_are_limited_as_stated),
