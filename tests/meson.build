@@ -94,6 +94,12 @@ foreach backend : libraries + devices
 endforeach
 
 threads = executable('threads', 'fixtures/threads.c', dependencies: [blasmux, libc])
+many_mats = executable('many_mats', 'many_mats.c', dependencies: [blasmux, libc])
+
+if not is_sanitized
+  test('eviction', python, suite: 'faulty', env: variables, args: [pytest, files('test_eviction.py')],
+    kwargs: common + {'depends': [common['depends'], many_mats]})
+endif
 
 # A program and a library that know nothing of blasmux, for the tests of the command.
 system_blas = cc.find_library('blas', required: false)

@@ -109,6 +109,69 @@ TEST(the_least_recently_used_mat_is_evicted_and_loses_nothing) {
     assert_in_range(bmx_count(BMX_DEVICE_BYTES_PEAK), 1, CAP);
 }
 
+enum { SMALL_MATS = 48, SMALL_MATS_HELD = CAP / BYTES };
+
+/* What eviction should do, by plain loops: 0 is a replica that is out of date, and -1 is none. */
+typedef struct {
+    int64_t last_use[SMALL_MATS];
+    bool is_lent[SMALL_MATS];
+} eviction_model;
+
+/* Gives whether the Mat had to be uploaded. */
+static bool model_use(eviction_model *m, int used, int64_t now) {
+    const bool is_uploaded = m->last_use[used] <= 0;
+    int held = 0, oldest = -1;
+    for (int at = 0; at < SMALL_MATS; at++) {
+        held += m->last_use[at] >= 0;
+        if (m->last_use[at] >= 0 && !m->is_lent[at] &&
+            (oldest < 0 || m->last_use[at] < m->last_use[oldest]))
+            oldest = at;
+    }
+    if (m->last_use[used] < 0 && held == SMALL_MATS_HELD)
+        m->last_use[oldest] = -1;
+    m->last_use[used] = now;
+    m->is_lent[used] = false;
+    return is_uploaded;
+}
+
+TEST(eviction_takes_stale_copies_then_the_oldest_and_spares_loans) {
+    bmx_mat mats[SMALL_MATS];
+    double corners[SMALL_MATS];
+    eviction_model m = {0};
+    void *data;
+    for (int at = 0; at < SMALL_MATS; at++) {
+        mats[at] = numbered(N, N, 0);
+        corners[at] = number_at(0, 0, 0);
+        m.last_use[at] = -1;
+    }
+    srand48(1);
+    for (int64_t now = 1; now <= 1500; now++) {
+        const int at = (int)(lrand48() % SMALL_MATS), choice = (int)(lrand48() % 8);
+        if (choice == 0) {
+            assert_ok(bmx_host(mats[at], BMX_WRITE, &data));
+            m.last_use[at] = m.last_use[at] < 0 ? -1 : 0;
+            m.is_lent[at] = false;
+        } else if (choice == 1 && m.is_lent[at]) {
+            assert_equal(element(mats[at], 0, 0), corners[at]);
+            m.is_lent[at] = false;
+        } else {
+            mark();
+            assert_ok(bmx_scal(ctx, bmx_real(-1), mats[at]));
+            corners[at] *= -1;
+            assert_int_equal(since(BMX_BYTES_UPLOADED) >= BYTES, model_use(&m, at, now));
+        }
+        if (choice == 2) {
+            assert_ok(bmx_host(bmx_block(mats[at], 0, 0, 1, 1), BMX_WRITE, &data));
+            *(double *)data = corners[at] = (double)now;
+            m.is_lent[at] = true;
+        }
+    }
+    for (int at = 0; at < SMALL_MATS; at++) {
+        assert_equal(element(mats[at], 0, 0), corners[at]);
+        assert_ok(bmx_free(mats[at]));
+    }
+}
+
 TEST(a_mat_larger_than_the_device_is_streamed) {
     enum { LENGTH = CAP / sizeof(double) * 3 };
     const bmx_mat x = numbered(LENGTH, 1, 0), r = numbered(1, 1, 7);
@@ -149,6 +212,7 @@ int main(void) {
         cmocka_unit_test(a_warm_loop_of_new_mats_allocates_nothing),
         cmocka_unit_test(a_host_call_moves_only_what_it_reads_and_keeps_nothing),
         cmocka_unit_test(the_least_recently_used_mat_is_evicted_and_loses_nothing),
+        cmocka_unit_test(eviction_takes_stale_copies_then_the_oldest_and_spares_loans),
         cmocka_unit_test(a_mat_larger_than_the_device_is_streamed),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "4M", 1);

@@ -55,9 +55,17 @@ static block *pop_idle(device *d, block **list) {
     return b;
 }
 
+static bool has_idle_blocks(device *d) {
+    pthread_mutex_lock(&d->lock);
+    const bool has_any = d->idle_bytes > 0;
+    pthread_mutex_unlock(&d->lock);
+    return has_any;
+}
+
+/* Every eviction comes through here, mostly with nothing idle. */
 bool pool_empty(device *d) {
     bool released = false;
-    for (int size = 0; size < SIZE_CLASSES; size++)
+    for (int size = 0; size < SIZE_CLASSES && has_idle_blocks(d); size++)
         for (block *b; (b = pop_idle(d, &d->idle_blocks[size])); released = true)
             release_block(d, b);
     return released;

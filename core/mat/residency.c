@@ -5,7 +5,132 @@
 
 #include <stdlib.h>
 
+/* The replicas on one device, as a binary heap with the lowest key first. A key is the replica's
+ * rank when that was last looked at. A use raises only the rank, and so takes no lock: the key
+ * catches up when it comes to the top. Whatever lowers a rank calls lower_keys. */
+typedef struct heap {
+    const device *device;
+    replica **slots; /* from 1 */
+    uint32_t count, capacity;
+    struct heap *next;
+} heap;
+
+enum { FIRST_HEAP_CAPACITY = 64 };
+
+static heap *heaps; /* under lock_storages */
 static _Atomic int64_t use_clock;
+
+/* The lowest is evicted first. A storage on loan for writing stays: bringing it home would
+ * overwrite the borrower's changes. */
+static int64_t rank_of(const replica *r) {
+    const storage *s = r->owner;
+    if ((s->patch.type && !s->host_is_current) || (s->borrower && s->borrower->device == r->device))
+        return INT64_MAX;
+    return r->is_current ? r->last_use : 0;
+}
+
+static heap *heap_of(const device *d) {
+    heap *h = heaps;
+    while (h && h->device != d)
+        h = h->next;
+    return h;
+}
+
+/* Puts the replica in the vacant slot, or as far above or below it as its key requires. */
+static void sift(heap *h, replica *r, uint32_t vacant) {
+    replica **slots = h->slots;
+    for (;;) {
+        uint32_t child = 2 * vacant;
+        child += child < h->count && slots[child + 1]->key < slots[child]->key;
+        const uint32_t next = vacant > 1 && slots[vacant / 2]->key > r->key     ? vacant / 2
+                              : child <= h->count && slots[child]->key < r->key ? child
+                                                                                : 0;
+        slots[vacant] = next ? slots[next] : r;
+        slots[vacant]->slot = vacant;
+        if (!next)
+            return;
+        vacant = next;
+    }
+}
+
+static void set_key(heap *h, replica *r, int64_t key) {
+    r->key = key;
+    sift(h, r, r->slot);
+}
+
+/* NULL without memory. */
+static heap *heap_with_room(const device *d) {
+    heap *h = heap_of(d);
+    if (!h && (h = calloc(1, sizeof *h))) {
+        *h = (heap){.device = d, .next = heaps};
+        heaps = h;
+    }
+    if (!h || h->count + 1 < h->capacity)
+        return h;
+    const uint32_t capacity = h->capacity ? 2 * h->capacity : FIRST_HEAP_CAPACITY;
+    replica **slots = reallocarray(h->slots, capacity, sizeof(replica *));
+    if (!slots)
+        return NULL;
+    h->slots = slots;
+    h->capacity = capacity;
+    return h;
+}
+
+static bool enter_heap(replica *r) {
+    lock_storages();
+    heap *h = heap_with_room(r->device);
+    r->key = r->last_use = ++use_clock;
+    if (h)
+        sift(h, r, ++h->count);
+    unlock_storages();
+    return h;
+}
+
+static void leave_heap(replica *r) {
+    lock_storages();
+    if (r->slot) {
+        heap *h = heap_of(r->device);
+        replica *last = h->slots[h->count--];
+        if (last != r)
+            sift(h, last, r->slot);
+        r->slot = 0;
+    }
+    r->key = 0;
+    unlock_storages();
+}
+
+/* After a replica has gone out of date, or a loan has ended. One that is in no heap has key 0. */
+static void lower_keys(storage *s) {
+    for (replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
+        if (r->key > 0 && rank_of(r) < r->key) {
+            lock_storages();
+            if (r->slot)
+                set_key(heap_of(r->device), r, rank_of(r));
+            unlock_storages();
+        }
+}
+
+/* The replica of lowest rank that is neither in use nor on loan, with its storage locked. */
+static replica *lock_victim(const device *d) {
+    replica *victim = NULL;
+    lock_storages();
+    heap *h = heap_of(d);
+    for (const int64_t now = use_clock; !victim && h && h->count > 0 && h->slots[1]->key <= now;) {
+        replica *r = h->slots[1];
+        const bool is_locked = pthread_mutex_trylock(&r->owner->lock) == 0;
+        /* One that is in use counts as just used. */
+        const int64_t rank = is_locked && r->owner->users == 0 ? rank_of(r) : ++use_clock;
+        if (rank <= r->key) {
+            victim = r;
+        } else {
+            set_key(h, r, rank);
+            if (is_locked)
+                pthread_mutex_unlock(&r->owner->lock);
+        }
+    }
+    unlock_storages();
+    return victim;
+}
 
 static replica *replica_on(storage *s, const device *d) {
     for (replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
@@ -27,6 +152,7 @@ static void outdate_replicas(storage *s) {
 }
 
 static void drop_replica(replica *r) {
+    leave_heap(r);
     pool_give(r->device, r->block);
     r->block = NULL;
     r->is_current = false;
@@ -70,7 +196,9 @@ static bmx_status send_patch(const storage *s, replica *r) {
 }
 
 bmx_status pass_on_patch(storage *s) {
-    for (replica *r = s->replicas; s->patch.type && r < s->replicas + s->replica_count; r++) {
+    if (!s->patch.type)
+        return BMX_OK;
+    for (replica *r = s->replicas; r < s->replicas + s->replica_count; r++) {
         if (!r->is_current || r->device->lost_because)
             continue;
         const bmx_status status = send_patch(s, r);
@@ -79,6 +207,7 @@ bmx_status pass_on_patch(storage *s) {
         r->is_current = status == BMX_OK;
     }
     s->patch.type = 0;
+    lower_keys(s);
     return BMX_OK;
 }
 
@@ -121,36 +250,13 @@ bmx_status bring_to_host(storage *s) {
     return fetch_view(s, &whole, &whole);
 }
 
-/* A storage on loan for writing stays: bringing it home would overwrite the borrower's changes. */
-static replica *evictable_replica(storage *s, const device *d) {
-    const bool is_lent =
-        (s->patch.type && !s->host_is_current) || (s->borrower && s->borrower->device == d);
-    return s->handle && s->users == 0 && !is_lent ? replica_on(s, d) : NULL;
-}
-
-static storage *least_recently_used(const device *d) {
-    storage *oldest = NULL, *s;
-    int64_t oldest_use = INT64_MAX;
-    for (uint32_t number = 0; (s = storage_at(number)); number++) {
-        if (pthread_mutex_trylock(&s->lock) != 0)
-            continue;
-        const replica *r = evictable_replica(s, d);
-        if (r && (r->is_current ? r->last_use : 0) < oldest_use) {
-            oldest_use = r->is_current ? r->last_use : 0;
-            oldest = s;
-        }
-        pthread_mutex_unlock(&s->lock);
-    }
-    return oldest;
-}
-
 static bool evict(device *d) {
-    storage *s = conveyor_is_held() ? NULL : least_recently_used(d);
-    if (!s || pthread_mutex_trylock(&s->lock) != 0)
-        return s != NULL;
-    replica *r = evictable_replica(s, d);
-    const bool is_saved = !r || !r->is_current || s->host_is_current || bring_to_host(s) == BMX_OK;
-    if (r && is_saved)
+    replica *r = conveyor_is_held() ? NULL : lock_victim(d);
+    if (!r)
+        return false;
+    storage *s = r->owner;
+    const bool is_saved = !r->is_current || s->host_is_current || bring_to_host(s) == BMX_OK;
+    if (is_saved)
         drop_replica(r);
     pthread_mutex_unlock(&s->lock);
     return is_saved;
@@ -165,8 +271,12 @@ static bmx_status add_replica(storage *s, lane *l, replica **added) {
     block *room;
     pool_set_evictor(evict);
     TRY(pool_take(l, s->elements * s->whole.element_size, &room));
-    *r = (replica){.device = l->device, .block = room};
+    *r = (replica){.device = l->device, .block = room, .owner = s};
     s->replica_count += r == s->replicas + s->replica_count;
+    if (!enter_heap(r)) {
+        drop_replica(r);
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+    }
     *added = r;
     return BMX_OK;
 }
@@ -217,6 +327,7 @@ void note_use(storage *s, lane *l, bool was_written) {
     s->host_is_current = !r;
     if (r)
         r->is_current = true;
+    lower_keys(s);
 }
 
 void note_ruin(storage *s, lane *l) {
@@ -227,6 +338,7 @@ void note_ruin(storage *s, lane *l) {
     } else {
         s->host_is_current = s->is_all_zero = false;
     }
+    lower_keys(s);
 }
 
 void note_host_write(storage *s, const bmx_operand *view) {
@@ -238,6 +350,7 @@ void note_host_write(storage *s, const bmx_operand *view) {
         s->patch = *view;
     } else if (s->host_is_current) {
         outdate_replicas(s);
+        lower_keys(s);
     }
 }
 
@@ -275,6 +388,7 @@ void note_outside_work(storage *s, intent use) {
         lane_release(s->borrower);
         s->borrower = NULL;
     }
+    lower_keys(s);
 }
 
 bmx_status update_foreign(storage *s) {

@@ -13,12 +13,16 @@ static _Atomic uint32_t storage_count;
 static storage *free_list;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-storage *storage_at(uint32_t number) {
+static storage *storage_at(uint32_t number) {
     return number < storage_count ? &shelves[number / SHELF_SIZE][number % SHELF_SIZE] : NULL;
 }
 
-static void hold_storage(void) {
+void lock_storages(void) {
     pthread_mutex_lock(&lock);
+}
+
+void unlock_storages(void) {
+    pthread_mutex_unlock(&lock);
 }
 
 /* Another thread may have held a storage's lock. The child trusts only the host's copy, which is
@@ -48,7 +52,7 @@ static storage *unused_entry(void) {
 }
 
 bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
-    on_fork(FORK_STORAGE, hold_storage, release_storage);
+    on_fork(FORK_STORAGE, lock_storages, release_storage);
     pthread_mutex_lock(&lock);
     storage *s = *made = unused_entry();
     pthread_mutex_unlock(&lock);

@@ -12,6 +12,10 @@ typedef struct {
     int64_t offset; /* of the storage in the block; 0 unless that is the caller's */
     bool is_current;
     int64_t last_use;
+    /* Its entry in the device's eviction heap, which changes under lock_storages. */
+    struct storage *owner;
+    _Atomic int64_t key;
+    uint32_t slot; /* from 1; 0 if it has none */
 } replica;
 
 enum { MOST_REPLICAS = 16 };
@@ -47,8 +51,10 @@ void storage_destroy(storage *s);
 
 /* NULL for a stale or made-up handle. */
 storage *storage_find(uint64_t handle);
-/* For walking over all that there have been; NULL past the end. */
-storage *storage_at(uint32_t number);
+
+/* The lock of what all storages share. fork takes it too. Its holder must not wait for another. */
+void lock_storages(void);
+void unlock_storages(void);
 
 /* What to say of a storage that must not be written; NULL if it may be. */
 static inline const char *why_read_only(const storage *s) {
