@@ -1,9 +1,8 @@
-import json
 import os
 from pathlib import Path
 
 import pytest
-from harness import COMMAND, Checks, run
+from harness import Checks, need_backend, run
 
 USER_CACHE = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
 KERNEL_CACHE = os.getenv("POCL_CACHE_DIR", USER_CACHE / "pocl/kcache")
@@ -18,9 +17,7 @@ def own_cache(tmp_path, monkeypatch):
 
 @pytest.fixture(params=["opencl", "cuda"])
 def device(request):
-    chosen = json.loads(run(COMMAND, "info", "--json", BLASMUX_BACKEND=request.param).stdout)
-    if not chosen["selected"][0]["works"]:
-        pytest.skip(chosen["selected"][0]["problem"])
+    need_backend(request.param)
     return request.param
 
 

@@ -7,7 +7,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-BUILD = Path(os.getenv("BLASMUX_BUILD", "build")).resolve()
+from availability import BUILD, excuse, judge
+
 COMMAND = BUILD / "tools/blasmux"
 CLIENT = BUILD / "tests/client"
 SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
@@ -41,6 +42,22 @@ def read_lines(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
+def problem_of(backend):
+    """Why the backend does not work, or None."""
+    info = json.loads(run(COMMAND, "info", "--json", BLASMUX_BACKEND=backend).stdout)
+    return info.get("problem") or info["selected"][0].get("problem")
+
+
+def need_backend(backend):
+    """For pytest: fails or skips the test unless the backend works."""
+    import pytest
+
+    if problem := problem_of(backend):
+        if reason := excuse(backend, problem):
+            pytest.skip(reason)
+        pytest.fail(problem)
+
+
 class Checks:
     def __init__(self):
         self.count = self.failures = 0
@@ -51,8 +68,8 @@ class Checks:
             sys.exit(0)
 
     def need_backend(self, backend):
-        chosen = json.loads(run(COMMAND, "info", "--json", BLASMUX_BACKEND=backend).stdout)
-        self.need(chosen["selected"][0]["works"], chosen["selected"][0].get("problem"))
+        if problem := problem_of(backend):
+            sys.exit(judge(backend, problem))
 
     def check(self, name, holds, evidence=""):
         self.count += 1

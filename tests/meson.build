@@ -9,7 +9,9 @@ run_command('mkdir', '-p', meson.project_build_root() / 'backends', check: true)
 run_command('ln', '-sfn', '../tests/faulty.so', meson.project_build_root() / 'backends', check: true)
 
 test_options = tool_options + {'dependencies': [blasmux, libc, cmocka]}
-support = static_library('support', 'support.c', kwargs: test_options)
+support = static_library('support', 'support.c', kwargs: test_options,
+  c_args: ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
+           '-DAVAILABILITY_SCRIPT="@0@"'.format(meson.current_source_dir() / 'availability.py')])
 programs = {}
 foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_core', 'plan',
                 'reflectors', 'refusals', 'residency', 'solvers', 'sparse']
@@ -17,6 +19,7 @@ foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_co
     link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
 endforeach
 
+plugin_loader = executable('test_plugins', 'test_plugins.c', dependencies: headers)
 history = executable('test_history', 'test_history.c', '../core/route/history.c', kwargs: test_options)
 stream_copy = executable('test_stream_copy', 'test_stream_copy.c', '../core/transfer/stream_copy.c',
   link_with: routines, kwargs: test_options)
@@ -40,6 +43,9 @@ references = run_command(python, '-B', '-c', 'import harness; print(*harness.REF
   env: {'PYTHONPATH': meson.current_source_dir()}, check: true).stdout().split()
 devices = ['faulty', 'opencl', 'cuda']
 
+foreach plugin : plugins
+  test('loading ' + plugin.name(), plugin_loader, args: plugin.full_path(), suite: plugin.name(), kwargs: common)
+endforeach
 test('history', history, suite: 'cpu', kwargs: common)
 test('stream copy', stream_copy, suite: 'cpu', kwargs: common)
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
@@ -99,6 +105,8 @@ many_mats = executable('many_mats', 'many_mats.c', dependencies: [blasmux, libc]
 if not is_sanitized
   test('eviction', python, suite: 'faulty', env: variables, args: [pytest, files('test_eviction.py')],
     kwargs: common + {'depends': [common['depends'], many_mats]})
+  test('availability', python, suite: 'command', env: variables, args: [pytest, files('test_availability.py')],
+    kwargs: common + {'depends': [common['depends'], programs['matrix'], plugin_loader]})
 endif
 
 # A program and a library that know nothing of blasmux, for the tests of the command.

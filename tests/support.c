@@ -5,16 +5,20 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 bmx_ctx *ctx;
 
 void open_backend(void) {
     cmocka_set_message_output(CM_OUTPUT_TAP);
-    const bmx_status status = bmx_open(NULL, &ctx);
-    if (status == BMX_OK)
+    if (bmx_open(NULL, &ctx) == BMX_OK)
         return;
-    printf(status == BMX_ERR_UNAVAILABLE ? "1..0 # SKIP %s\n" : "Bail out! %s\n", bmx_error());
-    exit(status != BMX_ERR_UNAVAILABLE);
+    const char *backend = getenv("BLASMUX_BACKEND");
+    setenv("BLASMUX_BUILD", BUILD_FOLDER, false);
+    execlp("python3", "python3", AVAILABILITY_SCRIPT, "judge", backend ? backend : "auto",
+           bmx_error(), NULL);
+    printf("Bail out! %s\n", bmx_error());
+    exit(EXIT_FAILURE);
 }
 
 int close_backend(void **state) {

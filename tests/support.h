@@ -20,7 +20,7 @@
 
 extern bmx_ctx *ctx;
 
-/* Prints that the tests are skipped, and exits, if the backend does not work here. */
+/* If the backend does not work, ends the program as failed or skipped: availability.py decides. */
 void open_backend(void);
 int close_backend(void **state);
 #define RUN_ON_BACKEND(tests) (open_backend(), cmocka_run_group_tests(tests, NULL, close_backend))
