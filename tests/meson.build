@@ -13,7 +13,7 @@ support = static_library('support', 'support.c', kwargs: test_options,
   c_args: ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
            '-DAVAILABILITY_SCRIPT="@0@"'.format(meson.current_source_dir() / 'availability.py')])
 programs = {}
-foreach name : ['differences', 'faults', 'matrix', 'model', 'oracle', 'out_of_core', 'plan',
+foreach name : ['differences', 'faults', 'matrix', 'memory', 'model', 'oracle', 'out_of_core', 'plan',
                 'reflectors', 'refusals', 'residency', 'solvers', 'sparse']
   programs += {name: executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
@@ -103,6 +103,7 @@ threads = executable('threads', 'fixtures/threads.c', dependencies: [blasmux, li
 many_mats = executable('many_mats', 'many_mats.c', dependencies: [blasmux, libc])
 
 if not is_sanitized
+  test('memory', programs['memory'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
   test('eviction', python, suite: 'faulty', env: variables, args: [pytest, files('test_eviction.py')],
     kwargs: common + {'depends': [common['depends'], many_mats]})
   test('availability', python, suite: 'command', env: variables, args: [pytest, files('test_availability.py')],

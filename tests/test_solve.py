@@ -94,6 +94,27 @@ def test_bad_input_names_its_cause(folder, text, words, message):
     assert message in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("rows", "words", "vectors"),
+    [
+        (700_000_000, [], 8),
+        (30_000_000, [], 8),
+        (30_000_000, ["--method=bicgstab"], 10),
+        (30_000_000, ["--precond=none"], 6),
+        (30_000_000, ["complex.mtx"], 16),
+    ],
+)
+def test_a_system_too_large_for_memory_is_refused_at_its_header(folder, rows, words, vectors):
+    """The limit leaves room for 30 million rows of the matrix, but not of the vectors."""
+    (folder / "M.mtx").write_text(f"{BANNER}{rows} {rows} 1\n1 1 1\n")
+    (folder / "complex.mtx").write_text(BANNER.replace("real", "complex") + f"{rows} 1 0\n")
+    limited = ["prlimit", f"--data={2**30}", COMMAND, "solve", "--backend=cpu", "M.mtx", *words]
+    done = run(*limited, cwd=folder, OPENBLAS_NUM_THREADS=1)
+    assert done.returncode == 2
+    assert f"M.mtx:2: a solve of {rows} rows does not fit in memory" in done.stderr
+    assert f"it needs {rows * (8 * vectors + 4) / 2**30:.3g} GiB" in done.stderr
+
+
 @pytest.mark.parametrize("routine", ["dense2csr", "spmv", "spmm", "spgemm", "cg", "bicgstab"])
 def test_bench_times_and_checks_a_file_and_a_generated_matrix(folder, device, routine):
     for matrix in ["A.mtx"], ["--size=343"]:

@@ -22,6 +22,17 @@ typedef struct {
  * type. Symmetry is expanded; duplicates and explicit zeros are kept, in any order. After a failure
  * `m` is empty. */
 bmx_status market_read(const char *path, bmx_type type, market_matrix *m);
+
+/* Sees the header before any entry is read, as a matrix with no arrays. Its count is the fewest
+ * entries that the file can give once its symmetry is expanded. A failure gets the header's line.
+ */
+typedef struct {
+    bmx_status (*check)(const market_matrix *promised, const void *data);
+    const void *data;
+} market_check;
+
+bmx_status market_read_checked(const char *path, bmx_type type, const market_check *check,
+                               market_matrix *m);
 void market_free(market_matrix *m);
 
 /* MARKET_VALUES is real or complex, by the type. */

@@ -164,13 +164,27 @@ static bmx_status refuse_both_triangles(const reader *r) {
                    r->m->row[pair[1]] + 1, r->m->col[pair[1]] + 1, r->lines_of[pair[0]]);
 }
 
-static bmx_status read_matrix(reader *r, const char *path, bmx_type type) {
+static bmx_status check_promise(const reader *r, const market_check *check) {
+    const header *h = &r->header;
+    market_matrix promised = *r->m;
+    const int64_t mirrored = h->symmetry == MARKET_GENERAL ? 0 : most(0, h->stored - h->rows);
+    promised.count = h->is_array ? h->rows * h->cols : h->stored + mirrored;
+    const bmx_status status = check->check(&promised, check->data);
+    if (status != BMX_OK)
+        locate_error(r->in.path, r->in.number);
+    return status;
+}
+
+static bmx_status read_matrix(reader *r, const char *path, bmx_type type,
+                              const market_check *check) {
     const header *h = &r->header;
     TRY(open_lines(&r->in, path));
     TRY(read_header(&r->in, type, &r->header));
     const bmx_type natural = h->is_complex ? BMX_CF64 : BMX_F64;
     *r->m = (market_matrix){
         .rows = h->rows, .cols = h->cols, .type = type ? type : natural, .is_array = h->is_array};
+    if (check)
+        TRY(check_promise(r, check));
     TRY(read_entries(r));
     if (r->lines_of)
         TRY(refuse_both_triangles(r));
@@ -182,12 +196,17 @@ static bmx_status read_matrix(reader *r, const char *path, bmx_type type) {
 }
 
 bmx_status market_read(const char *path, bmx_type type, market_matrix *m) {
+    return market_read_checked(path, type, NULL, m);
+}
+
+bmx_status market_read_checked(const char *path, bmx_type type, const market_check *check,
+                               market_matrix *m) {
     *m = (market_matrix){0};
     if (type && !is_floating(type))
         return fail_in(path, 0, BMX_ERR_ARGUMENT, "type %d is not real or complex", type);
     reader r = {.m = m};
     const conventions before = use_plain_conventions();
-    const bmx_status status = read_matrix(&r, path, type);
+    const bmx_status status = read_matrix(&r, path, type, check);
     restore_conventions(&before);
     close_lines(&r.in);
     free(r.lines_of);

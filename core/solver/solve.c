@@ -165,22 +165,6 @@ static bmx_status check_system(const progress *p) {
     return check_options(&p->s.options);
 }
 
-/* The solver keeps its own b, so x may be the very same Mat. */
-static bmx_status make_workspace(progress *p, bmx_mat *own_b) {
-    solver *s = &p->s;
-    for (int at = 0; at < p->method->vectors; at++)
-        TRY(bmx_new(p->b.type, BMX_COL_MAJOR, p->b.rows, 1, &s->vector[at]));
-    TRY(bmx_new(p->b.type, BMX_COL_MAJOR, SCALARS, 1, &s->scalars));
-    for (int at = 0; at < SCALARS; at++)
-        s->scalar[at] = bmx_row(s->scalars, at);
-    if (p->b.storage != p->x.storage)
-        return BMX_OK;
-    TRY(bmx_new(p->b.type, BMX_COL_MAJOR, p->b.rows, 1, own_b));
-    TRY(bmx_copy(s->ctx, p->b, *own_b));
-    p->b = *own_b;
-    return BMX_OK;
-}
-
 /* A product that changes nothing is refused where the real ones would be, or if x overlaps A. */
 static bmx_status try_operator(const progress *p) {
     const solver *s = &p->s;
@@ -192,11 +176,15 @@ static bmx_status try_operator(const progress *p) {
     return bmx_gemv(s->ctx, bmx_real(0), s->a.dense, s->vector[E], bmx_real(1), p->x);
 }
 
-static bmx_status run(progress *p, bmx_mat *own_b) {
-    const solver *s = &p->s;
+static bmx_status run(progress *p) {
+    solver *s = &p->s;
     bmx_solver_result *result = p->result;
     TRY(check_system(p));
-    TRY(make_workspace(p, own_b));
+    TRY(make_workspace(s, p->method, p->b, p->x));
+    if (s->own_b.storage) {
+        TRY(bmx_copy(s->ctx, p->b, s->own_b));
+        p->b = s->own_b;
+    }
     TRY(try_operator(p));
     TRY(norm_of(s, p->b, &result->b_norm));
     if (s->options.preconditioner == BMX_PRECONDITION_DIAGONAL && result->b_norm != 0)
@@ -225,15 +213,11 @@ static bmx_status solve(const method *how, bmx_ctx *ctx, const bmx_operator *a, 
                   as_column(*b),
                   as_column(*x),
                   .result = result};
-    bmx_mat own_b = {0};
     if (!result)
         return fail(BMX_ERR_ARGUMENT, "result is NULL");
     *result = (bmx_solver_result){.zero_row = -1};
-    const bmx_status status = run(&p, &own_b);
-    for (int at = 0; at < VECTORS; at++)
-        bmx_free(p.s.vector[at]);
-    bmx_free(p.s.scalars);
-    bmx_free(own_b);
+    const bmx_status status = run(&p);
+    free_workspace(&p.s);
     return status;
 }
 

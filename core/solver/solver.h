@@ -1,4 +1,4 @@
-/* The solvers use only the public API, and the error message. */
+/* The solvers compute through the public API alone. */
 #ifndef SOLVER_SOLVER_H
 #define SOLVER_SOLVER_H
 
@@ -19,6 +19,7 @@ typedef struct {
     bmx_operator a;
     bmx_solver_options options;
     bmx_mat vector[VECTORS], scalars, scalar[SCALARS];
+    bmx_mat own_b; /* if x shares b's storage, so that they may be the very same Mat */
 } solver;
 
 typedef struct {
@@ -28,6 +29,10 @@ typedef struct {
 } method;
 
 extern const method conjugate_gradients, stabilized_biconjugate_gradients;
+
+/* Refuses what does not fit in memory. Free it whatever the status. */
+bmx_status make_workspace(solver *s, const method *how, bmx_mat b, bmx_mat x);
+void free_workspace(const solver *s);
 
 bmx_status apply_operator(const solver *s, bmx_mat x, bmx_mat y);
 /* Gives x itself, or the vector Z with the preconditioner applied to x. */

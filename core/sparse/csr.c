@@ -4,13 +4,8 @@
 #include <blasmux/view.h>
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #define MOST_ROWS (INT64_C(1) << 48)
-
-int64_t host_memory(void) {
-    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-}
 
 bmx_status check_csr_shape(int64_t rows, int64_t cols, int64_t base, bmx_type index_type) {
     if (!is_index(index_type))

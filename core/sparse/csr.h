@@ -37,10 +37,11 @@ typedef struct {
 } triplets;
 
 bmx_status fill_from_triplets(bmx_csr *a, const triplets *given);
+/* What that takes for a while, beside the triplets and the result. */
+double sorting_bytes(int64_t rows, int64_t count);
 
 /* A vector's elements on the host, as a column. */
 bmx_status read_vector(bmx_mat mat, const char *name, bmx_operand *vector);
-int64_t host_memory(void);
 
 static inline int64_t index_at(const bmx_operand *indices, int64_t at) {
     const void *place = host_address(indices, at, 0);

@@ -1,5 +1,7 @@
 /* Between Matrix Market's lists and our matrices. */
-#include "market/market.h"
+#include "sparse/files.h"
+
+#include "market/memory.h"
 #include "routine/host.h"
 #include "sparse/csr.h"
 
@@ -8,17 +10,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bmx_status read_file(const char *path, bmx_type type, const void *out, market_matrix *m) {
+static bmx_status read_file(const char *path, bmx_type type, const market_check *check,
+                            const void *out, market_matrix *m) {
     *m = (market_matrix){0};
     if (!path || !out)
         return fail(BMX_ERR_ARGUMENT, "%s is NULL", path ? "the last argument" : "path");
     if (type != 0 && !is_floating(type))
         return fail(BMX_ERR_ARGUMENT, "type is %s, but must be one of BLAS's four, or 0",
                     type_name(type));
-    return market_read(path, type, m);
+    return market_read_checked(path, type, check, m);
+}
+
+/* Of the list that the reader makes. */
+static double list_bytes(const market_matrix *m) {
+    return (double)(m->count * (size_of(m->type) + (m->is_array ? 0 : 2 * size_of(BMX_I64))));
+}
+
+static bmx_type index_type_for(bmx_type asked, int64_t entries) {
+    return asked ? asked : entries > INT32_MAX ? BMX_I64 : BMX_I32;
+}
+
+double csr_bytes(const market_matrix *promised, bmx_type index_type) {
+    const int64_t entries = promised->is_array ? 0 : promised->count;
+    const int64_t index_size = size_of(index_type_for(index_type, entries));
+    return (double)(promised->rows * index_size + entries * (index_size + size_of(promised->type)));
 }
 
 static bmx_status add_indices(market_matrix *m) {
+    const double bytes = (double)m->count * 2 * sizeof *m->row;
+    TRY(check_memory((memory_need){bytes, bytes}, "a list of %lld entries", (long long)m->count));
     m->row = malloc(((size_t)m->count + 1) * sizeof *m->row);
     m->col = malloc(((size_t)m->count + 1) * sizeof *m->col);
     return m->row && m->col ? BMX_OK
@@ -33,6 +53,9 @@ static bmx_operand list_of(void *buffer, bmx_type type, int64_t count) {
 /* An array's zeros are no entries. */
 static bmx_status list_nonzeros(market_matrix *m) {
     const bmx_operand values = list_of(m->values, m->type, m->count);
+    m->count = 0;
+    for (int64_t at = 0; at < values.rows; at++)
+        m->count += element_at(&values, at, 0) != 0;
     TRY(add_indices(m));
     m->count = 0;
     for (int64_t at = 0; at < values.rows; at++)
@@ -50,31 +73,53 @@ static bmx_status csr_of_file(market_matrix *m, bmx_type index_type, bmx_csr **a
         TRY(list_nonzeros(m));
     const triplets listed = {list_of(m->row, BMX_I64, m->count), list_of(m->col, BMX_I64, m->count),
                              list_of(m->values, m->type, m->count), 0};
-    TRY(csr_create(m->rows, m->cols, 0,
-                   index_type             ? index_type
-                   : m->count > INT32_MAX ? BMX_I64
-                                          : BMX_I32,
-                   a));
+    TRY(csr_create(m->rows, m->cols, 0, index_type_for(index_type, m->count), a));
     return fill_from_triplets(*a, &listed);
+}
+
+typedef struct {
+    bmx_type index_type;
+    const market_check *callers;
+} csr_request;
+
+static bmx_status check_csr_header(const market_matrix *m, const void *data) {
+    const csr_request *asked = data;
+    const double bytes = list_bytes(m) + sorting_bytes(m->rows, m->is_array ? 0 : m->count) +
+                         csr_bytes(m, asked->index_type);
+    if (asked->callers)
+        TRY(asked->callers->check(m, asked->callers->data));
+    return check_memory((memory_need){bytes, bytes}, "reading %lld rows and %lld entries",
+                        (long long)m->rows, (long long)m->count);
+}
+
+bmx_status load_csr(const char *path, bmx_type type, bmx_type index_type, const market_check *check,
+                    bmx_csr **made) {
+    const market_check fits = {check_csr_header, &(csr_request){index_type, check}};
+    market_matrix m;
+    bmx_csr *a = NULL;
+    bmx_status status = read_file(path, type, &fits, made, &m);
+    if (status == BMX_OK)
+        status = blame(path, csr_of_file(&m, index_type, &a));
+    market_free(&m);
+    return csr_deliver(status, a, made);
 }
 
 bmx_status bmx_market_load_csr(const char *path, bmx_type type, bmx_type index_type,
                                bmx_csr **made) {
-    market_matrix m;
-    bmx_csr *a = NULL;
-    bmx_status status = read_file(path, type, made, &m);
-    if (status == BMX_OK)
-        status = blame(path, csr_of_file(&m, index_type, &a));
-    market_free(&m);
-    return blame(__func__, csr_deliver(status, a, made));
+    return blame(__func__, load_csr(path, type, index_type, NULL, made));
+}
+
+static bmx_status check_dense_header(const market_matrix *m, const void *unused) {
+    const double bytes =
+        list_bytes(m) + (double)m->rows * (double)m->cols * (double)size_of(m->type);
+    (void)unused;
+    return check_memory((memory_need){bytes, bytes}, "a dense %lld x %lld matrix",
+                        (long long)m->rows, (long long)m->cols);
 }
 
 static bmx_status mat_of_file(const market_matrix *m, bmx_mat *mat) {
     const bmx_operand values = list_of(m->values, m->type, m->count);
     void *data;
-    if ((double)m->rows * (double)m->cols * (double)size_of(m->type) > (double)host_memory())
-        return fail(BMX_ERR_OUT_OF_MEMORY, "a dense %lld x %lld matrix does not fit in memory",
-                    (long long)m->rows, (long long)m->cols);
     TRY(make_mat(m->type, BMX_COL_MAJOR, m->rows, m->cols, NULL, m->rows, OWNED, mat));
     TRY(bmx_host(*mat, BMX_WRITE, &data));
     const bmx_operand dense = view_of(mat, data);
@@ -92,7 +137,7 @@ bmx_status bmx_market_load(const char *path, bmx_type type, bmx_mat *mat) {
     market_matrix m;
     if (mat)
         *mat = (bmx_mat){0};
-    bmx_status status = read_file(path, type, mat, &m);
+    bmx_status status = read_file(path, type, &(market_check){check_dense_header, NULL}, mat, &m);
     if (status == BMX_OK)
         status = blame(path, mat_of_file(&m, mat));
     market_free(&m);

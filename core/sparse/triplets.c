@@ -1,6 +1,7 @@
 /* CSR from triplets: they are dealt out to their rows, and each row is then sorted. */
 #include "sparse/csr.h"
 
+#include "market/memory.h"
 #include "routine/host.h"
 
 #include <stdlib.h>
@@ -86,14 +87,24 @@ static bmx_status sort_and_write(bmx_csr *a, const triplets *t, int64_t *ends, d
     TRY(deal(&a->parts, t, ends, all));
     for (int64_t row = 0, start = 0; row < a->parts.rows; start = ends[row++])
         entries += sort_row(all + start, ends[row] - start);
+    const bmx_mat *offsets = &a->parts.offsets;
+    const double bytes = (double)(entries * (offsets->element_size + size_of(t->values.type)));
+    TRY(check_memory((memory_need){bytes, bytes + (double)(offsets->rows * offsets->element_size)},
+                     "a sparse matrix of %lld entries", (long long)entries));
     TRY(csr_add_entries(a, entries, t->values.type, host_memory()));
     return write_rows(a, t, ends, all);
 }
 
+double sorting_bytes(int64_t rows, int64_t count) {
+    return (double)rows * sizeof(int64_t) + (double)count * sizeof(dealt);
+}
+
 bmx_status fill_from_triplets(bmx_csr *a, const triplets *given) {
     const int64_t rows = a->parts.rows, count = given->values.rows;
-    const double bytes =
-        (double)rows * (8 + a->parts.offsets.element_size) + (double)count * sizeof(dealt);
+    const double sorting = sorting_bytes(rows, count);
+    const double bytes = sorting + (double)rows * a->parts.offsets.element_size;
+    TRY(check_memory((memory_need){sorting, bytes}, "sorting %lld entries into %lld rows",
+                     (long long)count, (long long)rows));
     const bool may_fit = bytes <= (double)host_memory() / 2;
     int64_t *ends = may_fit ? calloc((size_t)rows + 1, sizeof *ends) : NULL;
     dealt *all = may_fit ? calloc((size_t)count + 1, sizeof *all) : NULL;

@@ -11,7 +11,7 @@ market_test_options = {
 }
 scratch = static_library('scratch', 'scratch.c', link_with: errors, kwargs: market_test_options)
 
-foreach name : ['read', 'write', 'property']
+foreach name : ['read', 'write', 'property', 'cgroups']
   test('market ' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), link_with: [market, routines, scratch],
       c_args: '-DLOCALE_FOLDER="@0@"'.format(meson.current_build_dir()), kwargs: market_test_options),

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "market/replace.h"
+#include "solver/workspace.h"
 
 #include <blasmux.h>
 
@@ -116,8 +117,9 @@ static void read_system(run *r) {
     show_progress("reading %s", asked->a_path);
     if (asked->b_path)
         must_for_user(bmx_market_load(asked->b_path, 0, &given));
-    must_for_user(
-        bmx_market_load_csr(asked->a_path, given.type == BMX_CF64 ? BMX_CF64 : 0, 0, &r->a));
+    must_for_user(bmx_private_load_system(r->ctx, asked->a_path,
+                                          given.type == BMX_CF64 ? BMX_CF64 : 0, asked->method,
+                                          asked->options.preconditioner, &r->a));
     const bmx_csr_parts a = bmx_csr_parts_of(r->a);
     if (a.rows != a.cols)
         refuse("%s is %lld x %lld, but must be square", asked->a_path, (long long)a.rows,
