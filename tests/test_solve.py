@@ -49,6 +49,18 @@ def test_a_complex_b_makes_the_solve_complex(folder):
     assert residual(folder, b) <= 1e-6
 
 
+@pytest.mark.parametrize("method", ["cg", "bicgstab"])
+@pytest.mark.parametrize("scale", [1e-300, 1e-170, 1e170, 1e300])
+def test_the_scale_of_a_does_not_matter(folder, method, scale):
+    words = ["A.mtx", "--method", method, "--precond=none", "--json", "-o", "x.mtx"]
+    plain = json.loads(solve(folder, *words).stdout)["iterations"]
+    scipy.io.mmwrite(folder / "A.mtx", scipy.io.mmread(folder / "A.mtx") * scale)
+    done = solve(folder, *words)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["iterations"] <= 1.2 * plain
+    assert residual(folder, numpy.ones(60)) <= 1e-6
+
+
 def test_no_convergence_fails_and_spares_an_earlier_output(folder):
     (folder / "x.mtx").write_text("earlier")
     done = solve(folder, "A.mtx", "--max-iter=2", "-o", "x.mtx", "--verbose")

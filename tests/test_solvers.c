@@ -168,6 +168,47 @@ TEST(b_may_be_huge_or_tiny_or_x_itself) {
     }
 }
 
+static bmx_status unchanged(bmx_ctx *on, bmx_mat x, bmx_mat y, void *data) {
+    (void)data;
+    return bmx_copy(on, x, y);
+}
+
+static int64_t iterations_at_scale(solver solve, bmx_type type, bmx_preconditioner kind,
+                                   double scale) {
+    bmx_solver_options options = bmx_solver_defaults();
+    options.relative_tolerance = is_double(type) ? 1e-12 : 1e-4;
+    options.preconditioner = kind;
+    options.precondition = unchanged;
+    fill_system(type, 0);
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++)
+            full[i][j] *= scale;
+    const system_of s = upload(type);
+    const int64_t waits = bmx_count(BMX_WAITS);
+    assert_ok(solve(ctx, bmx_csr_operator(s.csr), s.b, s.x, &options, &result));
+    assert_in_range(bmx_count(BMX_WAITS) - waits, 0, result.iterations + 6);
+    assert_int_equal(result.outcome, BMX_SOLVE_CONVERGED);
+    assert_true(residual_of(s.x) <= 1.05 * options.relative_tolerance);
+    discard(s);
+    return result.iterations;
+}
+
+/* Powers of 2 near 10^170 and 10^30 change no rounding, so they may not change the count. */
+TEST(a_may_be_huge_or_tiny) {
+    for (int round = 0; round < 8; round++) {
+        const bmx_type type = BMX_F32 + round / 2;
+        const double scale = is_double(type) ? 0x1p565 : 0x1p100;
+        const solver solve = solvers[round % 2];
+        const bmx_preconditioner kind =
+            is_complex(type) ? BMX_PRECONDITION_OWN : BMX_PRECONDITION_NONE;
+        const int64_t plain = iterations_at_scale(solve, type, kind, 1);
+        assert_int_equal(iterations_at_scale(solve, type, kind, scale), plain);
+        assert_int_equal(iterations_at_scale(solve, type, kind, 1 / scale), plain);
+        /* Subnormal inner products may cost this one a restart. */
+        iterations_at_scale(solve, type, BMX_PRECONDITION_DIAGONAL, round / 4 ? scale : 1 / scale);
+    }
+}
+
 TEST(a_hermitian_mats_diagonal_is_real) {
     fill_system(BMX_CF64, 0);
     full[3][3] = __builtin_complex(2.5, (double)NAN);
@@ -264,6 +305,7 @@ int main(void) {
         cmocka_unit_test(the_controls_are_obeyed),
         cmocka_unit_test(only_the_true_residual_says_converged),
         cmocka_unit_test(b_may_be_huge_or_tiny_or_x_itself),
+        cmocka_unit_test(a_may_be_huge_or_tiny),
         cmocka_unit_test(a_hermitian_mats_diagonal_is_real),
         cmocka_unit_test(a_norm_that_overflows_is_no_convergence),
         cmocka_unit_test(failures_are_named),

@@ -9,6 +9,11 @@ static bmx_status ratio(const solver *s, int above, int below, int result) {
     return bmx_divide_or_zero(s->ctx, s->scalar[above], s->scalar[below], s->scalar[result]);
 }
 
+static bmx_status multiply(const solver *s, bmx_mat x, bmx_mat y) {
+    TRY(apply_operator(s, x, y));
+    return s->divisor == 1 ? BMX_OK : bmx_scal(s->ctx, bmx_inv(bmx_real(s->divisor)), y);
+}
+
 /* e = e + step direction, and r = r - step image. */
 static bmx_status advance(const solver *s, int step, bmx_mat direction, bmx_mat image) {
     TRY(bmx_axpy(s->ctx, bmx_at(s->scalar[step]), direction, s->vector[E]));
@@ -30,7 +35,7 @@ static bmx_status iterate_cg(solver *s, bool is_first) {
     TRY(renew_rho(s, v[R], z));
     TRY(ratio(s, RHO, OLD_RHO, BETA));
     TRY(bmx_axpby(s->ctx, bmx_real(1), z, is_first ? bmx_real(0) : bmx_at(s->scalar[BETA]), v[P]));
-    TRY(apply_operator(s, v[P], v[Q]));
+    TRY(multiply(s, v[P], v[Q]));
     TRY(inner(s, v[P], v[Q], CURVATURE));
     TRY(ratio(s, RHO, CURVATURE, ALPHA));
     return advance(s, ALPHA, v[P], v[Q]);
@@ -54,12 +59,12 @@ static bmx_status iterate_bicgstab(solver *s, bool is_first) {
     TRY(inner(s, v[SHADOW], v[R], RHO));
     TRY(is_first ? bmx_copy(s->ctx, v[R], v[P]) : renew_direction(s));
     TRY(precondition(s, v[P], &z));
-    TRY(apply_operator(s, z, v[Q]));
+    TRY(multiply(s, z, v[Q]));
     TRY(inner(s, v[SHADOW], v[Q], CURVATURE));
     TRY(ratio(s, RHO, CURVATURE, ALPHA));
     TRY(advance(s, ALPHA, z, v[Q]));
     TRY(precondition(s, v[R], &z));
-    TRY(apply_operator(s, z, v[T]));
+    TRY(multiply(s, z, v[T]));
     TRY(inner(s, v[T], v[R], OMEGA));
     TRY(inner(s, v[T], v[T], T_NORM));
     TRY(ratio(s, OMEGA, T_NORM, OMEGA));

@@ -1,6 +1,7 @@
 /* When to look at the residual, when to restart, and what to call the end. */
 #include "solver/solver.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -56,6 +57,22 @@ static bool has_broken_down(const progress *p, const double *sizes) {
            (p->method->vectors > SHADOW && sizes[OMEGA] == 0);
 }
 
+/* The methods square the size of A's products, so a huge or tiny A must be scaled. One product with
+ * r, of norm 1, tells. A power of 2 changes no rounding, and A's diagonal has scaled it already. */
+static bmx_status choose_divisor(solver *s) {
+    const int limit = (is_double(s->scalars.type) ? DBL_MAX_EXP : FLT_MAX_EXP) / 4;
+    bmx_mat z;
+    double size;
+    if (s->options.preconditioner == BMX_PRECONDITION_DIAGONAL)
+        return BMX_OK;
+    TRY(precondition(s, s->vector[R], &z));
+    TRY(apply_operator(s, z, s->vector[Q]));
+    TRY(norm_of(s, s->vector[Q], &size));
+    if (size > 0 && isfinite(size) && magnitude(ilogb(size)) > limit)
+        s->divisor = ldexp(1, ilogb(size));
+    return BMX_OK;
+}
+
 /* Iterates on r / `scale` until the method's own residual meets the goal, which it gives as
  * BMX_SOLVE_CONVERGED, or until it cannot go on. */
 static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
@@ -63,6 +80,8 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
     double sizes[SCALARS] = {1};
     TRY(bmx_scal(s->ctx, bmx_inv(bmx_real(scale)), s->vector[R]));
     TRY(bmx_fill(s->ctx, bmx_real(0), s->vector[E]));
+    if (p->result->iterations == 0)
+        TRY(choose_divisor(s));
     *end = 0;
     for (int64_t done = 0; !*end;) {
         for (int64_t left = next_stretch(p, done, sizes[NORM], p->goal / scale); left > 0; left--) {
@@ -81,11 +100,11 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
     return BMX_OK;
 }
 
-/* Takes x + scale e for x, unless that is not finite. */
+/* Takes x + (scale / divisor) e for x, unless that is not finite. */
 static bmx_status correct(progress *p, double scale, bmx_outcome *end) {
     const solver *s = &p->s;
     double norm;
-    TRY(bmx_axpby(s->ctx, bmx_real(1), p->x, bmx_real(scale), s->vector[E]));
+    TRY(bmx_axpby(s->ctx, bmx_real(1), p->x, bmx_real(scale / s->divisor), s->vector[E]));
     TRY(find_true_residual(p, s->vector[E], &norm));
     if (!isfinite(norm)) {
         *end = BMX_SOLVE_NOT_FINITE;
@@ -208,7 +227,7 @@ static bmx_mat as_column(bmx_mat vector) {
 static bmx_status solve(const method *how, bmx_ctx *ctx, const bmx_operator *a, const bmx_mat *b,
                         const bmx_mat *x, const bmx_solver_options *options,
                         bmx_solver_result *result) {
-    progress p = {{ctx, *a, .options = options ? *options : bmx_solver_defaults()},
+    progress p = {{ctx, *a, .options = options ? *options : bmx_solver_defaults(), .divisor = 1},
                   how,
                   as_column(*b),
                   as_column(*x),

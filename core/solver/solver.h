@@ -7,8 +7,8 @@
 
 #include <blasmux.h>
 
-/* A method solves A e = r for a correction e, from an r of norm 1, so that no product of norms can
- * overflow. The last two are BiCGStab's alone. */
+/* A method solves (A / divisor) e = r for a correction e, from an r of norm 1, so that no product
+ * of norms can overflow or underflow. The last two are BiCGStab's alone. */
 enum { E, R, P, Q, Z, DIAGONAL, SHADOW, T, VECTORS };
 
 /* The first is the residual's norm. A zero among the next three is a breakdown. */
@@ -19,7 +19,8 @@ typedef struct {
     bmx_operator a;
     bmx_solver_options options;
     bmx_mat vector[VECTORS], scalars, scalar[SCALARS];
-    bmx_mat own_b; /* if x shares b's storage, so that they may be the very same Mat */
+    double divisor; /* of A, in the methods: a power of 2, and 1 unless A is huge or tiny */
+    bmx_mat own_b;  /* if x shares b's storage, so that they may be the very same Mat */
 } solver;
 
 typedef struct {

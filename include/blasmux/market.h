@@ -12,7 +12,7 @@ extern "C" {
 /* `type` is one of the four floating types; 0 gives BMX_F64, or BMX_CF64 for a complex file.
  * Symmetry is expanded, and duplicates are summed. A CSR matrix has base 0; an `index_type` of 0
  * gives the narrowest that fits. A malformed file gives BMX_ERR_FILE, with the line in the message.
- */
+ * A header that promises more than fits in memory gives BMX_ERR_OUT_OF_MEMORY at once. */
 BMX_API bmx_status bmx_market_load_csr(const char *path, bmx_type type, bmx_type index_type,
                                        bmx_csr **made);
 BMX_API bmx_status bmx_market_load(const char *path, bmx_type type, bmx_mat *mat);

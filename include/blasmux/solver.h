@@ -80,7 +80,8 @@ BMX_STATIC_ASSERT(sizeof(bmx_solver_result) == 64, "bmx_solver_result has a fixe
 
 /* Conjugate gradients, for a Hermitian positive definite A and preconditioner; and BiCGStab, for
  * any square A. `options` may be NULL. They wait. BMX_OK says only that *result is filled in: read
- * its outcome. If b is 0, so is x. */
+ * its outcome. A solve that diverges ends in one of the failures, with a residual far above b_norm.
+ * If b is 0, so is x. Vectors that cannot fit in memory give BMX_ERR_OUT_OF_MEMORY at once. */
 BMX_API bmx_status bmx_cg(bmx_ctx *ctx, bmx_operator a, bmx_mat b, bmx_mat x,
                           const bmx_solver_options *options, bmx_solver_result *result);
 BMX_API bmx_status bmx_bicgstab(bmx_ctx *ctx, bmx_operator a, bmx_mat b, bmx_mat x,
