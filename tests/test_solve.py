@@ -1,6 +1,7 @@
 """blasmux solve, and the sparse benchmarks."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import numpy
@@ -70,6 +71,40 @@ def test_no_convergence_fails_and_spares_an_earlier_output(folder):
     assert "x.mtx was not written" in done.stderr
     assert (folder / "x.mtx").read_text() == "earlier"
     assert sorted(path.name for path in folder.iterdir()) == ["A.mtx", "x.mtx"]
+
+
+def tridiagonal(*diagonals):
+    return scipy.sparse.diags(diagonals, [-1, 0, 1], (60, 60))
+
+
+def neumann():
+    """Singular, and b = 1 is nearly orthogonal to its range."""
+    matrix = tridiagonal(-1.0, 2.0, -1.0).tolil()
+    matrix[0, 0] = matrix[-1, -1] = 1
+    weights = scipy.sparse.diags(numpy.linspace(1, 2, 60))
+    return weights @ matrix @ weights
+
+
+@pytest.mark.parametrize(
+    ("matrix", "words", "outcome", "advice"),
+    [
+        (tridiagonal(-2, 2.1, 1), [], "out of iterations", "It diverged.*is not symmetric"),
+        (neumann(), ["--max-iter=62"], "out of iterations", "It diverged.*may be singular"),
+        (tridiagonal(-3, 1, 0.1), ["--method=bicgstab", "--max-iter=9"], "out of iterations", "diverg"),
+        (tridiagonal(-1, 2, -1), ["--max-iter=3"], "out of iterations", "Try a larger --max-iter"),
+        (tridiagonal(0, 1e-310, 0), [], "not finite", "The iterates overflowed"),
+        (tridiagonal(numpy.nan, 2, -1), [], "not finite", "A has an Inf or NaN"),
+    ],
+    ids=["not symmetric", "singular", "bicgstab", "rising at first", "overflow", "NaN"],
+)
+def test_a_failure_says_whether_it_diverged(folder, matrix, words, outcome, advice):
+    scipy.io.mmwrite(folder / "A.mtx", matrix)
+    done = solve(folder, "A.mtx", "--json", *words)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["outcome"]) == (1, outcome)
+    assert report["relative_residual"] >= 1
+    assert re.search(advice, done.stderr), done.stderr
+    assert ("--max-iter" in done.stderr) == ("--max-iter" in advice)
 
 
 def test_a_files_name_stays_text_in_the_plot_and_the_json(folder):

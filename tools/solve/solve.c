@@ -14,6 +14,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "solve/advice.c" // NOLINT(bugprone-suspicious-include)
+
 static const char *const methods[] = {"cg", "bicgstab", NULL};
 const char *const preconditioner_names[] = {"none", "diagonal", NULL};
 static const char *const outcomes[] = {"", "converged", "out of iterations", "broke down",
@@ -236,17 +238,12 @@ static void print_text(const run *r) {
 }
 
 static void explain_failure(const run *r) {
-    const bmx_outcome outcome = r->result.outcome;
+    const char *output = r->asked->output;
     fflush(stdout);
-    fprintf(
-        stderr, "blasmux solve: it did not converge%s%s%s. %s%s\n", r->asked->output ? ", so " : "",
-        r->asked->output ? r->asked->output : "", r->asked->output ? " was not written" : "",
-        outcome == BMX_SOLVE_OUT_OF_ITERATIONS ? "Try a larger --max-iter or --tol."
-        : outcome == BMX_SOLVE_NOT_FINITE ? "A or b has an Inf or NaN, or the iterates overflowed."
-                                          : "A may be singular.",
-        r->asked->method
-            ? ""
-            : " cg needs a symmetric positive definite A; else try --method bicgstab.");
+    fprintf(stderr, "blasmux solve: it did not converge%s%s%s. ", output ? ", so " : "",
+            output ? output : "", output ? " was not written" : "");
+    advise(stderr, r->a, r->asked->method == 0, &r->result);
+    fputc('\n', stderr);
 }
 
 static int solve(int argc, char **argv) {
