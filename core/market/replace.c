@@ -75,6 +75,15 @@ static int open_target(replacement *r, const char *path) {
     return descriptor;
 }
 
+/* In a program that has closed a standard stream, its messages would land in our file. */
+static int above_standard_streams(int descriptor) {
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
 static void release(replacement *r) {
     free(r->target);
     free(r->temporary);
@@ -89,15 +98,18 @@ bool replace_begin(replacement *r, const char *path) {
     if (descriptor == STDOUT_FILENO)
         fflush(stdout);
     /* Opening /dev/stdout anew would lose its place in a file that it is redirected to. */
-    descriptor = descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : open_target(r, path);
+    descriptor = descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                                 : open_target(r, path);
     if (descriptor < 0) {
         release(r);
         return false;
     }
-    r->file = fdopen(descriptor, "w");
+    descriptor = above_standard_streams(descriptor);
+    r->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (r->file)
         return true;
-    close(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
     replace_abandon(r);
     return false;
 }

@@ -160,12 +160,26 @@ TEST(a_fifo_and_redirected_output_are_written_in_place) {
     assert_string_equal(contents("log", NULL), "before " PLAIN_TEXT "after");
 }
 
+TEST(a_file_never_takes_the_place_of_a_closed_standard_stream) {
+    replacement out;
+    const int errors = dup(STDERR_FILENO);
+    close(STDERR_FILENO);
+    const bool is_open = replace_begin(&out, "A.svg");
+    (void)!write(STDERR_FILENO, "a message", 9);
+    const bool is_written = is_open && replace_commit(&out);
+    dup2(errors, STDERR_FILENO);
+    close(errors);
+    assert_true(is_written);
+    assert_string_equal(contents("A.svg", NULL), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_text_is_standard),
         cmocka_unit_test(what_would_not_read_back_is_refused),
         cmocka_unit_test(a_full_disk_spoils_nothing),
         cmocka_unit_test(a_failed_write_that_the_caller_ignored_stops_the_replacement),
+        cmocka_unit_test(a_file_never_takes_the_place_of_a_closed_standard_stream),
         cmocka_unit_test(links_and_permissions_are_kept),
         cmocka_unit_test(a_fifo_and_redirected_output_are_written_in_place),
     };
