@@ -73,12 +73,44 @@ def test_no_convergence_fails_and_spares_an_earlier_output(folder):
     assert sorted(path.name for path in folder.iterdir()) == ["A.mtx", "x.mtx"]
 
 
+def test_a_dash_is_a_standard_stream_that_holds_its_file_alone(folder):
+    assert solve(folder, "A.mtx", "-o", "x.mtx", "--plot", "p.svg").returncode == 0
+    x, plot, a = ((folder / name).read_text() for name in ("x.mtx", "p.svg", "A.mtx"))
+    done = solve(folder, "-", "-o", "-", "--plot", "q.svg", "--json", stdin=a)
+    assert (done.returncode, done.stdout) == (0, x)
+    assert json.loads(done.stderr)["converged"]
+    done = solve(folder, "A.mtx", "--plot", "-")
+    assert (done.returncode, done.stdout) == (0, plot)
+    assert "converged" in done.stderr
+    done = solve(folder, "A.mtx", "-o", "-", "--max-iter=1")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert not (folder / "-").exists()
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("A.mtx -o - >&-", "standard output: it is closed"),
+        ("A.mtx -o - >/dev/full", "No space left"),
+        ("A.mtx --plot - >/dev/full", "No space left"),
+        ("A.mtx -o - >>A.mtx", "standard output is an input"),
+        ("- -o A.mtx <A.mtx", "A.mtx is an input"),
+        ("A.mtx -o - --plot -", "both name standard output"),
+        ("- - <A.mtx", "cannot both come from standard input"),
+    ],
+)
+def test_a_standard_stream_that_will_not_do_is_refused(folder, rest, message):
+    done = run("sh", "-c", f'"$0" solve {rest}', COMMAND, cwd=folder)
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
 def tridiagonal(*diagonals):
     return scipy.sparse.diags(diagonals, [-1, 0, 1], (60, 60))
 
 
 def neumann():
-    """Singular, and b = 1 is nearly orthogonal to its range."""
+    """Singular, with b = 1 outside its range."""
     matrix = tridiagonal(-1.0, 2.0, -1.0).tolil()
     matrix[0, 0] = matrix[-1, -1] = 1
     weights = scipy.sparse.diags(numpy.linspace(1, 2, 60))
@@ -89,7 +121,7 @@ def neumann():
     ("matrix", "words", "outcome", "advice"),
     [
         (tridiagonal(-2, 2.1, 1), [], "out of iterations", "It diverged.*is not symmetric"),
-        (neumann(), ["--max-iter=62"], "out of iterations", "It diverged.*may be singular"),
+        (neumann(), [], "out of iterations", "It diverged.*may be singular"),
         (tridiagonal(-3, 1, 0.1), ["--method=bicgstab", "--max-iter=9"], "out of iterations", "diverg"),
         (tridiagonal(-1, 2, -1), ["--max-iter=3"], "out of iterations", "Try a larger --max-iter"),
         (tridiagonal(0, 1e-310, 0), [], "not finite", "The iterates overflowed"),

@@ -8,6 +8,7 @@
 #include <blasmux.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,7 @@ static const char *const outcomes[] = {"", "converged", "out of iterations", "br
 
 typedef struct {
     const char *a_path, *b_path, *output, *plot, *backend;
+    FILE *report;
     int method;
     bmx_solver_options options;
     bool is_verbose, is_json;
@@ -38,6 +40,22 @@ typedef struct {
     history history;
     double read_seconds, solve_seconds, shown_at;
 } run;
+
+static bool is_dash(const char *name) {
+    return name && strcmp(name, "-") == 0;
+}
+
+static const char *path_to_read(const char *name) {
+    return is_dash(name) ? "/dev/stdin" : name;
+}
+
+static const char *path_to_write(const char *name) {
+    return is_dash(name) ? "/dev/stdout" : name;
+}
+
+static const char *output_name(const char *name) {
+    return is_dash(name) ? "standard output" : name;
+}
 
 static request parse_options(int argc, char **argv) {
     static const struct option options[] = {
@@ -67,6 +85,9 @@ static request parse_options(int argc, char **argv) {
         refuse("name A's file, and perhaps b's, as in: blasmux solve A.mtx b.mtx -o x.mtx");
     asked.a_path = argv[optind];
     asked.b_path = argv[optind + 1];
+    if (is_dash(asked.a_path) && is_dash(asked.b_path))
+        refuse("A and b cannot both come from standard input");
+    asked.report = is_dash(asked.output) || is_dash(asked.plot) ? stderr : stdout;
     return asked;
 }
 
@@ -93,16 +114,20 @@ static bool name_one_file(const char *first, const char *second) {
 }
 
 /* Before the long work. */
-static void check_output(const request *asked, const char *path) {
+static void check_output(const request *asked, const char *name) {
+    const char *path = path_to_write(name);
     struct stat file;
     replacement trial;
+    if (is_dash(name) && fcntl(STDOUT_FILENO, F_GETFD) < 0)
+        refuse("cannot write standard output: it is closed");
     const bool exists = path && stat(path, &file) == 0;
     if (!path || (exists && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)))
         return;
-    if (exists && (is_same_file(&file, asked->a_path) || is_same_file(&file, asked->b_path)))
-        refuse("%s is an input; name another file to write", path);
+    if (exists && (is_same_file(&file, path_to_read(asked->a_path)) ||
+                   is_same_file(&file, path_to_read(asked->b_path))))
+        refuse("%s is an input; name another file to write", output_name(name));
     if (!replace_begin(&trial, path))
-        refuse("cannot write %s: %s", path, strerror(errno));
+        refuse("cannot write %s: %s", output_name(name), strerror(errno));
     replace_abandon(&trial);
 }
 
@@ -118,8 +143,8 @@ static void read_system(run *r) {
     bmx_mat given = {0};
     show_progress("reading %s", asked->a_path);
     if (asked->b_path)
-        must_for_user(bmx_market_load(asked->b_path, 0, &given));
-    must_for_user(bmx_private_load_system(r->ctx, asked->a_path,
+        must_for_user(bmx_market_load(path_to_read(asked->b_path), 0, &given));
+    must_for_user(bmx_private_load_system(r->ctx, path_to_read(asked->a_path),
                                           given.type == BMX_CF64 ? BMX_CF64 : 0, asked->method,
                                           asked->options.preconditioner, &r->a));
     const bmx_csr_parts a = bmx_csr_parts_of(r->a);
@@ -180,21 +205,21 @@ static void write_files(const run *r) {
     const request *asked = r->asked;
     replacement plot;
     if (asked->output && r->result.outcome == BMX_SOLVE_CONVERGED)
-        must_for_user(bmx_market_save(asked->output, r->x, 0));
+        must_for_user(bmx_market_save(path_to_write(asked->output), r->x, 0));
     if (!asked->plot)
         return;
-    const bool is_open = replace_begin(&plot, asked->plot);
+    const bool is_open = replace_begin(&plot, path_to_write(asked->plot));
     if (is_open)
         plot_convergence(plot.file, asked->a_path, &r->history, asked->options.relative_tolerance);
     if (!is_open || !replace_commit(&plot))
-        refuse("cannot write %s: %s", asked->plot, strerror(errno));
+        refuse("cannot write %s: %s", output_name(asked->plot), strerror(errno));
 }
 
 static double relative_residual(const bmx_solver_result *result) {
     return result->b_norm == 0 ? 0 : result->residual / result->b_norm;
 }
 
-static void print_json(const run *r) {
+static void print_json(FILE *file, const run *r) {
     const bmx_csr_parts a = bmx_csr_parts_of(r->a);
     const char *const texts[][2] = {
         {"matrix", r->asked->a_path},
@@ -210,35 +235,35 @@ static void print_json(const run *r) {
                    {"read_seconds", r->read_seconds},
                    {"solve_seconds", r->solve_seconds}};
     for (int at = 0; at < COUNT_OF(texts); at++) {
-        printf("%c\"%s\":", at ? ',' : '{', texts[at][0]);
-        put_json_string(stdout, texts[at][1]);
+        fprintf(file, "%c\"%s\":", at ? ',' : '{', texts[at][0]);
+        put_json_string(file, texts[at][1]);
     }
-    printf(",\"converged\":%s,\"rows\":%lld,\"entries\":%lld,\"iterations\":%lld",
-           r->result.outcome == BMX_SOLVE_CONVERGED ? "true" : "false", (long long)a.rows,
-           (long long)a.entries, (long long)r->result.iterations);
+    fprintf(file, ",\"converged\":%s,\"rows\":%lld,\"entries\":%lld,\"iterations\":%lld",
+            r->result.outcome == BMX_SOLVE_CONVERGED ? "true" : "false", (long long)a.rows,
+            (long long)a.entries, (long long)r->result.iterations);
     for (int at = 0; at < COUNT_OF(numbers); at++) {
-        printf(",\"%s\":", numbers[at].key);
-        put_json_number(stdout, numbers[at].value);
+        fprintf(file, ",\"%s\":", numbers[at].key);
+        put_json_number(file, numbers[at].value);
     }
-    puts("}");
+    fputs("}\n", file);
 }
 
-static void print_text(const run *r) {
+static void print_text(FILE *file, const run *r) {
     const bmx_csr_parts a = bmx_csr_parts_of(r->a);
-    printf("matrix      %lld rows, %lld entries, %s\n", (long long)a.rows, (long long)a.entries,
-           is_complex(a.values.type) ? "complex" : "real");
-    printf("backend     %s\n", r->ran_on);
-    printf("method      %s, preconditioner %s\n", methods[r->asked->method],
-           preconditioner_names[r->asked->options.preconditioner]);
-    printf("outcome     %s\n", outcomes[r->result.outcome]);
-    printf("iterations  %lld\n", (long long)r->result.iterations);
-    printf("residual    %.3e, or %.3e of b's norm\n", r->result.residual,
-           relative_residual(&r->result));
-    printf("seconds     %.3f to read, %.3f to solve\n", r->read_seconds, r->solve_seconds);
+    fprintf(file, "matrix      %lld rows, %lld entries, %s\n", (long long)a.rows,
+            (long long)a.entries, is_complex(a.values.type) ? "complex" : "real");
+    fprintf(file, "backend     %s\n", r->ran_on);
+    fprintf(file, "method      %s, preconditioner %s\n", methods[r->asked->method],
+            preconditioner_names[r->asked->options.preconditioner]);
+    fprintf(file, "outcome     %s\n", outcomes[r->result.outcome]);
+    fprintf(file, "iterations  %lld\n", (long long)r->result.iterations);
+    fprintf(file, "residual    %.3e, or %.3e of b's norm\n", r->result.residual,
+            relative_residual(&r->result));
+    fprintf(file, "seconds     %.3f to read, %.3f to solve\n", r->read_seconds, r->solve_seconds);
 }
 
 static void explain_failure(const run *r) {
-    const char *output = r->asked->output;
+    const char *output = is_dash(r->asked->output) ? "x" : r->asked->output;
     fflush(stdout);
     fprintf(stderr, "blasmux solve: it did not converge%s%s%s. ", output ? ", so " : "",
             output ? output : "", output ? " was not written" : "");
@@ -249,8 +274,9 @@ static void explain_failure(const run *r) {
 static int solve(int argc, char **argv) {
     const request asked = parse_options(argc, argv);
     run r = {.asked = &asked};
-    if (asked.output && asked.plot && name_one_file(asked.output, asked.plot))
-        refuse("--output and --plot both name %s", asked.plot);
+    if (asked.output && asked.plot &&
+        name_one_file(path_to_write(asked.output), path_to_write(asked.plot)))
+        refuse("--output and --plot both name %s", output_name(asked.plot));
     check_output(&asked, asked.output);
     check_output(&asked, asked.plot);
     must_for_user(bmx_open(asked.backend, &r.ctx));
@@ -260,7 +286,7 @@ static int solve(int argc, char **argv) {
     solve_system(&r);
     r.solve_seconds = seconds_now() - start - r.read_seconds;
     write_files(&r);
-    (asked.is_json ? print_json : print_text)(&r);
+    (asked.is_json ? print_json : print_text)(asked.report, &r);
     if (r.result.outcome != BMX_SOLVE_CONVERGED)
         explain_failure(&r);
     free(r.history.residuals);
@@ -272,7 +298,9 @@ const subcommand solve_command = {
     "solve", "solve a sparse system from Matrix Market files",
     "usage: blasmux solve A.mtx [B.mtx] [OPTION...]\n\n"
     "Solves A x = b in double precision, complex if a file is. b is all ones by default. Exits\n"
-    "with 1, and writes no x, unless it converged.\n\n"
+    "with 1, and writes no x, unless it converged. A file named - is standard input or output; in "
+    "the\n"
+    "second case the report goes to stderr.\n\n"
     "  --method NAME    cg, for a symmetric positive definite A (default), or bicgstab\n"
     "  --precond NAME   none, or diagonal (default)\n"
     "  --tol T          converged means |b - A x| <= T |b| (default 1e-6)\n"
