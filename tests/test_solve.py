@@ -1,6 +1,7 @@
 """blasmux solve, and the sparse benchmarks."""
 
 import json
+import os
 import re
 from xml.etree import ElementTree
 
@@ -8,7 +9,7 @@ import numpy
 import pytest
 import scipy.io
 import scipy.sparse
-from harness import COMMAND, read_lines, run
+from harness import COMMAND, REFERENCES, read_lines, run
 
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
@@ -122,7 +123,12 @@ def neumann():
     [
         (tridiagonal(-2, 2.1, 1), [], "out of iterations", "It diverged.*is not symmetric"),
         (neumann(), [], "out of iterations", "It diverged.*may be singular"),
-        (tridiagonal(-3, 1, 0.1), ["--method=bicgstab", "--max-iter=9"], "out of iterations", "diverg"),
+        (
+            tridiagonal(-3, 1, 0.1),
+            ["--method=bicgstab", "--max-iter=9"],
+            "out of iterations",
+            "diverg",
+        ),
         (tridiagonal(-1, 2, -1), ["--max-iter=3"], "out of iterations", "Try a larger --max-iter"),
         (tridiagonal(0, 1e-310, 0), [], "not finite", "The iterates overflowed"),
         (tridiagonal(numpy.nan, 2, -1), [], "not finite", "A has an Inf or NaN"),
@@ -147,6 +153,44 @@ def test_a_files_name_stays_text_in_the_plot_and_the_json(folder):
     image = ElementTree.parse(folder / "p.svg").getroot()
     assert image.find("{*}text").text.endswith(name)
     assert len(image.find("{*}polyline").get("points").split()) == report["iterations"] + 1
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("größe 行列 𝔸\t\r.mtx".encode(), "größe 行列 𝔸\t\r.mtx"),
+        (b"latin\xe9 cut\xe8\xa1", "latin? cut??"),
+        (
+            b"long\xc0\xaf surrogate\xed\xa0\x80 past\xf4\x90\x80\x80",
+            "long?? surrogate??? past????",
+        ),
+        ("\x01\x1b\ufffe\uffff]]>".encode(), "????]]>"),
+    ],
+    ids=["UTF-8", "not UTF-8", "not Unicode", "not XML"],
+)
+def test_any_name_gives_valid_xml_and_json(folder, name, shown):
+    (folder / "A.mtx").rename(folder / os.fsdecode(name))
+    done = run(
+        "sh",
+        "-c",
+        '"$0" solve "$1" --plot=p.svg --json >report',
+        COMMAND,
+        os.fsdecode(name),
+        cwd=folder,
+        LC_ALL="C",
+    )
+    assert done.returncode == 0
+    title = ElementTree.parse(folder / "p.svg").find("{*}text").text
+    assert title == "relative residual of " + shown.replace("?", "\ufffd")
+    assert json.loads((folder / "report").read_bytes().decode())["rows"] == 60
+
+
+def test_the_plot_of_bench_keeps_its_peers_name(tmp_path):
+    peer = tmp_path / "référence.so"
+    peer.symlink_to(REFERENCES[0])
+    words = ["ddot", "--size=8", "--repeat=1", "--backend=cpu", "--peer", peer, "--format=svg"]
+    image = ElementTree.fromstring(run(COMMAND, "bench", *words).stdout)
+    assert any(text.endswith(peer.name) for text in image.itertext())
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 #include "svg.h"
 
+#include "base/text.h"
+
 #include <math.h>
-#include <string.h>
 
 enum { WIDTH = 720, HEIGHT = 420, MOST_DECADES = 16 };
 
@@ -15,15 +16,6 @@ void widen_to_decades(axis *a, double value) {
     a->high = fmax(a->high, pow(10, power + 1));
 }
 
-/* Anything outside printable ASCII becomes a question mark, since it may not be valid in XML. */
-void put_svg_text(FILE *file, const char *text) {
-    for (; *text; text++)
-        if (strchr("<>&\"'", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fputc(*text >= ' ' && *text <= '~' ? *text : '?', file);
-}
-
 void start_svg(FILE *file, const char *title, const char *subject) {
     fprintf(file,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" "
@@ -31,8 +23,8 @@ void start_svg(FILE *file, const char *title, const char *subject) {
             "font-size=\"13\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n"
             "<text x=\"%d\" y=\"24\" font-size=\"15\">",
             WIDTH, HEIGHT, PLOT_LEFT);
-    put_svg_text(file, title);
-    put_svg_text(file, subject);
+    put_xml_text(file, title);
+    put_xml_text(file, subject);
     fputs("</text>\n", file);
 }
 

@@ -16,7 +16,6 @@ double position(const axis *a, double value);
 /* To the powers of ten around a positive value. */
 void widen_to_decades(axis *a, double value);
 
-void put_svg_text(FILE *file, const char *text);
 /* The title is in two parts. The caller closes the svg element. */
 void start_svg(FILE *file, const char *title, const char *subject);
 void draw_decades(FILE *file, const axis *y);

@@ -8,6 +8,8 @@
 #include <strings.h>
 #include <wchar.h>
 
+enum { MAX_CHARACTER = 0x10FFFF, MAX_CHARACTER_BYTES = 4, REPLACEMENT_CHARACTER = 0xFFFD };
+
 static locale_t plain, unicode;
 
 static void make_plain(void) {
@@ -24,16 +26,22 @@ static void make_unicode(void) {
     unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-/* Loading the locale takes a lock that a child of fork would inherit, so ASCII does without. */
-static size_t character_length(const char *text, size_t left) {
+/* Moves past one character of UTF-8, or past one byte that starts none, for which it gives WEOF. */
+static wint_t next_character(const char **text) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (isascii(*text))
-        return 1;
+    wchar_t character = 0;
+    /* Loading the locale takes a lock that a child of fork would inherit, so ASCII does without. */
+    if (isascii(**text))
+        return (wint_t)(*(*text)++);
     pthread_once(&once, make_unicode);
     const locale_t before = uselocale(unicode);
-    const size_t length = mbrlen(text, left, &(mbstate_t){0});
+    const size_t left = strnlen(*text, MAX_CHARACTER_BYTES);
+    const size_t length = mbrtowc(&character, *text, left, &(mbstate_t){0});
     uselocale(before);
-    return length;
+    /* glibc also decodes numbers past the end of Unicode. */
+    const bool is_valid = length <= left && character <= MAX_CHARACTER;
+    *text += is_valid ? length : 1;
+    return is_valid ? (wint_t)character : WEOF;
 }
 
 char *trim(char *text) {
@@ -66,18 +74,28 @@ bool parse_size(const char *text, int64_t *size) {
 
 void put_json_string(FILE *file, const char *text) {
     fputc('"', file);
-    for (size_t left = strlen(text); left > 0;) {
-        size_t length = character_length(text, left);
-        if (length > left) {
-            fputs("\\ufffd", file);
-            length = 1;
-        } else if ((unsigned char)*text < ' ' || *text == '"' || *text == '\\') {
-            fprintf(file, "\\u%04x", (unsigned)*text);
-        } else {
-            fwrite(text, 1, length, file);
-        }
-        text += length;
-        left -= length;
+    for (const char *start = text; *text; start = text) {
+        const wint_t c = next_character(&text);
+        if (c == WEOF || c < ' ' || c == '"' || c == '\\')
+            fprintf(file, "\\u%04x", c == WEOF ? REPLACEMENT_CHARACTER : c);
+        else
+            fwrite(start, 1, (size_t)(text - start), file);
     }
     fputc('"', file);
+}
+
+static bool is_allowed_in_xml(wint_t c) {
+    return c < ' ' ? c == '\t' || c == '\n' || c == '\r' : c != 0xFFFE && c != 0xFFFF && c != WEOF;
+}
+
+void put_xml_text(FILE *file, const char *text) {
+    for (const char *start = text; *text; start = text) {
+        const wint_t c = next_character(&text);
+        if (!is_allowed_in_xml(c))
+            fprintf(file, "&#%d;", REPLACEMENT_CHARACTER);
+        else if (c < ' ' || strchr("<>&\"'", *start))
+            fprintf(file, "&#%u;", c);
+        else
+            fwrite(start, 1, (size_t)(text - start), file);
+    }
 }

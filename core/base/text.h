@@ -18,5 +18,7 @@ locale_t plain_locale(void);
 
 /* With its quotes. A byte that is not UTF-8 becomes U+FFFD. */
 void put_json_string(FILE *file, const char *text);
+/* Escaped. A byte that is not UTF-8, or a character that XML forbids, becomes U+FFFD. */
+void put_xml_text(FILE *file, const char *text);
 
 #endif

@@ -1,6 +1,7 @@
 /* Speed against size as an SVG image, with both axes logarithmic. */
 #include "bench/bench.h"
 
+#include "base/text.h"
 #include "svg.h"
 
 #include <math.h>
@@ -32,7 +33,7 @@ static void draw_series(FILE *file, const axis *x, const axis *y, const measurem
         fprintf(file, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"/>",
                 position(x, (double)results[at].size), position(y, rate_of(&results[at])));
     fprintf(file, "\n<text x=\"%d\" y=\"%d\">", PLOT_LEFT + 12, PLOT_TOP + 18 * (series + 1));
-    put_svg_text(file, results[series].contestant);
+    put_xml_text(file, results[series].contestant);
     fputs("</text></g>\n", file);
 }
 
