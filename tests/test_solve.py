@@ -110,19 +110,16 @@ def tridiagonal(*diagonals):
     return scipy.sparse.diags(diagonals, [-1, 0, 1], (60, 60))
 
 
-def neumann():
-    """Singular, with b = 1 outside its range."""
-    matrix = tridiagonal(-1.0, 2.0, -1.0).tolil()
-    matrix[0, 0] = matrix[-1, -1] = 1
-    weights = scipy.sparse.diags(numpy.linspace(1, 2, 60))
-    return weights @ matrix @ weights
-
-
 @pytest.mark.parametrize(
     ("matrix", "words", "outcome", "advice"),
     [
         (tridiagonal(-2, 2.1, 1), [], "out of iterations", "It diverged.*is not symmetric"),
-        (neumann(), [], "out of iterations", "It diverged.*may be singular"),
+        (
+            scipy.sparse.diags(numpy.arange(60.0)),
+            ["--precond=none", "--max-iter=40"],
+            "out of iterations",
+            "It diverged.*may be singular",
+        ),
         (
             tridiagonal(-3, 1, 0.1),
             ["--method=bicgstab", "--max-iter=9"],
