@@ -33,7 +33,7 @@ static void free_in_a_child(bmx_mat mat) {
 
 static void *work(void *forks) {
     bmx_mat *mats = calloc((size_t)(count + lent), sizeof *mats), ones;
-    bmx_ctx *ctx;
+    bmx_ctx *ctx = NULL;
     void *data;
     require(mats && bmx_open(NULL, &ctx) == BMX_OK);
     require(bmx_new(BMX_F64, BMX_COL_MAJOR, 2, 1, &ones) == BMX_OK);
