@@ -1,6 +1,7 @@
 /* When to look at the residual, when to restart, and what to call the end. */
 #include "solver/solver.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -56,6 +57,22 @@ static bool has_broken_down(const progress *p, const double *sizes) {
            (p->method->vectors > SHADOW && sizes[OMEGA] == 0);
 }
 
+/* The methods square the size of A's products, so a huge or tiny A must be scaled. One product with
+ * r, of norm 1, tells. A power of 2 changes no rounding, and A's diagonal has scaled it already. */
+static bmx_status choose_divisor(solver *s) {
+    const int limit = (is_double(s->scalars.type) ? DBL_MAX_EXP : FLT_MAX_EXP) / 4;
+    bmx_mat z;
+    double size;
+    if (s->options.preconditioner == BMX_PRECONDITION_DIAGONAL)
+        return BMX_OK;
+    TRY(precondition(s, s->vector[R], &z));
+    TRY(apply_operator(s, z, s->vector[Q]));
+    TRY(norm_of(s, s->vector[Q], &size));
+    if (size > 0 && isfinite(size) && magnitude(ilogb(size)) > limit)
+        s->divisor = ldexp(1, ilogb(size));
+    return BMX_OK;
+}
+
 /* Iterates on r / `scale` until the method's own residual meets the goal, which it gives as
  * BMX_SOLVE_CONVERGED, or until it cannot go on. */
 static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
@@ -63,6 +80,8 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
     double sizes[SCALARS] = {1};
     TRY(bmx_scal(s->ctx, bmx_inv(bmx_real(scale)), s->vector[R]));
     TRY(bmx_fill(s->ctx, bmx_real(0), s->vector[E]));
+    if (p->result->iterations == 0)
+        TRY(choose_divisor(s));
     *end = 0;
     for (int64_t done = 0; !*end;) {
         for (int64_t left = next_stretch(p, done, sizes[NORM], p->goal / scale); left > 0; left--) {
@@ -81,11 +100,11 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
     return BMX_OK;
 }
 
-/* Takes x + scale e for x, unless that is not finite. */
+/* Takes x + (scale / divisor) e for x, unless that is not finite. */
 static bmx_status correct(progress *p, double scale, bmx_outcome *end) {
     const solver *s = &p->s;
     double norm;
-    TRY(bmx_axpby(s->ctx, bmx_real(1), p->x, bmx_real(scale), s->vector[E]));
+    TRY(bmx_axpby(s->ctx, bmx_real(1), p->x, bmx_real(scale / s->divisor), s->vector[E]));
     TRY(find_true_residual(p, s->vector[E], &norm));
     if (!isfinite(norm)) {
         *end = BMX_SOLVE_NOT_FINITE;
@@ -165,22 +184,6 @@ static bmx_status check_system(const progress *p) {
     return check_options(&p->s.options);
 }
 
-/* The solver keeps its own b, so x may be the very same Mat. */
-static bmx_status make_workspace(progress *p, bmx_mat *own_b) {
-    solver *s = &p->s;
-    for (int at = 0; at < p->method->vectors; at++)
-        TRY(bmx_new(p->b.type, BMX_COL_MAJOR, p->b.rows, 1, &s->vector[at]));
-    TRY(bmx_new(p->b.type, BMX_COL_MAJOR, SCALARS, 1, &s->scalars));
-    for (int at = 0; at < SCALARS; at++)
-        s->scalar[at] = bmx_row(s->scalars, at);
-    if (p->b.storage != p->x.storage)
-        return BMX_OK;
-    TRY(bmx_new(p->b.type, BMX_COL_MAJOR, p->b.rows, 1, own_b));
-    TRY(bmx_copy(s->ctx, p->b, *own_b));
-    p->b = *own_b;
-    return BMX_OK;
-}
-
 /* A product that changes nothing is refused where the real ones would be, or if x overlaps A. */
 static bmx_status try_operator(const progress *p) {
     const solver *s = &p->s;
@@ -192,11 +195,15 @@ static bmx_status try_operator(const progress *p) {
     return bmx_gemv(s->ctx, bmx_real(0), s->a.dense, s->vector[E], bmx_real(1), p->x);
 }
 
-static bmx_status run(progress *p, bmx_mat *own_b) {
-    const solver *s = &p->s;
+static bmx_status run(progress *p) {
+    solver *s = &p->s;
     bmx_solver_result *result = p->result;
     TRY(check_system(p));
-    TRY(make_workspace(p, own_b));
+    TRY(make_workspace(s, p->method, p->b, p->x));
+    if (s->own_b.storage) {
+        TRY(bmx_copy(s->ctx, p->b, s->own_b));
+        p->b = s->own_b;
+    }
     TRY(try_operator(p));
     TRY(norm_of(s, p->b, &result->b_norm));
     if (s->options.preconditioner == BMX_PRECONDITION_DIAGONAL && result->b_norm != 0)
@@ -220,20 +227,16 @@ static bmx_mat as_column(bmx_mat vector) {
 static bmx_status solve(const method *how, bmx_ctx *ctx, const bmx_operator *a, const bmx_mat *b,
                         const bmx_mat *x, const bmx_solver_options *options,
                         bmx_solver_result *result) {
-    progress p = {{ctx, *a, .options = options ? *options : bmx_solver_defaults()},
+    progress p = {{ctx, *a, .options = options ? *options : bmx_solver_defaults(), .divisor = 1},
                   how,
                   as_column(*b),
                   as_column(*x),
                   .result = result};
-    bmx_mat own_b = {0};
     if (!result)
         return fail(BMX_ERR_ARGUMENT, "result is NULL");
     *result = (bmx_solver_result){.zero_row = -1};
-    const bmx_status status = run(&p, &own_b);
-    for (int at = 0; at < VECTORS; at++)
-        bmx_free(p.s.vector[at]);
-    bmx_free(p.s.scalars);
-    bmx_free(own_b);
+    const bmx_status status = run(&p);
+    free_workspace(&p.s);
     return status;
 }
 
