@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from harness import BUILD, CLIENT, COMMAND, read_lines, run
+from harness import BUILD, CLIENT, COMMAND, need_backend, read_lines, run
 
 
 def client(order, calls, **variables):
@@ -115,6 +115,7 @@ def test_a_long_run_moves_to_the_device_and_back_if_it_disappoints(tmp_path):
 
 
 def test_opencl_on_the_cpu_is_never_chosen_over_the_cpu_library(tmp_path):
+    need_backend("opencl")
     if run(COMMAND, "info", BLASMUX_BACKEND="opencl:cpu").returncode != 0:
         pytest.skip("no OpenCL device is a CPU")
     lines = routed(tmp_path, "cpu:reference,opencl:cpu", 1000, 40)

@@ -14,7 +14,7 @@ library_from_command = run_command(relative_path, get_option('prefix') / get_opt
   get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
 
 command = executable('blasmux',
-  'compile.c', 'diff.c', 'info.c', 'main.c', 'svg.c', 'tune.c', 'solve/plot.c', 'solve/solve.c',
+  'compile.c', 'diff.c', 'info.c', 'main.c', 'svg.c', 'tune.c', 'solve/advice.c', 'solve/plot.c', 'solve/solve.c',
   'run/bypass.c', 'run/environment.c', 'run/outputs.c', 'run/program.c', 'run/report.c', 'run/run.c',
   'run/signals.c', 'run/witness.c', '../core/observe/names.c',
   'bench/bench.c', 'bench/contest.c', 'bench/contestant.c', 'bench/larfg.c', 'bench/options.c',

@@ -36,7 +36,7 @@ static bool change_held(device *d, int64_t change) {
 }
 
 static void release_block(device *d, block *b) {
-    if (!d->lost_because)
+    if (!device_is_lost(d))
         d->backend->release(d->handle, b->buffer);
     if (!d->info.is_host)
         count(BMX_DEVICE_BYTES, -b->bytes);
@@ -133,8 +133,9 @@ void pool_give(device *d, block *b) {
     /* Leave most of the memory to other programs. */
     const int64_t most_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4 / d->sharers;
     block **list = idle_list(d, b->bytes);
+    const bool is_lost = device_is_lost(d);
     pthread_mutex_lock(&d->lock);
-    const bool is_kept = !d->lost_because && d->idle_bytes + b->bytes <= most_idle;
+    const bool is_kept = !is_lost && d->idle_bytes + b->bytes <= most_idle;
     if (is_kept) {
         b->next = *list;
         *list = b;

@@ -2,8 +2,6 @@
 cc.check_header('zlib.h', required: true)
 
 market = static_library('market',
-  'check.c', 'decimal.c', 'expand.c', 'gzip.c', 'header.c', 'lines.c', 'memory.c', 'read.c',
-  'replace.c', 'value.c', 'write.c',
+  'check.c', 'decimal.c', 'expand.c', 'gzip.c', 'header.c', 'lines.c', 'read.c',
+  'replace.c', 'value.c', 'write.c', '../base/memory.c',
   kwargs: core_options)
-
-core_sources += files('../solver/workspace.c')

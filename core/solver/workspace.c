@@ -1,7 +1,7 @@
 /* The vectors that a solve needs, and whether there is memory for them. */
 #include "solver/workspace.h"
 
-#include "market/memory.h"
+#include "base/memory.h"
 #include "mat/storage.h"
 #include "native/context.h"
 #include "solver/solver.h"

@@ -1,7 +1,7 @@
 /* Between Matrix Market's lists and our matrices. */
 #include "sparse/files.h"
 
-#include "market/memory.h"
+#include "base/memory.h"
 #include "routine/host.h"
 #include "sparse/csr.h"
 

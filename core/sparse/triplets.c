@@ -1,7 +1,7 @@
 /* CSR from triplets: they are dealt out to their rows, and each row is then sorted. */
 #include "sparse/csr.h"
 
-#include "market/memory.h"
+#include "base/memory.h"
 #include "routine/host.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 """Which libraries get loaded, and what is assumed of the machine."""
 
+import json
 import os
 import re
 import shutil
@@ -56,8 +57,8 @@ def test_the_cuda_plugin_takes_no_function_that_cuda_12_0_lacks():
 @needs_cuda_plugin
 def test_each_generation_of_cards_that_nvcc_has_gets_kernels():
     nvcc = shutil.which("nvcc", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
-    options = run("meson", "introspect", "--buildoptions", BUILD).stdout
-    if not re.search(r'"gpu_archs", "value": \[\]', options) and "gpu_archs" in options:
+    options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+    if any(option["value"] for option in options if option["name"] == "gpu_archs"):
         pytest.skip("this build names its own architectures")
     offered = set(run(nvcc, "--list-gpu-code").stdout.split())
     listed = run(Path(nvcc).with_name("cuobjdump"), "--list-elf", CUDA_PLUGIN).stdout

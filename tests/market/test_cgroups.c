@@ -1,5 +1,5 @@
 /* The memory limit of a process's cgroups, from folders laid out as the kernel's are. */
-#include "market/memory.h"
+#include "base/memory.h"
 #include "scratch.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import BUILD, COMMAND, REFERENCES, SYSTEM_LIBRARIES, read_lines, run
+from harness import BUILD, REFERENCES, SYSTEM_LIBRARIES, need_backend, read_lines, run
 from programs import CORES, HERE, backends_in, mpirun, places_by_process, succeed
 
 SCALAPACK = SYSTEM_LIBRARIES / "scalapack/openmpi-tests"
@@ -16,11 +16,6 @@ SCALAPACK_PROGRAMS = [
 # Debian 12's hangs over the reference library too.
 SCALAPACK_PROGRAMS.remove("xsllt")
 GIB = 2**30
-
-
-def need(backend):
-    if run(COMMAND, "info", BLASMUX_BACKEND=backend).returncode != 0:
-        pytest.skip(f"{backend} does not work here")
 
 
 def test_first_calls(device, tmp_path):
@@ -73,7 +68,7 @@ def test_full_card(device, tmp_path):
 
 @pytest.mark.parametrize("backend", ["cpu", "cuda"])
 def test_long_vectors(backend, tmp_path):
-    need(backend)
+    need_backend(backend)
     with open("/proc/meminfo") as lines:
         available = 1024 * int(re.search(r"MemAvailable: *(\d+)", lines.read())[1])
     if available < 10 * GIB:
@@ -85,7 +80,7 @@ def test_long_vectors(backend, tmp_path):
 
 @pytest.mark.parametrize("backend", ["cpu", "faulty", "opencl", "cuda"])
 def test_soak(backend):
-    need(backend)
+    need_backend(backend)
     print(succeed("soak", 10**6, BLASMUX_BACKEND=backend, BLASMUX_STRICT=1).stdout)
 
 
@@ -110,7 +105,7 @@ def reference_passes(program, folder):
 def test_scalapack(backend, program, tmp_path, tmp_path_factory):
     if not (SCALAPACK / program).exists():
         pytest.skip("scalapack-mpi-test is not installed")
-    need(backend)
+    need_backend(backend)
     expected = reference_passes(program, tmp_path_factory.getbasetemp())
     found = passes(
         program,

@@ -1,7 +1,7 @@
 """Ranks on one machine divide its devices, memory and cores."""
 
 import pytest
-from harness import BUILD, COMMAND, run
+from harness import BUILD, COMMAND, need_backend, run
 from programs import CORES, mpirun, places_by_process, succeed
 
 
@@ -80,6 +80,7 @@ def test_the_ranks_of_pdgemm_divide_two_opencl_devices(tmp_path, monkeypatch):
     monkeypatch.setenv("POCL_DEVICES", "pthread pthread")
     if not (BUILD / "examples/pdgemm").exists():
         pytest.skip("ScaLAPACK is not installed")
+    need_backend("opencl")
     if run(COMMAND, "info", BLASMUX_BACKEND="opencl:cpu").returncode != 0:
         pytest.skip("no OpenCL device is a CPU")
     variables = {"BLASMUX_BACKEND": "opencl:cpu", "BLASMUX_TRACE": tmp_path / "t.%p"}

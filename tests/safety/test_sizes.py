@@ -1,7 +1,7 @@
 """Sizes and offsets beyond a CPU library's integers."""
 
 import pytest
-from harness import COMMAND, run
+from harness import COMMAND, need_backend, run
 from programs import PROGRAMS, succeed
 
 LARGEST_INTEGER = 2**12 - 1
@@ -34,8 +34,7 @@ def test_long_vectors_pass_through_a_small_device():
 @pytest.mark.parametrize("backend", ["cpu", "cpu:blis", "cpu:reference", "faulty"])
 @pytest.mark.parametrize("trace", ["", "/dev/null"], ids=["short cut", "long way"])
 def test_offsets_past_32_bits(backend, trace):
-    if run(COMMAND, "info", BLASMUX_BACKEND=backend).returncode != 0:
-        pytest.skip(f"{backend} does not work here")
+    need_backend(backend)
     succeed("far_offsets", BLASMUX_BACKEND=backend, BLASMUX_STRICT=1, BLASMUX_TRACE=trace)
 
 

@@ -201,7 +201,7 @@ static void set_option(bench_request *asked, const struct option *option, char *
         asked->preconditioner = word_option("--precond", text, preconditioner_names);
         break;
     case 'o':
-        asked->output = text;
+        asked->output = strcmp(text, "-") == 0 ? NULL : text;
         break;
     default:
         set_argument(&asked->args, option->val == 'n' ? "n" : option->name, text);

@@ -15,8 +15,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "solve/advice.c" // NOLINT(bugprone-suspicious-include)
-
 static const char *const methods[] = {"cg", "bicgstab", NULL};
 const char *const preconditioner_names[] = {"none", "diagonal", NULL};
 static const char *const outcomes[] = {"", "converged", "out of iterations", "broke down",

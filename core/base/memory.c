@@ -1,4 +1,4 @@
-#include "market/memory.h"
+#include "base/memory.h"
 
 #include "base/numbers.h"
 

@@ -1,7 +1,7 @@
 /* Whether the host has the memory for a piece of work. Linux grants more than it has, and kills the
  * process that then uses it, so a failed allocation cannot be relied on to tell. */
-#ifndef MARKET_MEMORY_H
-#define MARKET_MEMORY_H
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
 
 #include "base/error.h"
 
