@@ -49,8 +49,9 @@ bmx_status share_memory(bmx_device *device, void *host, size_t bytes, bool writa
 bmx_status unshare_memory(bmx_queue *queue, void *buffer, size_t bytes, bool written) {
     cl_int code = CL_SUCCESS;
     if (written) {
-        /* Only a mapping obliges the driver to bring the host's memory up to date. */
-        void *host = clEnqueueMapBuffer(queue->handle, buffer, CL_FALSE, CL_MAP_READ, 0, bytes, 0,
+        /* Only a mapping obliges the driver to bring the host's memory up to date. It blocks,
+         * because rusticl refuses to unmap what it has not mapped yet. */
+        void *host = clEnqueueMapBuffer(queue->handle, buffer, CL_TRUE, CL_MAP_READ, 0, bytes, 0,
                                         NULL, NULL, &code);
         if (code == CL_SUCCESS)
             code = clEnqueueUnmapMemObject(queue->handle, buffer, host, 0, NULL, NULL);
