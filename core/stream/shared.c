@@ -1,4 +1,8 @@
-/* A device that shares the host's memory works on the caller's arrays. */
+/* A device that shares the host's memory reads the caller's arrays where they are.
+ *
+ * It writes to copies. A driver may keep a buffer elsewhere and store all of it back, which would
+ * undo what other threads wrote meanwhile beside an output, or between its columns. The copies also
+ * leave the outputs as they were after a failure. */
 #include "base/counters.h"
 #include "base/settings.h"
 #include "routine/host.h"
@@ -25,10 +29,11 @@ static span span_of(const bmx_call *call, int slot) {
                   writes_operand(call, slot), NULL};
 }
 
-static int merge_spans(const bmx_call *call, span spans[3]) {
+/* The outputs' copies have their pages to themselves. */
+static int merge_input_spans(const bmx_call *call, span spans[3]) {
     int count = 0;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        if (!has_operand(call, slot))
+        if (!has_operand(call, slot) || writes_operand(call, slot))
             continue;
         span joined = span_of(call, slot);
         for (int at = count - 1; at >= 0; at--) {
@@ -36,7 +41,6 @@ static int merge_spans(const bmx_call *call, span spans[3]) {
                 continue;
             joined.start = spans[at].start < joined.start ? spans[at].start : joined.start;
             joined.end = spans[at].end > joined.end ? spans[at].end : joined.end;
-            joined.is_written |= spans[at].is_written;
             spans[at] = spans[--count];
         }
         spans[count++] = joined;
@@ -44,17 +48,27 @@ static int merge_spans(const bmx_call *call, span spans[3]) {
     return count;
 }
 
+static int64_t copy_bytes(const bmx_operand *output) {
+    int64_t elements;
+    compacted(*output, &elements);
+    return round_up(elements * size_of(output->type), getpagesize());
+}
+
 bool can_work_in_place(const offloading *o, const bmx_call *call) {
     const device *d = o->lane->device;
     if (!d->info.shares_host_memory || the_settings()->device_memory ||
         o->budget < device_capacity(d) / 4)
         return false;
-    /* A buffer's offsets count whole elements. */
-    for (const bmx_operand *a = call->operand; a <= &call->operand[BMX_C]; a++)
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        const bmx_operand *a = &call->operand[slot];
+        /* A buffer's offsets count whole elements. */
         if (a->type && (is_empty(a) || (uintptr_t)a->buffer % (uintptr_t)size_of(a->type)))
             return false;
+        if (writes_operand(call, slot) && copy_bytes(a) > d->info.largest_allocation)
+            return false;
+    }
     span spans[3];
-    for (int at = merge_spans(call, spans) - 1; at >= 0; at--)
+    for (int at = merge_input_spans(call, spans) - 1; at >= 0; at--)
         if (spans[at].end - spans[at].start > d->info.largest_allocation)
             return false;
     return true;
@@ -80,7 +94,12 @@ static bmx_status run_shared(lane *l, const bmx_call *call, span *spans, int spa
 
 static bmx_status share_and_run(lane *l, const bmx_call *call) {
     span spans[3];
-    const int span_count = merge_spans(call, spans);
+    int span_count = merge_input_spans(call, spans);
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        char *copy = call->operand[slot].buffer;
+        if (writes_operand(call, slot))
+            spans[span_count++] = (span){copy, copy + copy_bytes(&call->operand[slot]), true, NULL};
+    }
     bmx_status status = run_shared(l, call, spans, span_count);
     for (const span *s = spans; s < spans + span_count && s->buffer; s++) {
         const bmx_status ended = l->device->backend->unshare(
@@ -91,28 +110,36 @@ static bmx_status share_and_run(lane *l, const bmx_call *call) {
     return device_status(l->device, status);
 }
 
-static bmx_status save_outputs(const bmx_call *call, bmx_operand saved[3]) {
+/* Points the call's outputs at copies, which `rooms` holds. */
+static bmx_status copy_outputs(bmx_call *call, void *rooms[3]) {
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        if (!writes_operand(call, slot) || !reads_operand(call, slot))
+        if (!writes_operand(call, slot))
             continue;
-        saved[slot] = clone_operand(&call->operand[slot]);
-        if (!saved[slot].buffer)
+        const bmx_operand output = call->operand[slot];
+        int64_t elements;
+        rooms[slot] = aligned_alloc((size_t)getpagesize(), (size_t)copy_bytes(&output));
+        if (!rooms[slot])
             return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a copy of the output");
+        call->operand[slot] = compacted(output, &elements);
+        call->operand[slot].buffer = rooms[slot];
+        if (reads_operand(call, slot))
+            copy_stored(&call->operand[slot], &output);
     }
     return BMX_OK;
 }
 
-/* A failure may show only once some launches have run, so outputs that are inputs too are saved. */
 bmx_status offload_in_place(offloading *o, const bmx_call *call) {
-    bmx_operand saved[3] = {{0}};
-    const bmx_status saving = save_outputs(call, saved);
-    const bmx_status status = saving == BMX_OK ? share_and_run(o->lane, call) : saving;
-    if (status == BMX_OK || !reads_operand(call, BMX_C))
+    bmx_call on_copies = *call;
+    void *rooms[3] = {NULL, NULL, NULL};
+    bmx_status status = copy_outputs(&on_copies, rooms);
+    if (status == BMX_OK)
+        status = share_and_run(o->lane, &on_copies);
+    if (status == BMX_OK)
         o->lane->untouched = NULL;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        if (status != BMX_OK && saved[slot].buffer)
-            copy_stored(&call->operand[slot], &saved[slot]);
-        free(saved[slot].buffer);
+        if (status == BMX_OK && rooms[slot])
+            copy_stored(&call->operand[slot], &on_copies.operand[slot]);
+        free(rooms[slot]);
     }
     return status;
 }
