@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -100,7 +101,7 @@ bool tuning_store(const char *backend, const bmx_device_info *info, const bmx_sp
     uselocale(before);
     make_parents(path);
     snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    const int file = mkstemp(draft);
+    const int file = mkostemp(draft, O_CLOEXEC);
     if (file < 0)
         return false;
     const bool is_written =
