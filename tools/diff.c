@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum { MOST_BACKENDS = 16, USUAL_CASES = 96, FAILURES_SHOWN = 3 };
+/* The rows and columns of a large case that are judged: about two in each 64. */
+enum { LARGE_CASE_LINES = 72 };
 
 typedef struct {
     bool chosen[BMX_VARIANTS];
@@ -34,6 +36,7 @@ typedef struct {
     const request *asked;
     column *column;
     bmx_ctx *ctx;
+    bool is_cpu;
     FILE *findings; /* text, or JSON objects with commas between */
 } backend_run;
 
@@ -88,8 +91,9 @@ typedef struct {
     verdict verdict;
 } judged;
 
-static verdict judge_once(const problem *p, way how, judged *last) {
-    const judging rules = {.empty_index_is_zero = how <= BY_CBLAS_64 || how == BY_VENDOR};
+static verdict judge_once(const problem *p, way how, bool is_large, judged *last) {
+    const judging rules = {.empty_index_is_zero = how <= BY_CBLAS_64 || how == BY_VENDOR,
+                           .most_lines = is_large ? LARGE_CASE_LINES : 0};
     bool is_same = p->routine->operation != BMX_OP_IAMAX;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const array *a = &p->arrays[slot];
@@ -113,7 +117,14 @@ static bool is_streamed(const problem *p) {
     return !row->is_sparse && can_be_cut(&call);
 }
 
+/* The other ways only spell the call differently. A GPU gets tiles from CBLAS, and Mats whole. */
+static bool suits_large_case(const backend_run *s, const problem *p, way how) {
+    return how == BY_CBLAS || how == BY_VENDOR ||
+           (how == BY_MATS && (!s->is_cpu || !routine_table[p->args.routine].is_standard));
+}
+
 static void run_case(const backend_run *s, int variant, int number) {
+    const bool is_large = number >= FIRST_LARGE_CASE;
     problem p;
     judged last = {.outputs = {NULL}};
     draw_problem(&p, BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), s->asked->seed, number,
@@ -121,6 +132,8 @@ static void run_case(const backend_run *s, int variant, int number) {
     if (!fill_problem(&p, true))
         refuse("no memory for a case of that size");
     for (way how = 0; how < (s->asked->is_raw ? WAYS : BY_VENDOR); how++) {
+        if (is_large && !suits_large_case(s, &p, how))
+            continue;
         score *total = &(how == BY_VENDOR ? s->column->vendors : s->column->ours)[variant];
         const bmx_status status = run_problem(&p, how, s->ctx);
         const bool is_oversized = status == BMX_ERR_OUT_OF_MEMORY && !is_streamed(&p);
@@ -128,7 +141,7 @@ static void run_case(const backend_run *s, int variant, int number) {
         if (status == BMX_ERR_UNSUPPORTED || is_oversized)
             continue;
         const verdict v =
-            status == BMX_OK ? judge_once(&p, how, &last) : (verdict){.worst = INFINITY};
+            status == BMX_OK ? judge_once(&p, how, is_large, &last) : (verdict){.worst = INFINITY};
         total->runs++;
         total->worst = fmax(total->worst, v.worst);
         if (v.worst > 1 && total->failures++ < (how == BY_VENDOR ? 1 : FAILURES_SHOWN))
@@ -139,14 +152,37 @@ static void run_case(const backend_run *s, int variant, int number) {
     free_problem(&p);
 }
 
+static bool has_vendor_gemm(bmx_ctx *ctx) {
+    const bmx_call gemm = {.routine = BMX_GEMM, .type = BMX_F32};
+    raw_device d;
+    return bmx_private_device(ctx, &d) == BMX_OK && d.backend->can_run(d.handle, &gemm);
+}
+
+/* A CPU takes seconds for the larger ones. Under OpenCL it needs the largest all the same, for the
+ * gemm kernel that CLBlast's other products share. */
+static void run_large_cases(const backend_run *s, const bmx_device_info *info, int variant) {
+    const bmx_routine routine = BMX_ROUTINE_OF(variant);
+    const routine_row *row = &routine_table[routine];
+    if (row->form != FORM_MATRIX || row->is_sparse || (s->is_cpu && !row->is_standard))
+        return;
+    show_progress("%s: %s, large cases", s->column->name,
+                  routine_name(routine, BMX_TYPE_OF(variant)));
+    for (int number = FIRST_LARGE_CASE; number <= LAST_LARGE_CASE; number++)
+        if (!s->is_cpu || number == FIRST_LARGE_CASE ||
+            (number == LAST_LARGE_CASE && routine == BMX_GEMM && !info->is_host))
+            run_case(s, variant, number);
+}
+
 static void run_backend(const request *asked, column *c, FILE *findings) {
-    backend_run s = {asked, c, NULL, findings};
+    backend_run s = {.asked = asked, .column = c, .findings = findings};
     raw_device device;
     if (bmx_private_find(c->name, &device) != BMX_OK || bmx_open(c->name, &s.ctx) != BMX_OK ||
         bmx_private_select(c->name) != BMX_OK) {
         c->problem = strdup(bmx_error());
         return;
     }
+    s.is_cpu = device.info->is_cpu || device.info->is_host;
+    const bool takes_large = asked->cases >= USUAL_CASES && !asked->size && has_vendor_gemm(s.ctx);
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         const bmx_routine routine = BMX_ROUTINE_OF(variant);
         if (!asked->chosen[variant] || !has_precision_for(device.info, variant))
@@ -157,6 +193,8 @@ static void run_backend(const request *asked, column *c, FILE *findings) {
                               routine_name(routine, BMX_TYPE_OF(variant)), at + 1, asked->cases);
             run_case(&s, variant, asked->first_case + at);
         }
+        if (takes_large)
+            run_large_cases(&s, device.info, variant);
     }
     show_progress("%s", "");
     bmx_close(s.ctx);
@@ -277,7 +315,7 @@ static request parse_options(int argc, char **argv) {
         else if (option == 'z')
             asked.size = integer_option("--size", optarg, 1, 4096);
         else if (option == 'c')
-            asked.first_case = (int)integer_option("--case", optarg, 0, 1000000);
+            asked.first_case = (int)integer_option("--case", optarg, 0, LAST_LARGE_CASE);
         asked.cases = option == 'c' ? 1 : asked.cases;
         asked.is_raw |= option == 'w';
         asked.is_json |= option == 'j';
@@ -330,7 +368,7 @@ const subcommand diff_command = {
     "  --routine LIST  only these, such as dgemm,trsm\n"
     "  --type LETTERS  only these of s, d, c and z\n"
     "  --seed N        other random cases (default 1)\n"
-    "  --cases N       cases per routine and type (default 96)\n"
+    "  --cases N       cases per routine and type (default 96); 96 or more add large products\n"
     "  --case N        only case N\n"
     "  --size N        make every side about N long (up to 4096)\n"
     "  --raw           also show where the vendors' own routines differ\n"

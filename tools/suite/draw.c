@@ -76,6 +76,16 @@ static void draw_sizes(problem *p, const routine_row *row, int64_t about) {
     }
 }
 
+/* CPU libraries pack blocks of a few hundred rows. CLBlast's tables take to its large kernel
+ * between 64 and 1984 cubed, and the cuda backend changes method at 512, 1024 and 2048. */
+static void draw_large_sizes(problem *p, const routine_row *row, int number) {
+    static const int sides[LAST_LARGE_CASE - FIRST_LARGE_CASE + 1] = {513, 1025, 2049};
+    const int side = sides[number - FIRST_LARGE_CASE];
+    p->args.m = takes_argument(row, ARG_M) ? side + below(p, 64) : 0;
+    p->args.n = side + below(p, 64);
+    p->args.k = takes_argument(row, ARG_K) ? side + below(p, 64) : 0;
+}
+
 /* Each is exact in single precision. */
 static bmx_factor draw_factor(problem *p, bool is_real) {
     static const double real_parts[] = {0, 1, 1, -1, 0.75, -1.375, 2.5, 0.4375};
@@ -142,16 +152,24 @@ void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed,
     for (const char *letter = routine_name(routine, type); *letter; letter++)
         p->random = next_random(&p->random) + (unsigned char)*letter;
     p->random = next_random(&p->random) + (uint64_t)number;
-    draw_flags(p, row, number);
-    draw_sizes(p, row, size);
+    const bool is_large = number >= FIRST_LARGE_CASE && number <= LAST_LARGE_CASE &&
+                          row->form == FORM_MATRIX && !size;
+    draw_flags(p, row, is_large ? below(p, FIRST_LARGE_CASE) : number);
+    if (is_large)
+        draw_large_sizes(p, row, number);
+    else
+        draw_sizes(p, row, size);
     if (takes_argument(row, ARG_ALPHA))
         p->args.alpha = draw_factor(p, row->real_alpha);
+    /* There are few large cases, so each must reach the kernel and show its errors. */
+    if (is_large && p->args.alpha.re == 0)
+        p->args.alpha.re = 1;
     if (takes_argument(row, ARG_BETA))
         p->args.beta = draw_factor(p, row->real_beta);
     draw_increments(p, row);
     choose_types(&p->args, row->is_standard ? 0 : below(p, 6));
     draw_batch(p, row);
-    p->data = below(p, 2) ? ORDINARY_DATA : (data_kind)below(p, DATA_KINDS);
+    p->data = is_large || below(p, 2) ? ORDINARY_DATA : (data_kind)below(p, DATA_KINDS);
     shape_problem(p);
     draw_places(p);
 }

@@ -76,6 +76,10 @@ problem member_of(const problem *p, int64_t number);
 
 uint64_t next_random(uint64_t *state);
 
+/* The cases with these numbers are large: each is above more of the sizes at which vendors change
+ * kernel. */
+enum { FIRST_LARGE_CASE = 1000001, LAST_LARGE_CASE = FIRST_LARGE_CASE + 2 };
+
 /* Case `number` of a routine: the same for a seed on every machine. With `size` not 0, all its
  * sides are about that long. */
 void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed, int number,
