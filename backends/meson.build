@@ -22,9 +22,11 @@ opencl = [dependency('OpenCL', required: get_option('opencl')),
           dependency('clblast', required: get_option('opencl'))]
 has_opencl = opencl[0].found() and opencl[1].found()
 if has_opencl
+  add_languages('cpp', native: false)
   plugins += shared_module('opencl',
     'opencl/devices.c', 'opencl/exit.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/plugin.c',
-    'opencl/programs.c', 'opencl/run.c',
+    'opencl/parameters.c', 'opencl/programs.c', 'opencl/retrieve.cpp', 'opencl/run.c',
+    'opencl/self_test.c', 'opencl/trust.c', 'opencl/verdicts.c',
     custom_target(output: 'clblast_caller.c', command: generate, depend_files: generator_inputs),
     custom_target(input: ['opencl/prelude.cl', common_sources, dense_sources], output: 'dense_source.c',
       command: [generate, '@INPUT@']),
@@ -32,6 +34,8 @@ if has_opencl
       command: [generate, '@INPUT@']),
     c_args: '-DCLBLAST_RELEASE="@0@"'.format(opencl[1].version()),
     link_with: [imports, launches],
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'opencl/symbols.map',
+    link_depends: 'opencl/symbols.map',
     kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, opencl]})
 endif
 

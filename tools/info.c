@@ -35,6 +35,8 @@ static void print_device(const char *name, const raw_device *d, bool is_json) {
                info->library);
         if (*tuning != 'n')
             printf("  %-14s tuning %s (%s)\n", "", tuning, path);
+        if (*info->refusal)
+            printf("  %-14s refused: %s\n", "", info->refusal);
         return;
     }
     printf("{\"index\":%d,\"memory\":%lld,\"double_precision\":%s,\"shares_host_memory\":%s",
@@ -45,6 +47,8 @@ static void print_device(const char *name, const raw_device *d, bool is_json) {
     put_field("library", info->library);
     put_field("tuning", tuning);
     put_field("tuning_file", path);
+    if (*info->refusal)
+        put_field("refusal", info->refusal);
     putchar('}');
 }
 
@@ -65,27 +69,38 @@ static void print_devices(const catalog_entry *entry, bool is_json) {
     }
 }
 
-/* Opens a JSON object. */
-static bool print_state(const char *name, raw_device *d, bool is_json) {
-    const bool works = bmx_private_find(name, d) == BMX_OK;
+/* Why the name does not work, or NULL. `d->info` is NULL if it gives no device at all. */
+static const char *find_problem(const char *name, raw_device *d) {
+    static char problem[PATH_MAX];
+    *d = (raw_device){0};
+    if (bmx_private_find(name, d) != BMX_OK)
+        return bmx_error();
+    snprintf(problem, sizeof problem, "%s does not work: %s", name, d->info->refusal);
+    return *d->info->refusal ? problem : NULL;
+}
+
+/* Opens a JSON object. Returns the problem, or NULL. */
+static const char *print_state(const char *name, raw_device *d, bool is_json) {
+    const char *problem = find_problem(name, d);
+    const bool works = !problem;
     if (is_json) {
         printf("{\"works\":%s", works ? "true" : "false");
         put_field("name", name);
-        put_field(works ? "device" : "problem", works ? d->label : bmx_error());
+        put_field(works ? "device" : "problem", works ? d->label : problem);
     }
-    return works;
+    return problem;
 }
 
 static void print_backends(bool is_json) {
     for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++) {
         raw_device d;
         fputs(is_json && entry != catalog ? "," : "", stdout);
-        const bool works = print_state(entry->name, &d, is_json);
+        const char *problem = print_state(entry->name, &d, is_json);
         if (is_json)
             fputs(",\"devices\":[", stdout);
         else
-            printf(works ? "%s works\n" : "%s\n", works ? entry->name : bmx_error());
-        if (works)
+            printf(problem ? "%s\n" : "%s works\n", problem ? problem : entry->name);
+        if (d.info)
             print_devices(entry, is_json);
         fputs(is_json ? "]}" : "", stdout);
     }
@@ -97,7 +112,8 @@ static bool print_selection(const char *list, bool is_json) {
     for (int at = 0; bmx_private_member(list, at, &name) == BMX_OK && name; at++) {
         raw_device d;
         fputs(is_json && at ? "," : "", stdout);
-        const bool works = print_state(name, &d, is_json);
+        const char *problem = print_state(name, &d, is_json);
+        const bool works = !problem;
         any_works |= works;
         if (is_json && works)
             put_field("library", d.info->library);
@@ -106,7 +122,7 @@ static bool print_selection(const char *list, bool is_json) {
         else if (works)
             printf("  %-14s %s; %s\n", d.label, d.info->name, d.info->library);
         else if (list)
-            printf("  %s\n", bmx_error());
+            printf("  %s\n", problem);
     }
     return any_works;
 }

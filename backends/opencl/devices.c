@@ -56,6 +56,16 @@ bool has_double(cl_device_id id) {
     return number_of(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
 }
 
+void identify_device(cl_device_id id, char identity[IDENTITY_SIZE]) {
+    char name[NAME_SIZE], driver[NAME_SIZE], version[NAME_SIZE], platform_version[NAME_SIZE] = "";
+    cl_platform_id platform;
+    if (!clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL))
+        clGetPlatformInfo(platform, CL_PLATFORM_VERSION, NAME_SIZE, platform_version, NULL);
+    snprintf(identity, IDENTITY_SIZE, "device %.240s\ndriver %.240s; %.240s; %.240s\n",
+             text_of(id, CL_DEVICE_NAME, name), text_of(id, CL_DRIVER_VERSION, driver),
+             text_of(id, CL_DEVICE_VERSION, version), platform_version);
+}
+
 static void squeeze(const char *text, char squeezed[NAME_SIZE]) {
     size_t length = 0;
     for (; *text && length + 1 < NAME_SIZE; text++)
@@ -141,6 +151,7 @@ bmx_status describe_device(int index, bmx_device_info *info) {
     snprintf(info->name, sizeof info->name, "%.127s", text_of(id, CL_DEVICE_NAME, text));
     snprintf(info->library, sizeof info->library, "CLBlast %s, OpenCL driver %.100s",
              CLBLAST_RELEASE, text_of(id, CL_DRIVER_VERSION, text));
+    recall_refusal(id, info->refusal, sizeof info->refusal);
     return BMX_OK;
 }
 
@@ -167,6 +178,9 @@ bmx_status find_instance(cl_device_id id, cl_context context, int *index, int *i
 bmx_status open_device(int index, bmx_device **opened) {
     bmx_device *device = *opened = &instances[index];
     cl_int code = CL_SUCCESS;
+    char refusal[sizeof(bmx_device_info){0}.refusal];
+    if (recall_refusal(ids[index], refusal, sizeof refusal))
+        return report(BMX_ERR_UNAVAILABLE, "%s", refusal);
     device->id = ids[index];
     device->is_cpu = is_cpu(device->id);
     pthread_mutex_init(&device->lock, NULL);

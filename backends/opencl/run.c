@@ -50,16 +50,30 @@ bool can_run(bmx_device *device, const bmx_call *call) {
     }
 }
 
-static bmx_status run_clblast(bmx_queue *queue, const bmx_call *call) {
-    /* A routine's first call fills caches that are not safe against other threads. */
-    static pthread_rwlock_t caches = PTHREAD_RWLOCK_INITIALIZER;
-    atomic_bool *has_run = &queue->device->has_run[BMX_VARIANT(call->routine, call->type)];
-    (*has_run ? pthread_rwlock_rdlock : pthread_rwlock_wrlock)(&caches);
-    const CLBlastStatusCode code = call_clblast(&queue->handle, call);
-    if (code == CLBlastSuccess)
-        *has_run = true;
+/* A routine's first call, and a change of parameters, fill caches that are not safe against other
+ * threads. */
+static pthread_rwlock_t caches = PTHREAD_RWLOCK_INITIALIZER;
+
+/* Takes the lock, whatever it returns. */
+static bmx_status enter_clblast(bmx_device *device, const bmx_call *call, bool needs_trust) {
+    if (device->has_run[BMX_VARIANT(call->routine, call->type)]) {
+        pthread_rwlock_rdlock(&caches);
+        if (!needs_trust || is_trusted(device, call))
+            return BMX_OK;
+        pthread_rwlock_unlock(&caches);
+    }
+    pthread_rwlock_wrlock(&caches);
+    return needs_trust ? establish_trust(device, call) : BMX_OK;
+}
+
+static bmx_status run_clblast(bmx_queue *queue, const bmx_call *call, bool needs_trust) {
+    bmx_status status = enter_clblast(queue->device, call, needs_trust);
+    if (status == BMX_OK)
+        status = checked("CLBlast", call_clblast(&queue->handle, call));
+    if (status == BMX_OK)
+        queue->device->has_run[BMX_VARIANT(call->routine, call->type)] = true;
     pthread_rwlock_unlock(&caches);
-    return checked("CLBlast", code);
+    return status;
 }
 
 bmx_status run_unmended(bmx_queue *queue, const bmx_call *call) {
@@ -67,7 +81,7 @@ bmx_status run_unmended(bmx_queue *queue, const bmx_call *call) {
         if (call->operand[slot].ld < 0)
             return report(BMX_ERR_UNSUPPORTED,
                           "CLBlast reads out of bounds at a negative increment");
-    return run_clblast(queue, call);
+    return run_clblast(queue, call, false);
 }
 
 /* CLBlast's matrix-vector products multiply y by a beta of 0, and so keep its NaNs. */
@@ -90,5 +104,5 @@ bmx_status run_call(bmx_queue *queue, const bmx_call *call) {
         if (status != BMX_OK)
             return status;
     }
-    return run_clblast(queue, call);
+    return run_clblast(queue, call, true);
 }

@@ -10,6 +10,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { IDENTITY_SIZE = 1024 };
+
 struct bmx_device {
     cl_device_id id;
     cl_context context;
@@ -18,6 +20,7 @@ struct bmx_device {
     cl_program programs[2][4]; /* dense and sparse, by type */
     bool is_cpu;
     atomic_bool has_run[BMX_VARIANTS];
+    uint64_t trusted[BMX_VARIANTS][2]; /* the parameters that passed the small and large tests */
 };
 
 typedef struct {
@@ -45,6 +48,8 @@ bmx_status checked(const char *what, int code);
 void guard_exit_of_children(void);
 
 bool has_double(cl_device_id id);
+/* Lines that name the device and its driver. */
+void identify_device(cl_device_id id, char identity[IDENTITY_SIZE]);
 bmx_status find_device(const char *qualifier, const bmx_family *family, int *index);
 bmx_status describe_device(int index, bmx_device_info *info);
 bmx_status open_device(int index, bmx_device **device);
@@ -72,6 +77,14 @@ bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes);
 bmx_status run_strided(bmx_queue *queue, const bmx_call *call);
 bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
                            const bmx_sparse_step *step);
+
+/* Whether the kernels that CLBlast would now take for the call have passed their self-test. */
+bool is_trusted(const bmx_device *device, const bmx_call *call);
+/* Replaces bad parameters, and recalls or runs the test. A wrong result is BMX_ERR_DEVICE_LOST. No
+ * other thread of ours may be in CLBlast meanwhile. */
+bmx_status establish_trust(bmx_device *device, const bmx_call *call);
+/* Whether the device is known to have failed with the kernels that CLBlast has now, and how. */
+bool recall_refusal(cl_device_id id, char *refusal, size_t size);
 
 bool can_run(bmx_device *device, const bmx_call *call);
 bmx_status run_call(bmx_queue *queue, const bmx_call *call);
