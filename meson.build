@@ -23,13 +23,16 @@ subdir('elf')
 subdir('backends')
 subdir('core')
 
+version_script = custom_target(input: public_headers, output: 'symbols.map', command: [generate, '@INPUT@'],
+  depend_files: generator_inputs)
+
 # At the top of the build tree, with links that mirror an install, so that it runs in place.
 libblasmux = shared_library('blasmux', core_sources, spellings_header,
   include_directories: core_includes,
   dependencies: [headers, libc, elf],
   link_whole: [routines, errors, entries, market],
-  link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + meson.current_source_dir() / 'core/symbols.map'],
-  link_depends: 'core/symbols.map',
+  link_args: ['-Wl,-z,nodelete', '-Wl,--version-script=' + version_script.full_path()],
+  link_depends: version_script,
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   soversion: '0',

@@ -1,12 +1,13 @@
-#include "catalog.h"
-
 #include "presence.h"
 
-const catalog_entry catalog[CATALOG_SIZE] = {
+#include <blasmux/backend.h>
+
+const bmx_catalog_entry bmx_catalog[] = {
     {.name = "cpu",
      .alias = "cblas",
      .needs = "a CBLAS library (Debian: libopenblas0)",
-     .qualifiers = (const char *const[]){"openblas", "blis", "mkl", "reference", NULL}},
+     .qualifiers = (const char *const[]){"openblas", "blis", "mkl", "reference", NULL},
+     .is_host = true},
     {.name = "cuda",
      .alias = "cublas",
      .needs = "an NVIDIA GPU, its driver, and blasmux built with the CUDA toolkit (12 or later)",
@@ -17,7 +18,9 @@ const catalog_entry catalog[CATALOG_SIZE] = {
                    .start = 0.6,
                    .first_use = 0.01},
      .may_have_gpu = may_have_cuda_gpu,
-     .driver_problem = cuda_driver_problem},
+     .driver_problem = cuda_driver_problem,
+     .device_files = "/dev/@(nvidia|dxg)*",
+     .driver_libraries = "libcuda.so*"},
     {.name = "opencl",
      .alias = "clblast",
      .needs = "an OpenCL driver (Debian: your GPU's, or pocl-opencl-icd), and blasmux built with "
@@ -28,5 +31,10 @@ const catalog_entry catalog[CATALOG_SIZE] = {
                    .latency = 150e-6,
                    .start = 0.5,
                    .first_use = 2},
-     .may_have_gpu = may_have_opencl_gpu},
+     .may_have_gpu = may_have_opencl_gpu,
+     .device_files = "/dev/@(dri/|kfd)*",
+     .driver_libraries = "libnvidia-opencl.so*"},
+    {.name = NULL},
 };
+
+_Static_assert(sizeof bmx_catalog <= BMX_MAX_CATALOG_ENTRIES * sizeof *bmx_catalog, "too many");

@@ -1,12 +1,15 @@
 backend_includes = include_directories('.')
-catalog_source = files('catalog.c', 'presence.c')
+kernel_constants = custom_target(output: 'kernel_constants.h', command: generate, depend_files: generator_inputs)
+plugin_needs = [headers, libc, declare_dependency(sources: kernel_constants)]
 plugin_options = {
   'include_directories': backend_includes,
-  'dependencies': [headers, libc, elf],
+  'dependencies': plugin_needs,
   'gnu_symbol_visibility': 'hidden',
 }
 # Built here, not in their folders, so that they lie together as they do once installed.
 installed_plugin = {'name_prefix': '', 'install': true, 'install_dir': private_dir / 'backends'}
+
+catalog = static_library('catalog', 'catalog.c', 'presence.c', kwargs: plugin_options)
 
 subdir('kernels')
 
@@ -14,7 +17,7 @@ host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
 plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c',
-  'cpu/rebind.c', 'cpu/team.c', 'cpu/threads.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
+  'cpu/rebind.c', 'cpu/threads.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
   kwargs: plugin_options + installed_plugin)]
 
 opencl = [dependency('OpenCL', required: get_option('opencl')),
@@ -35,7 +38,7 @@ if has_opencl
     link_with: launches,
     link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'opencl/symbols.map',
     link_depends: 'opencl/symbols.map',
-    kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, elf, opencl]})
+    kwargs: plugin_options + installed_plugin + {'dependencies': [plugin_needs, opencl]})
 endif
 
 subdir('cuda')
@@ -48,5 +51,5 @@ if has_cuda
     link_with: launches,
     build_rpath: cuda_libdir,
     install_rpath: cuda_libdir,
-    kwargs: plugin_options + installed_plugin + {'dependencies': [headers, libc, cuda]})
+    kwargs: plugin_options + installed_plugin + {'dependencies': [plugin_needs, cuda]})
 endif

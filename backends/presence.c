@@ -1,7 +1,6 @@
 #include "presence.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -72,14 +71,6 @@ bool may_have_opencl_gpu(void) {
     return (any_file("/dev/{dri/renderD*,kfd,mali*,kgsl-3d*,galcore}", NULL) ||
             may_have_cuda_gpu()) &&
            has_opencl_gpu_driver();
-}
-
-bool is_gpu_file(const char *path) {
-    return fnmatch("/dev/@(nvidia|dri/|kfd|dxg)*", path, FNM_EXTMATCH) == 0;
-}
-
-bool is_driver_library(const char *name) {
-    return fnmatch("@(libcuda|libnvidia-opencl).so*", name, FNM_EXTMATCH) == 0;
 }
 
 const char *cuda_driver_problem(void) {

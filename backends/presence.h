@@ -7,11 +7,6 @@
 bool may_have_cuda_gpu(void);
 bool may_have_opencl_gpu(void);
 
-/* Whether a path is that of a GPU's device file; and a file's name, that of a driver's library which
- * holds such files open. */
-bool is_gpu_file(const char *path);
-bool is_driver_library(const char *name);
-
 /* NULL if NVIDIA's driver is there and shows a device. */
 const char *cuda_driver_problem(void);
 

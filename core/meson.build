@@ -1,4 +1,4 @@
-core_includes = [include_directories('.'), backend_includes]
+core_includes = include_directories('.')
 core_options = {
   'include_directories': core_includes,
   'dependencies': [headers, libc],
@@ -8,11 +8,11 @@ core_options = {
 # The parts with no state, which the command and the tests link too.
 routines = static_library('routines',
   'base/text.c', 'observe/ledger.c', 'route/tuning.c',
-  'routine/arguments.c', 'routine/call.c', 'routine/cost.c', 'routine/describe.c', 'routine/host.c',
-  'routine/operand.c', 'routine/rotations.c', 'routine/split.c',
+  'routine/arguments.c', 'routine/call.c', 'routine/describe.c', 'routine/host.c',
+  'routine/operand.c', 'routine/rotations.c', 'routine/split.c', 'routine/workload.c',
   'stream/order.c', 'stream/plan.c', 'stream/tiles.c',
-  catalog_source,
   custom_target(output: 'routine_table.c', command: generate, depend_files: generator_inputs),
+  link_whole: catalog,
   kwargs: core_options)
 
 errors = static_library('errors', 'base/error.c',
@@ -31,10 +31,11 @@ endforeach
 entries = static_library('entries', entry_sources, c_args: '-falign-functions=32', kwargs: core_options)
 
 core_sources = files(
-  'base/counters.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
+  'base/counters.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c', 'base/thread_pool.c',
   'binding/binding.c', 'binding/conventions.c', 'binding/rebind.c', 'binding/scope.c', 'binding/thunk_pool.c',
   'binding/thunks.S',
   'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
+  'dispatch/dispatch.c', 'dispatch/recover.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
   'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c', 'guest/threads.c',
@@ -48,11 +49,11 @@ core_sources = files(
   'route/history.c', 'route/router.c', 'route/selection.c',
   'solver/methods.c', 'solver/operator.c', 'solver/solve.c', 'solver/workspace.c',
   'sparse/calls.c', 'sparse/csr.c', 'sparse/files.c', 'sparse/job.c', 'sparse/product.c', 'sparse/spgemm.c',
-  'sparse/steps.c', 'sparse/transpose.c', 'sparse/triplets.c',
-  'standard/call.c', 'standard/dispatch.c', 'standard/flags.c', 'standard/handlers.c', 'standard/scalar_entries.c',
-  'standard/xerbla.c',
+  'sparse/repeat.c', 'sparse/steps.c', 'sparse/transpose.c', 'sparse/triplets.c',
+  'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/scalar_entries.c',
+  'standard/shortcuts.c', 'standard/xerbla.c',
   'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
-  'transfer/belt.c', 'transfer/conveyor.c', 'transfer/crew.c', 'transfer/stream_copy.c',
+  'transfer/belt.c', 'transfer/conveyor.c', 'transfer/copy_job.c', 'transfer/stream_copy.c',
 )
 
 subdir('market')

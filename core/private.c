@@ -1,7 +1,7 @@
 #include "private.h"
 
 #include "native/context.h"
-#include "standard/dispatch.h"
+#include "standard/standard.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ static raw_device raw_of(const device *d) {
 
 bmx_status bmx_private_find(const char *name, raw_device *found) {
     selection named;
-    bmx_status status = selection_parse(name, &plain_family, &named);
+    bmx_status status = selection_parse(name, &usual_families[SPELLING_CBLAS], &named);
     if (status == BMX_OK)
         status = candidate_find(&named, named.candidates);
     if (status == BMX_OK)
@@ -35,7 +35,7 @@ bmx_status bmx_private_device(bmx_ctx *ctx, raw_device *found) {
 bmx_status bmx_private_member(const char *list, int position, const char **name) {
     static char spelled[PATH_MAX];
     selection named;
-    const bmx_status status = selection_parse(list, &plain_family, &named);
+    const bmx_status status = selection_parse(list, &usual_families[SPELLING_CBLAS], &named);
     *name = NULL;
     if (status == BMX_OK && position < named.count) {
         const candidate *c = &named.candidates[position];

@@ -70,3 +70,8 @@ bool rebind_imports(const elf_object *object, import_choice choose, void *contex
         errno = r.error;
     return !r.error;
 }
+
+bool rebind_imports_at(const void *address, import_choice choose, void *context) {
+    elf_object object;
+    return !find_object(address, &object) || rebind_imports(&object, choose, context);
+}

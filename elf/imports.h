@@ -11,4 +11,7 @@ typedef void *(*import_choice)(const char *name, void *current, void *context);
 /* Covers both calls and stored addresses. False, with errno set, if some could not be changed. */
 bool rebind_imports(const elf_object *object, import_choice choose, void *context);
 
+/* The same, in the object that holds the address. */
+bool rebind_imports_at(const void *address, import_choice choose, void *context);
+
 #endif

@@ -1,5 +1,6 @@
 #include "elf/object.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -151,4 +152,23 @@ void *defined_in(const elf_object *object, const char *name) {
     return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC
                ? ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP))
                : address;
+}
+
+typedef struct {
+    const char *symbol;
+    int skipped;
+    char *path;
+    size_t size;
+} definer_search;
+
+static bool is_next_definer(const elf_object *object, void *context) {
+    definer_search *search = context;
+    if (!*object->path || !defined_in(object, search->symbol) || search->skipped-- > 0)
+        return false;
+    snprintf(search->path, search->size, "%s", object->path);
+    return true;
+}
+
+bool find_definer(const char *symbol, int skipped, char *path, size_t size) {
+    return visit_objects(is_next_definer, &(definer_search){symbol, skipped, path, size});
 }

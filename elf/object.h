@@ -39,6 +39,9 @@ bool object_holds(const elf_object *object, const void *address);
 /* The function that the object itself exports under that name, or NULL. */
 void *defined_in(const elf_object *object, const char *name);
 
+/* Gives the path of a library that defines the symbol, after skipping so many. */
+bool find_definer(const char *symbol, int skipped, char *path, size_t size);
+
 /* Of the dynamic section's first entry with that tag; 0 or NULL if there is none. */
 uintptr_t dynamic_value(const elf_object *object, int64_t tag);
 const void *dynamic_address(const elf_object *object, int64_t tag);

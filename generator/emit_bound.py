@@ -134,7 +134,7 @@ def describe(variant: Variant) -> str:
             fields.append(f".operand[BMX_{p.field}].ld = {p.name}")
     if variant.routine.result:
         fields.append(".operand[BMX_C].buffer = &value")
-    return f"bmx_call call = {{{', '.join(fields)}}};"
+    return f"bmx_args call = {{{', '.join(fields)}}};"
 
 
 def result_of_long_way(variant: Variant, fortran: bool) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Code that makes a BLAS-form descriptor into a call of CBLAS, Fortran BLAS, cuBLAS or CLBlast."""
+"""Code that makes BLAS's arguments into a call of CBLAS, Fortran BLAS, cuBLAS or CLBlast."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ def switch(
     cases = [(variant, case(variant)) for variant in variants(ROUTINES, with_batches)]
     listed = "".join(f"    case {v.slot}: {{ {text} }}\n" for v, text in cases if text)
     return (
-        f"{header} {{\n    switch (BMX_VARIANT(call->routine, call->type)) {{\n"
+        f"{header} {{\n    switch (BMX_VARIANT(args->routine, args->type)) {{\n"
         f"{listed}    default: {otherwise}\n    }}\n}}\n"
     )
 
@@ -24,18 +24,18 @@ def factor(variant: Variant, parameter: Parameter) -> str:
     """The parts of alpha or beta, as an initializer."""
     real, field = variant.type.real, parameter.field
     parts = ("re", "im") if variant.is_complex_factor(field) else ("re",)
-    return "{" + ", ".join(f"({real})call->{field}.{part}" for part in parts) + "}"
+    return "{" + ", ".join(f"({real})args->{field}.{part}" for part in parts) + "}"
 
 
 def host_argument(variant: Variant, p: Parameter, integer: str) -> str:
     if p.role in ("array", "result"):
-        return f"address_of(&call->operand[BMX_{p.field}])"
+        return f"argument_address(args, BMX_{p.field})"
     if p.role == "flag":
-        return f"letter_of((int)call->{p.field})" if p.by_address else f"({p.type})call->{p.field}"
+        return f"letter_of((int)args->{p.field})" if p.by_address else f"({p.type})args->{p.field}"
     if p.role == "factor":
         value = f"(const {variant.type.real}[]){factor(variant, p)}"
         return value if p.by_address else value + "[0]"
-    value = f"({integer})call->" + (p.field if p.role == "size" else f"operand[BMX_{p.field}].ld")
+    value = f"({integer})args->" + (p.field if p.role == "size" else f"operand[BMX_{p.field}].ld")
     return f"&({integer}){{{value}}}" if p.by_address else value
 
 
@@ -56,11 +56,11 @@ def host_case(variant: Variant, integer: str, fortran: bool) -> str:
         stored, call = "int64_t", f"(int64_t)({integer}){call}{' - 1' if fortran else ''}"
     elif kind == "DOUBLE":
         stored = "double"
-    return f"*({stored} *)address_of(&call->operand[BMX_C]) = {call}; return;"
+    return f"*({stored} *)argument_address(args, BMX_C) = {call}; return;"
 
 
 def host_callers() -> str:
-    text = '#include "cpu/callers.h"\n#include "kernels/operand.h"\n\n#include <cblas.h>\n\n'
+    text = '#include "cpu/callers.h"\n\n#include <cblas.h>\n\n'
     text += name_list("cblas_names", fortran=False) + name_list("fortran_names", fortran=True)
     for name, integer, fortran in (
         ("call_cblas", "int", False),
@@ -68,7 +68,7 @@ def host_callers() -> str:
         ("call_fortran", "int", True),
         ("call_fortran_64", "int64_t", True),
     ):
-        header = f"void {name}(bmx_function function, const bmx_call *call)"
+        header = f"void {name}(bmx_function function, const bmx_args *args)"
         text += switch(header, lambda v: host_case(v, integer, fortran), "return;")  # noqa: B023
     return text
 
@@ -93,34 +93,35 @@ def cublas_case(variant: Variant) -> str | None:
     for p in signatures.parameters(variant, "int64_t", fortran=True):
         if p.role == "flag":
             kind = "trans" if p.field.startswith("trans") else p.field
-            arguments.append(f"cublas_{kind}(call->{p.field})")
+            arguments.append(f"cublas_{kind}(args->{p.field})")
         elif p.role == "size":
-            arguments.append(f"call->{size_field(p)}")
+            arguments.append(f"args->{size_field(p)}")
         elif p.role == "factor":
             kind = complex_type if variant.is_complex_factor(p.field) else real
             arguments.append(f"&({kind}){factor(variant, p)}")
         elif p.role == "array":
-            arguments.append(f"address_of(&call->operand[BMX_{p.field}])")
+            arguments.append(f"argument_address(args, BMX_{p.field})")
         else:
-            arguments.append(f"call->operand[BMX_{p.field}].ld")
+            arguments.append(f"args->operand[BMX_{p.field}].ld")
             if routine.is_batched and not takes_pointers:
-                arguments.append(f"call->operand[BMX_{p.field}].batch_stride")
+                arguments.append(f"args->operand[BMX_{p.field}].batch_stride")
     if routine.key == "trmm":
-        source = "call->operand[call->operand[BMX_B].type ? BMX_B : BMX_C]"
-        arguments[-2:] = [f"address_of(&{source})", f"{source}.ld", *arguments[-2:]]
+        source = "args->operand[BMX_B].buffer ? BMX_B : BMX_C"
+        given = [f"argument_address(args, {source})", f"args->operand[{source}].ld"]
+        arguments[-2:] = [*given, *arguments[-2:]]
     if routine.result:
-        arguments.append("address_of(&call->operand[BMX_C])")
+        arguments.append("argument_address(args, BMX_C)")
     return f"return cublas{name}_64({', '.join(arguments)});"
 
 
 def cublas_caller() -> str:
-    header = "cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call)"
+    header = "cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_args *args)"
     body = switch(header, cublas_case, "return CUBLAS_STATUS_NOT_SUPPORTED;", with_batches=True)
-    return '#include "cuda/vendor.h"\n#include "kernels/operand.h"\n\n' + body
+    return '#include "cuda/vendor.h"\n\n' + body
 
 
 def clblast_array(slot: str) -> str:
-    return f"call->operand[BMX_{slot}].buffer, (size_t)call->operand[BMX_{slot}].offset"
+    return f"args->operand[BMX_{slot}].buffer, (size_t)args->operand[BMX_{slot}].offset"
 
 
 def clblast_case(variant: Variant) -> str | None:
@@ -132,19 +133,19 @@ def clblast_case(variant: Variant) -> str | None:
     arguments = []
     for p in signatures.parameters(variant, "int64_t", fortran=False):
         if p.role == "flag":
-            arguments.append(f"(CLBlast{flag_types.get(p.field, 'Transpose')})call->{p.field}")
+            arguments.append(f"(CLBlast{flag_types.get(p.field, 'Transpose')})args->{p.field}")
         elif p.role == "size":
-            arguments.append(f"(size_t)call->{size_field(p)}")
+            arguments.append(f"(size_t)args->{size_field(p)}")
         elif p.role == "factor" and p.by_address:
             arguments.append(f"(cl_{real}2){{{factor(variant, p)}}}")
         elif p.role == "factor":
-            arguments.append(f"({real})call->{p.field}.re")
+            arguments.append(f"({real})args->{p.field}.re")
         elif p.role == "array":
             arguments.append(clblast_array(p.field))
         else:
-            arguments.append(f"(size_t)call->operand[BMX_{p.field}].ld")
+            arguments.append(f"(size_t)args->operand[BMX_{p.field}].ld")
             if routine.is_batched:
-                arguments.append(f"(size_t)call->operand[BMX_{p.field}].batch_stride")
+                arguments.append(f"(size_t)args->operand[BMX_{p.field}].batch_stride")
     if routine.result:
         arguments.insert(1, clblast_array("C"))
     name = vendor_name(variant)
@@ -154,7 +155,7 @@ def clblast_case(variant: Variant) -> str | None:
 
 
 def clblast_caller() -> str:
-    header = "CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_call *call)"
+    header = "CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_args *args)"
     return '#include "opencl/vendor.h"\n\n' + switch(
         header, clblast_case, "return CLBlastNotImplemented;", with_batches=True
     )

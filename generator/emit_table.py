@@ -1,19 +1,87 @@
-"""The routine enum, and the table as the core reads it."""
+"""The tables of types, operations and routines, as C reads them."""
 
-from model import FACTORS, FLAGS, SIZES, Operand, Routine, variants
+import re
+from enum import Enum
+from pathlib import Path
+
+import operations
+from model import ALL_TYPES, FACTORS, FLAGS, SIZES, Operand, Routine, variants
 from table import ROUTINES
 
 
-def routines_header() -> str:
+def enum_of(name: str, members: type[Enum], form: str) -> str:
+    listed = ", ".join(form.format(member.name) for member in members)
+    return f"typedef enum {{ {listed} }} {name};\n"
+
+
+def type_table() -> str:
+    rows = "".join(
+        f'    {{"{t.enum}", BMX_{t.kind}_TYPE, {t.size}, "{t.letter}", {int(t.is_complex)}, '
+        f"{int(t.real == 'double')}}},\n"
+        for t in ALL_TYPES
+    )
+    return f"""typedef enum {{
+    BMX_NO_TYPE, BMX_FLOATING_TYPE, BMX_HALF_TYPE, BMX_INDEX_TYPE
+}} bmx_type_kind;
+
+typedef struct bmx_type_traits {{
+    char name[10];
+    uint8_t kind, size;
+    char letter[2];
+    bool is_complex, is_double;
+}} bmx_type_traits;
+
+static const bmx_type_traits bmx_types[] = {{
+    {{"no type", BMX_NO_TYPE, 8, "", 0, 0}},
+{rows}}};
+"""
+
+
+def operation_table() -> str:
+    all_rows = operations.OPERATIONS.values()
+    names = "".join(f"    BMX_OP_{op.name}, /* {op.formula} */\n" for op in all_rows)
+    rows = ""
+    for op in all_rows:
+        if unknown := set(op.flags.split()) - set(operations.FLAGS):
+            raise ValueError(f"{op.name} has flags that are none: {unknown}")
+        writes = ", ".join(str(int(slot in op.writes)) for slot in "ABC")
+        flags = ", ".join(str(int(flag in op.flags.split())) for flag in operations.FLAGS)
+        rows += f"    {{BMX_{op.kind.name}, BMX_{op.bound.name}_BOUND, {op.flops}, "
+        rows += f"{{{writes}, 0, 0}}, {flags}}},\n"
+    return f"""typedef enum bmx_operation {{
+{names}}} bmx_operation;
+
+{enum_of("bmx_operation_kind", operations.Kind, "BMX_{}")}\
+{enum_of("bmx_bound", operations.Bound, "BMX_{}_BOUND")}
+/* generator/operations.py says what these mean. */
+typedef struct bmx_operation_traits {{
+    uint8_t kind, bound, flops;
+    bool writes[5]; /* by slot */
+    bool {", ".join(operations.FLAGS)};
+}} bmx_operation_traits;
+
+static const bmx_operation_traits bmx_operations[] = {{
+{rows}}};
+"""
+
+
+def tables_header() -> str:
     names = "".join(f"    {routine.enum},\n" for routine in ROUTINES)
     listed = " ".join(f"X({routine.enum}, {routine.key})" for routine in ROUTINES)
     return f"""/* Part of backend.h, and like it outside the compatibility promise. */
-#ifndef BLASMUX_ROUTINES_H
-#define BLASMUX_ROUTINES_H
+#ifndef BLASMUX_BACKEND_TABLES_H
+#define BLASMUX_BACKEND_TABLES_H
 
+#include <blasmux/base.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+{type_table()}
+{operation_table()}
 typedef enum bmx_routine {{
 {names}    BMX_ROUTINES,
-    BMX_STRIDED = BMX_ROUTINES
+    BMX_NO_ROUTINE = BMX_ROUTINES
 }} bmx_routine;
 
 #define BMX_EACH_ROUTINE(X) {listed}
@@ -26,6 +94,27 @@ typedef enum bmx_routine {{
 
 #endif
 """
+
+
+def kernel_constants() -> str:
+    """Kernels cannot include backend.h."""
+    ops = ", ".join("OP_" + name for name in operations.OPERATIONS)
+    types = ", ".join(f"TYPE_{t.enum[4:]} = {at + 1}" for at, t in enumerate(ALL_TYPES))
+    return (
+        "#ifndef KERNEL_CONSTANTS_H\n#define KERNEL_CONSTANTS_H\n"
+        f"enum {{ {ops} }};\nenum {{ {types} }};\n#endif\n"
+    )
+
+
+def version_script(headers: list[str]) -> str:
+    """The standard names are not listed, so they carry no version."""
+    text = "".join(Path(header).read_text() for header in headers)
+    names = re.findall(r"^BMX_API [^(;]*\b(bmx_\w+)\(", text, re.M)
+    return (
+        f"BLASMUX_0.1 {{ global: {'; '.join(names)}; }};\n"
+        "/* For the drop-in and the command of the same build. */\n"
+        "BLASMUX_PRIVATE { global: bmx_private_*; };\n"
+    )
 
 
 def operand_row(operand: Operand) -> str:

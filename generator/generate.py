@@ -22,7 +22,9 @@ def kernel_source(symbol: str, inputs: list[str]) -> str:
 def main() -> None:
     output = Path(sys.argv[1])
     emitters: dict[str, Callable[[], str]] = {
-        "routines.h": emit_table.routines_header,
+        "tables.h": emit_table.tables_header,
+        "kernel_constants.h": emit_table.kernel_constants,
+        "symbols.map": partial(emit_table.version_script, sys.argv[2:]),
         "routine_table.c": emit_table.routine_table,
         "cblas.h": emit_entries.cblas_header,
         "dropin.c": emit_entries.dropin,

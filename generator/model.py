@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from operations import OPERATIONS
+
 FLAGS = ("side", "uplo", "transa", "transb", "diag")
 SIZES = ("m", "n", "k", "kl", "ku", "batch")
 FACTORS = ("alpha", "beta")
@@ -20,10 +22,14 @@ class Form(Enum):
 
 @dataclass(frozen=True)
 class Type:
-    index: int
+    """`kind` is FLOATING, HALF or INDEX. Only the floating ones have a letter and a real type."""
+
     enum: str
-    real: str
-    is_complex: bool
+    kind: str
+    size: int
+    letter: str = ""
+    real: str = ""
+    is_complex: bool = False
 
     @property
     def element(self) -> str:
@@ -31,12 +37,18 @@ class Type:
         return "void" if self.is_complex else self.real
 
 
-TYPES = (
-    Type(0, "BMX_F32", "float", False),
-    Type(1, "BMX_F64", "double", False),
-    Type(2, "BMX_CF32", "float", True),
-    Type(3, "BMX_CF64", "double", True),
+# In the order of bmx_type's released values, from 1.
+ALL_TYPES = (
+    Type("BMX_F32", "FLOATING", 4, "s", "float"),
+    Type("BMX_F64", "FLOATING", 8, "d", "double"),
+    Type("BMX_CF32", "FLOATING", 8, "c", "float", is_complex=True),
+    Type("BMX_CF64", "FLOATING", 16, "z", "double", is_complex=True),
+    Type("BMX_I32", "INDEX", 4),
+    Type("BMX_I64", "INDEX", 8),
+    Type("BMX_F16", "HALF", 2),
+    Type("BMX_BF16", "HALF", 2),
 )
+TYPES = tuple(element for element in ALL_TYPES if element.kind == "FLOATING")
 
 
 @dataclass(frozen=True)
@@ -121,7 +133,7 @@ class Routine:
         return output.result if output and output.kind == "RESULT" else None
 
     def writes(self, slot: str) -> bool:
-        return slot == "C" or (slot == "B" and self.operation in ("SWAP", "ROT", "ROTM"))
+        return slot in OPERATIONS[self.operation].writes
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ FLAG_TYPES = {
 
 @dataclass(frozen=True)
 class Parameter:
-    """`role` is flag, size, factor, array, ld or result; `field` is its place in a bmx_call."""
+    """`role` is flag, size, factor, array, ld or result; `field` is its place in a bmx_args."""
 
     role: str
     field: str

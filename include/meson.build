@@ -5,4 +5,4 @@ subdir('blasmux')
 cblas_h = custom_target(output: 'cblas.h', command: generate, depend_files: generator_inputs,
   install: true, install_dir: get_option('includedir') / 'blasmux/standard')
 
-headers = declare_dependency(include_directories: '.', sources: [routines_h, cblas_h])
+headers = declare_dependency(include_directories: '.', sources: [tables_h, cblas_h])

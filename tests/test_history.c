@@ -5,7 +5,7 @@
 #undef fail
 #include "support.h"
 
-static const bmx_call call = {.routine = BMX_GEMM, .type = BMX_F64};
+static const workload call = {.variant = BMX_VARIANT(BMX_GEMM, BMX_F64)};
 
 static void try_out(const device *d, double slowdown) {
     for (int at = 0; at < TRIAL_CALLS; at++)

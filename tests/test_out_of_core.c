@@ -20,7 +20,7 @@ static double operand_bytes(const problem *p) {
 
 /* One side is short where the routine allows, which keeps the arithmetic within a CPU's reach. */
 static void enlarge(problem *p) {
-    bmx_call *args = &p->args;
+    bmx_args *args = &p->args;
     const bool is_update = p->arrays[BMX_C].structure != BMX_GENERAL;
     int64_t *grown = args->side == BMX_LEFT ? &args->m : &args->n;
     while (operand_bytes(p) < 10.0 * CAP) {

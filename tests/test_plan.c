@@ -87,8 +87,8 @@ static void play(game *g, int priority) {
 static void start_game(game *g, bmx_routine routine, int number, int slots, double upload_share) {
     problem p;
     draw_problem(&p, routine, BMX_F64, 1, number, 150 + 20 * (number % 7));
-    g->call = host_arguments(&p);
-    describe(&g->call);
+    const bmx_args args = host_arguments(&p);
+    g->call = describe(&args);
     assert_true(
         make_plan(&g->call, choose_tiling(&g->call, TILE_BYTES), slots, upload_share, &g->plan));
     g->slots = test_calloc((size_t)g->plan.slot_count, sizeof *g->slots);

@@ -112,8 +112,9 @@ static verdict judge_once(const problem *p, way how, bool is_large, judged *last
 
 static bool is_streamed(const problem *p) {
     const routine_row *row = &routine_table[p->args.routine];
-    bmx_call call = p->args;
-    call.operation = row->operation;
+    bmx_call call = {.operation = row->operation};
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        call.operand[slot].type = p->args.operand[slot].type;
     return !row->is_sparse && can_be_cut(&call);
 }
 
@@ -153,9 +154,8 @@ static void run_case(const backend_run *s, int variant, int number) {
 }
 
 static bool has_vendor_gemm(bmx_ctx *ctx) {
-    const bmx_call gemm = {.routine = BMX_GEMM, .type = BMX_F32};
     raw_device d;
-    return bmx_private_device(ctx, &d) == BMX_OK && d.backend->can_run(d.handle, &gemm);
+    return bmx_private_device(ctx, &d) == BMX_OK && d.backend->blas.run_reference;
 }
 
 /* A CPU takes seconds for the larger ones. Under OpenCL it needs the largest all the same, for the

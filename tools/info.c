@@ -1,7 +1,7 @@
 /* blasmux info: the backends, their devices, and what BLASMUX_BACKEND selects. */
 #include "base/text.h"
-#include "catalog.h"
 #include "command.h"
+#include "device/catalog.h"
 #include "private.h"
 #include "route/tuning.h"
 
@@ -52,7 +52,7 @@ static void print_device(const char *name, const raw_device *d, bool is_json) {
     putchar('}');
 }
 
-static void print_devices(const catalog_entry *entry, bool is_json) {
+static void print_devices(const bmx_catalog_entry *entry, bool is_json) {
     for (int at = 0, shown = 0; !entry->qualifiers || entry->qualifiers[at]; at++) {
         char name[64];
         raw_device d;
@@ -92,9 +92,9 @@ static const char *print_state(const char *name, raw_device *d, bool is_json) {
 }
 
 static void print_backends(bool is_json) {
-    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++) {
+    for (const bmx_catalog_entry *entry = bmx_catalog; entry->name; entry++) {
         raw_device d;
-        fputs(is_json && entry != catalog ? "," : "", stdout);
+        fputs(is_json && entry != bmx_catalog ? "," : "", stdout);
         const char *problem = print_state(entry->name, &d, is_json);
         if (is_json)
             fputs(",\"devices\":[", stdout);

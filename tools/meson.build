@@ -1,5 +1,5 @@
 tool_options = {
-  'include_directories': [include_directories('.'), core_includes],
+  'include_directories': [include_directories('.'), core_includes, backend_includes],
   'dependencies': [blasmux, libc],
 }
 

@@ -2,11 +2,11 @@
 
 #include "cpu/callers.h"
 #include "cpu/threads.h"
-#include "elf/object.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -119,12 +119,12 @@ static bmx_status add_instance(const bmx_device *given, int *instance) {
 }
 
 /* A library is known by the object that has its dgemm, or else its first function. */
-static elf_object owner_of(const bmx_function *functions) {
+static Dl_info owner_of(const bmx_function *functions) {
     bmx_function function = functions[BMX_VARIANT(BMX_GEMM, BMX_F64)];
-    elf_object owner;
+    Dl_info owner;
     for (int variant = 0; !function && variant < BMX_VARIANTS; variant++)
         function = functions[variant];
-    return find_object((void *)function, &owner) ? owner : (elf_object){.path = ""};
+    return dladdr((void *)function, &owner) ? owner : (Dl_info){.dli_fname = "?"};
 }
 
 /* A handle that is refused stays open: unloading a BLAS with running threads can crash. */
@@ -137,22 +137,22 @@ static bmx_status adopt(void *handle, const bmx_family *family, int *instance) {
     if (dlsym(handle, "bmx_version"))
         return report(BMX_ERR_UNAVAILABLE, "%s is blasmux itself, or depends on it",
                       path_of(handle));
-    host.on_load();
+    services->note_library();
     bmx_device library = {.handle = handle,
                           .family = {family->prefix, family->suffix, family->integer_size, NULL}};
     const bmx_status status = load_functions(&library, family);
-    library.owner = owner_of(library.functions).dynamic;
+    library.owner = owner_of(library.functions).dli_fbase;
     return status == BMX_OK ? add_instance(&library, instance) : status;
 }
 
 /* Through the caller's own interface. The other one might be built on it, and so come back. */
 static bmx_status adopt_own(const bmx_family *family, int *instance) {
-    const elf_object owner = owner_of(family->own);
-    bmx_device library = {dlopen(owner.path, RTLD_LAZY | RTLD_NOLOAD), owner.dynamic,
+    const Dl_info owner = owner_of(family->own);
+    bmx_device library = {dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD), owner.dli_fbase,
                           .family = *family};
     if (!library.handle)
         return report(BMX_ERR_UNAVAILABLE, "the caller's own BLAS has been unloaded");
-    host.on_load();
+    services->note_library();
     for (int variant = 0; variant < BMX_VARIANTS; variant++)
         library.functions[variant] = cblas_names[variant] ? family->own[variant] : NULL;
     return add_instance(&library, instance);
@@ -170,29 +170,15 @@ static bmx_status open_first(const char *const *files, int *instance) {
     return BMX_ERR_UNAVAILABLE;
 }
 
-typedef struct {
-    const char *symbol;
-    int skipped;
-    char path[PATH_MAX];
-} library_search;
-
-static bool is_next_library(const elf_object *object, void *context) {
-    library_search *search = context;
-    if (!*object->path || !defined_in(object, search->symbol) || search->skipped-- > 0)
-        return false;
-    snprintf(search->path, sizeof search->path, "%s", object->path);
-    return true;
-}
-
 /* Opening other objects too would, during exit, run the constructors of finished ones again. */
 static bool adopt_loaded(const bmx_family *family, int *instance) {
     char symbol[32];
     snprintf(symbol, sizeof symbol, "%scblas_dgemm%s", family->prefix, family->suffix);
     for (int tried = 0;; tried++) {
-        library_search search = {symbol, tried, ""};
-        if (!visit_objects(is_next_library, &search))
+        char path[PATH_MAX];
+        if (!services->find_definer(symbol, tried, path, sizeof path))
             return false;
-        void *handle = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
+        void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
         if (handle && adopt(handle, family, instance) == BMX_OK)
             return true;
     }

@@ -14,6 +14,7 @@ struct bmx_device {
     int (*stop_threads)(void); /* may be NULL */
 };
 
+extern const bmx_services *services;
 extern bmx_fail report;
 
 void *symbol_of(void *handle, const bmx_family *family, const char *name);
@@ -24,7 +25,7 @@ bmx_device *library_at(int instance);
 int library_of(int instance);
 
 /* By the family's interface and conventions. */
-void call_library(bmx_function function, const bmx_family *family, const bmx_call *call);
+void call_library(bmx_function function, const bmx_family *family, const bmx_args *args);
 
 /* Points the library's calls of BLAS names at its own functions rather than at blasmux's. False,
  * with errno set, if it cannot. */

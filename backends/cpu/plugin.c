@@ -1,7 +1,6 @@
 /* The cpu backend. Its queue is its device, and a call ends before it returns. */
 #include "cpu/callers.h"
 #include "cpu/library.h"
-#include "cpu/team.h"
 #include "cpu/threads.h"
 #include "kernels/host.h"
 
@@ -10,24 +9,26 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+const bmx_services *services;
 bmx_fail report;
 
 static atomic_bool is_library_gone;
 static int64_t largest_integer = INT32_MAX;
 
-static void start(bmx_fail fail) {
+static void start(const bmx_services *given) {
     /* For tests of the splitting that need no gigabytes. */
     const char *lowered = secure_getenv("BLASMUX_PRIVATE_LARGEST_INTEGER");
     if (lowered)
         largest_integer = strtol(lowered, NULL, 10);
-    report = fail;
+    services = given;
+    report = given->fail;
 }
 
 static bmx_status describe(int index, bmx_device_info *info) {
     const bmx_device *library = library_at(index);
     if (!library)
         return report(BMX_ERR_UNAVAILABLE, "there is no CPU library %d", index);
-    const int cores = host.usable_cores();
+    const int cores = services->usable_cores();
     const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     /* Hopeful figures: overrating the CPU never makes a program slower than it was. */
     *info = (bmx_device_info){.memory = memory,
@@ -35,7 +36,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
                               .is_host = true,
                               .is_cpu = true,
                               .has_double = true,
-                              .threads = team_size(),
+                              .threads = kernel_threads(),
                               .longest_run = largest_integer / 2,
                               .speed = {.flops = {8e10 * cores, 4e10 * cores},
                                         .memory = 2e10 + 2e9 * cores,
@@ -79,16 +80,17 @@ static bmx_function cblas_function(bmx_device *device, int variant, int *integer
 }
 
 /* Libraries with 32-bit integers also index vectors, bands and packed triangles with them. */
-static bool fits_32_bits(const bmx_call *call) {
+static bool fits_32_bits(const bmx_vendor_call *call) {
     const double limit = (double)largest_integer;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        const bmx_operand *a = &call->operand[slot];
+        const bmx_operand *a = &call->stored->operand[slot];
+        const int64_t ld = call->args.operand[slot].ld;
         const bool is_vector = a->rows == 1 || a->cols == 1;
         const double length = (double)a->rows * (double)a->cols;
         const double step = (double)(a->rows > 1 ? a->row_stride : a->col_stride);
-        if (a->rows > largest_integer || a->cols > largest_integer || a->ld > largest_integer)
+        if (a->rows > largest_integer || a->cols > largest_integer || ld > largest_integer)
             return false;
-        if (a->packing == BMX_BAND_BY_COLS && (double)a->ld * (double)a->cols > limit)
+        if (a->packing == BMX_BAND_BY_COLS && (double)ld * (double)a->cols > limit)
             return false;
         if (a->col_bend ? length > limit : is_vector && length * step > limit / 2)
             return false;
@@ -101,31 +103,33 @@ __attribute__((destructor)) static void give_up_library(void) {
     is_library_gone = true;
 }
 
-static bool can_run(bmx_device *device, const bmx_call *call) {
-    const int variant = BMX_VARIANT(call->routine, call->type);
+static bool can_run(bmx_device *device, const bmx_vendor_call *call) {
+    const int variant = BMX_VARIANT(call->args.routine, call->args.type);
     const bool is_mended = mended_function(variant);
     return !is_library_gone && (is_mended || device->functions[variant]) &&
            ((!is_mended && device->family.integer_size == 8) || fits_32_bits(call));
 }
 
-static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
+static bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
     const bmx_device *library = (bmx_device *)queue;
-    const bmx_function function = library->functions[BMX_VARIANT(call->routine, call->type)];
+    const bmx_function function = library->functions[BMX_VARIANT(args->routine, args->type)];
     if (!function)
         return report(BMX_ERR_UNSUPPORTED, "the library lacks this routine");
-    call_library(function, &library->family, call);
+    call_library(function, &library->family, args);
     return BMX_OK;
 }
 
-static bmx_status run(bmx_queue *queue, const bmx_call *call) {
-    if (call->routine == BMX_STRIDED) {
-        run_strided_on_host(call);
-        return BMX_OK;
-    }
-    const bmx_function mended = mended_function(BMX_VARIANT(call->routine, call->type));
+static bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
+    const bmx_function mended = mended_function(BMX_VARIANT(call->args.routine, call->args.type));
     if (!mended)
-        return run_reference(queue, call);
-    call_cblas(mended, call);
+        return run_reference(queue, &call->args);
+    call_cblas(mended, &call->args);
+    return BMX_OK;
+}
+
+static bmx_status run_kernel(bmx_queue *queue, const bmx_call *call) {
+    (void)queue;
+    run_strided_on_host(call);
     return BMX_OK;
 }
 
@@ -141,26 +145,25 @@ static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
     sparse_launch one;
     (void)queue;
     plan_sparse_launch(call, step, &one);
-    team_run(run_group_on_host, &one, one.groups);
+    services->parallel_for(run_group_on_host, &one, one.groups);
     return BMX_OK;
 }
 
 const bmx_backend bmx_plugin = {
     .abi = BMX_BACKEND_ABI,
     .start = start,
-    .find = find_library,
-    .describe = describe,
-    .open = open_library,
-    .allocate = allocate,
-    .release = release,
-    .new_queue = new_queue,
-    .finish = finish,
-    .can_run = can_run,
-    .run = run,
-    .run_reference = run_reference,
-    .run_sparse_step = run_sparse_step,
-    .cblas_function = cblas_function,
-    .library_of = library_of,
-    .start_host = start_host,
-    .prepare_fork = prepare_fork,
+    .devices = {.find = find_library,
+                .describe = describe,
+                .open = open_library,
+                .allocate = allocate,
+                .release = release},
+    .queues = {.new_queue = new_queue, .finish = finish},
+    .blas = {.run_kernel = run_kernel,
+             .can_run = can_run,
+             .run_vendor = run_vendor,
+             .run_reference = run_reference},
+    .host = &(const bmx_host_table){.cblas_function = cblas_function,
+                                    .library_of = library_of,
+                                    .prepare_fork = prepare_fork},
+    .sparse = &(const bmx_sparse_table){.run_step = run_sparse_step},
 };

@@ -2,10 +2,10 @@
  * would give it blasmux's ddot_, which calls that cblas_ddot again. RTLD_DEEPBIND would prevent
  * this, but it breaks the sanitizers and cannot help a library that is already loaded. */
 #include "cpu/library.h"
-#include "elf/imports.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <string.h>
 
 typedef struct {
@@ -28,12 +28,10 @@ static void *own_blas_function(const char *name, void *current, void *context) {
 bool bind_to_itself(void *handle) {
     handles h = {handle, dlopen("libblasmux.so.0", RTLD_LAZY | RTLD_NOLOAD)};
     const struct link_map *map;
-    elf_object library;
     if (!h.blasmux)
         return true;
     const bool is_bound = dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) != 0 ||
-                          !find_object(map->l_ld, &library) ||
-                          rebind_imports(&library, own_blas_function, &h);
+                          services->rebind_imports(map->l_ld, own_blas_function, &h);
     const int error = errno;
     dlclose(h.blasmux);
     errno = error;

@@ -3,10 +3,11 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-bmx_host_services host;
-
-void start_host(const bmx_host_services *services) {
-    host = *services;
+int kernel_threads(void) {
+    const int cores = services->usable_cores();
+    const char *limit = getenv("OMP_NUM_THREADS");
+    const long wanted = limit ? strtol(limit, NULL, 10) : 0;
+    return wanted > 0 && wanted < cores ? (int)wanted : cores;
 }
 
 static bool user_set_threads(void) {
@@ -17,7 +18,7 @@ static bool user_set_threads(void) {
 void adopt_threads(bmx_device *library, const bmx_family *family) {
     int (*get_threads)(void) = symbol_of(library->handle, family, "openblas_get_num_threads");
     void (*set_threads)(int) = symbol_of(library->handle, family, "openblas_set_num_threads");
-    if (get_threads && set_threads && get_threads() > host.rank_cores && !user_set_threads())
-        set_threads(host.rank_cores);
+    if (get_threads && set_threads && get_threads() > services->rank_cores() && !user_set_threads())
+        set_threads(services->rank_cores());
     library->stop_threads = dlsym(library->handle, "blas_thread_shutdown_");
 }

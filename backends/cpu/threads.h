@@ -4,8 +4,8 @@
 
 #include "cpu/library.h"
 
-extern bmx_host_services host;
-void start_host(const bmx_host_services *services);
+/* For our own kernels: the cores that this process may use, or OMP_NUM_THREADS if that is fewer. */
+int kernel_threads(void);
 
 /* Once, for a library that has just been found. */
 void adopt_threads(bmx_device *library, const bmx_family *family);

@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdint.h>
 
+#include <blasmux/backend/steps.h>
+
+#include "kernel_constants.h"
+
 #include "kernels/arguments.h"
 #include "kernels/sparse/arguments.h"
 

@@ -34,7 +34,9 @@ if has_cuda
   nvcc_compile = [nvcc, '-c', '-O3', '-std=c++17', '--threads=0', architectures,
                   get_option('werror') ? '-Werror=all-warnings' : []]
   cuda_kernels = custom_target(input: 'kernels.cu', output: 'kernels.o',
-    depend_files: [common_sources, dense_sources, sparse_sources, 'kernels.h'],
+    depends: kernel_constants,
+    depend_files: [steps_h, '../kernels/arguments.h', '../kernels/elements.cl', dense_sources, sparse_sources, 'kernels.h'],
     command: [nvcc_compile, '-Xcompiler=-fPIC,-fvisibility=hidden',
-              '-I' + meson.current_source_dir() / '..', '@INPUT@', '-o', '@OUTPUT@'])
+              '-I' + meson.current_source_dir() / '..', '-I' + meson.current_build_dir() / '..',
+              '-I' + meson.project_source_root() / 'include', '@INPUT@', '-o', '@OUTPUT@'])
 endif

@@ -29,27 +29,28 @@ static bool gemm_beats_symm(bmx_type type, int64_t order, int64_t width) {
 }
 
 /* cuBLAS takes longer to choose a kernel for these than ours takes to run. */
-static bool is_brief_batch(const bmx_call *call) {
-    const bmx_operand *c = &call->operand[BMX_C];
-    return call->type <= BMX_F64 && c->batch_count <= 1024 && call->m <= LARGEST_SMALL_PRODUCT &&
-           call->n <= LARGEST_SMALL_PRODUCT && call->k <= LARGEST_SMALL_PRODUCT &&
-           call->m * call->n > 64;
+static bool is_brief_batch(const bmx_args *args) {
+    const bmx_argument *c = &args->operand[BMX_C];
+    return !is_complex(args->type) && c->batch_count <= 1024 && args->m <= LARGEST_SMALL_PRODUCT &&
+           args->n <= LARGEST_SMALL_PRODUCT && args->k <= LARGEST_SMALL_PRODUCT &&
+           args->m * args->n > 64;
 }
 
-bmx_method best_method(bmx_device *device, const bmx_call *call) {
-    const int64_t order = call->side == BMX_LEFT ? call->m : call->n;
-    const int64_t width = call->side == BMX_LEFT ? call->n : call->m;
+bmx_method best_method(bmx_device *device, const bmx_vendor_call *call) {
+    const bmx_args *args = &call->args;
+    const int64_t order = args->side == BMX_LEFT ? args->m : args->n;
+    const int64_t width = args->side == BMX_LEFT ? args->n : args->m;
     (void)device;
-    switch (call->routine) {
+    switch (args->routine) {
     case BMX_TRMM:
-        return trmm_method(call->type, order, width);
+        return trmm_method(args->type, order, width);
     case BMX_TRSM:
-        return trsm_method(call->type, order, width);
+        return trsm_method(args->type, order, width);
     case BMX_GEMM_BATCH:
-        return is_brief_batch(call) ? BMX_OUR_KERNEL : BMX_AS_IT_IS;
+        return is_brief_batch(args) ? BMX_OUR_KERNEL : BMX_AS_IT_IS;
     case BMX_SYMM:
     case BMX_HEMM:
-        return gemm_beats_symm(call->type, order, width) ? BMX_AS_GEMM : BMX_AS_IT_IS;
+        return gemm_beats_symm(args->type, order, width) ? BMX_AS_GEMM : BMX_AS_IT_IS;
     default:
         return BMX_AS_IT_IS;
     }

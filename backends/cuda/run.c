@@ -1,18 +1,18 @@
 /* What cuBLAS may run, and running it or our kernels. */
 #include "cuda/kernels.h"
 #include "cuda/vendor.h"
-#include "kernels/operand.h"
 #include "kernels/sparse/launch.h"
 
 #include <stdlib.h>
 
 enum { GROUPS_PER_MULTIPROCESSOR = 32 };
 
-bool can_run(bmx_device *device, const bmx_call *call) {
-    if (call->routine == BMX_GEMM_BF16 && !device->has_bf16)
+bool can_run(bmx_device *device, const bmx_vendor_call *call) {
+    const bmx_routine routine = call->args.routine;
+    if (routine == BMX_GEMM_BF16 && !device->has_bf16)
         return false;
     /* cuBLAS lacks dsdot, counts iamax from 1, and is slower than our kernel at nrm2. */
-    return call->routine != BMX_DSDOT && call->routine != BMX_IAMAX && call->routine != BMX_NRM2;
+    return routine != BMX_DSDOT && routine != BMX_IAMAX && routine != BMX_NRM2;
 }
 
 /* These can turn on TF32 or emulation in the default mode. The pedantic one ignores them. */
@@ -57,18 +57,19 @@ static bmx_status leave_cublas(cublasStatus_t result) {
     return report(status, "cuBLAS: %s", cublasGetStatusString(result));
 }
 
-static cudaDataType data_type(const bmx_operand *a) {
+static cudaDataType data_type(const bmx_argument *a) {
     return a->type == BMX_F16 ? CUDA_R_16F : a->type == BMX_BF16 ? CUDA_R_16BF : CUDA_R_32F;
 }
 
-static cublasStatus_t multiply_halves(cublasHandle_t handle, const bmx_call *call) {
-    const bmx_operand *a = &call->operand[BMX_A], *b = &call->operand[BMX_B],
-                      *c = &call->operand[BMX_C];
-    const float alpha = (float)call->alpha.re, beta = (float)call->beta.re;
+static cublasStatus_t multiply_halves(cublasHandle_t handle, const bmx_args *args) {
+    const bmx_argument *a = &args->operand[BMX_A], *b = &args->operand[BMX_B],
+                       *c = &args->operand[BMX_C];
+    const float alpha = (float)args->alpha.re, beta = (float)args->beta.re;
     return cublasGemmStridedBatchedEx_64(
-        handle, cublas_trans(call->transa), cublas_trans(call->transb), call->m, call->n, call->k,
-        &alpha, address_of(a), data_type(a), a->ld, a->batch_stride, address_of(b), data_type(b),
-        b->ld, b->batch_stride, &beta, address_of(c), data_type(c), c->ld, c->batch_stride,
+        handle, cublas_trans(args->transa), cublas_trans(args->transb), args->m, args->n, args->k,
+        &alpha, argument_address(args, BMX_A), data_type(a), a->ld, a->batch_stride,
+        argument_address(args, BMX_B), data_type(b), b->ld, b->batch_stride, &beta,
+        argument_address(args, BMX_C), data_type(c), c->ld, c->batch_stride,
         c->batch_count ? c->batch_count : 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
@@ -77,19 +78,22 @@ static cudaError_t need_scratch(bmx_queue *queue) {
 }
 
 /* cuBLAS takes this batch as lists of addresses, which a kernel writes in the scratch buffer. */
-static cublasStatus_t solve_batch(bmx_queue *queue, const bmx_call *call) {
+static cublasStatus_t solve_batch(bmx_queue *queue, const bmx_args *args) {
     enum { LIST_LENGTH = SCRATCH_BYTES / 2 / sizeof(void *) };
-    const int64_t count = call->operand[BMX_C].batch_count;
+    const int64_t count = args->operand[BMX_C].batch_count;
     cublasStatus_t result =
         need_scratch(queue) ? CUBLAS_STATUS_ALLOC_FAILED : CUBLAS_STATUS_SUCCESS;
     for (int64_t first = 0; result == CUBLAS_STATUS_SUCCESS && first < count;
          first += LIST_LENGTH) {
         const int64_t length = count - first < LIST_LENGTH ? count - first : LIST_LENGTH;
-        bmx_call part = bmx_members(call, first, length);
-        bmx_operand *a = &part.operand[BMX_A], *c = &part.operand[BMX_C];
-        const int64_t size = element_bytes(call->type);
-        if (!list_addresses(queue->stream, queue->scratch, (int)length, address_of(a),
-                            a->batch_stride * size, address_of(c), c->batch_stride * size))
+        bmx_args part = *args;
+        bmx_argument *a = &part.operand[BMX_A], *c = &part.operand[BMX_C];
+        const int64_t size = size_of(args->type);
+        a->offset += first * a->batch_stride;
+        c->offset += first * c->batch_stride;
+        if (!list_addresses(queue->stream, queue->scratch, (int)length,
+                            argument_address(&part, BMX_A), a->batch_stride * size,
+                            argument_address(&part, BMX_C), c->batch_stride * size))
             return CUBLAS_STATUS_EXECUTION_FAILED;
         a->buffer = queue->scratch;
         c->buffer = (void **)queue->scratch + length;
@@ -100,13 +104,14 @@ static cublasStatus_t solve_batch(bmx_queue *queue, const bmx_call *call) {
     return result;
 }
 
-bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
-    if (call->layout == BMX_ROW_MAJOR)
+bmx_status run_cublas(bmx_queue *queue, const bmx_args *args) {
+    if (args->layout == BMX_ROW_MAJOR)
         return report(BMX_ERR_UNSUPPORTED, "cuBLAS has no row-major layout");
     /* Results and rotm's parameters are on the device; alpha and beta are on the host. */
-    const bool points_to_device =
-        call->operation == BMX_OP_ROTM ||
-        (call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_IAMAX);
+    const bmx_routine routine = args->routine;
+    const bool points_to_device = routine == BMX_ROTM || routine == BMX_DOT ||
+                                  routine == BMX_DOTC || routine == BMX_NRM2 ||
+                                  routine == BMX_ASUM || routine == BMX_IAMAX;
     enter(queue->device);
     cublasStatus_t result = need_handle(queue);
     if (result != CUBLAS_STATUS_SUCCESS)
@@ -115,10 +120,10 @@ bmx_status run_cublas(bmx_queue *queue, const bmx_call *call) {
         cublasSetPointerMode(queue->cublas, points_to_device ? CUBLAS_POINTER_MODE_DEVICE
                                                              : CUBLAS_POINTER_MODE_HOST);
     queue->points_to_device = points_to_device;
-    if (call->routine == BMX_GEMM_F16 || call->routine == BMX_GEMM_BF16)
-        return leave_cublas(multiply_halves(queue->cublas, call));
-    return leave_cublas(call->routine == BMX_TRSM_BATCH ? solve_batch(queue, call)
-                                                        : call_cublas(queue->cublas, call));
+    if (args->routine == BMX_GEMM_F16 || args->routine == BMX_GEMM_BF16)
+        return leave_cublas(multiply_halves(queue->cublas, args));
+    return leave_cublas(args->routine == BMX_TRSM_BATCH ? solve_batch(queue, args)
+                                                        : call_cublas(queue->cublas, args));
 }
 
 static cudaError_t launch_kernel(const bmx_queue *queue, bmx_type type, int kernel, int64_t groups,
@@ -127,7 +132,7 @@ static cudaError_t launch_kernel(const bmx_queue *queue, bmx_type type, int kern
                             (dim3){LARGEST_GROUP, 1, 1}, arguments, 0, queue->stream);
 }
 
-static bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
+bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
     const int64_t most_groups = (int64_t)queue->device->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
     const int count =
@@ -157,6 +162,6 @@ bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
                  launch_kernel(queue, one.type, KERNELS + step->kernel, one.groups, arguments));
 }
 
-bmx_status run_call(bmx_queue *queue, const bmx_call *call) {
-    return call->routine == BMX_STRIDED ? run_strided(queue, call) : run_cublas(queue, call);
+bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
+    return run_cublas(queue, &call->args);
 }

@@ -1,6 +1,5 @@
 /* Sparse calls through cuSPARSE. What it cannot take is left to our kernels. */
 #include "cuda/loader.h"
-#include "kernels/operand.h"
 
 typedef union {
     _Alignas(16) float single[2]; /* as cuDoubleComplex is */
@@ -21,12 +20,12 @@ typedef struct {
     ((t)->result || (t)->status ? (void)0 : (void)((t)->result = cusparse.function(__VA_ARGS__)))
 
 static scalar scalar_of(const attempt *t, double re, double im) {
-    return has_double_type(t->call->dense.type) ? (scalar){.wide = {re, im}}
-                                                : (scalar){.single = {(float)re, (float)im}};
+    return is_double(t->call->dense.type) ? (scalar){.wide = {re, im}}
+                                          : (scalar){.single = {(float)re, (float)im}};
 }
 
 static void *start_of(bmx_array array, int type) {
-    return array.buffer ? (char *)array.buffer + array.offset * element_bytes(type) : NULL;
+    return array.buffer ? (char *)array.buffer + array.offset * size_of(type) : NULL;
 }
 
 static void *work_of(attempt *t, size_t bytes) {
@@ -56,9 +55,9 @@ static void forget(cusparseSpMatDescr_t matrix) {
         cusparse.DestroySpMat(matrix);
 }
 
-static cusparseOperation_t operation_of(const bmx_call *dense) {
-    return dense->transa == BMX_NO_TRANS ? CUSPARSE_OPERATION_NON_TRANSPOSE
-           : dense->transa == BMX_TRANS || !has_complex_type(dense->type)
+static cusparseOperation_t operation_of(const bmx_sparse_call *call) {
+    return call->trans == BMX_NO_TRANS ? CUSPARSE_OPERATION_NON_TRANSPOSE
+           : call->trans == BMX_TRANS || !is_complex(call->dense.type)
                ? CUSPARSE_OPERATION_TRANSPOSE
                : CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE;
 }
@@ -71,10 +70,10 @@ static void multiply_vector(attempt *t) {
     for (int at = 0; at < 2; at++)
         STEP(t, CreateDnVec, &x[at], dense->operand[BMX_B + at].rows,
              address_of(&dense->operand[BMX_B + at]), t->type);
-    STEP(t, SpMV_bufferSize, t->handle, operation_of(dense), &t->alpha, a, x[0], &t->beta, x[1],
+    STEP(t, SpMV_bufferSize, t->handle, operation_of(t->call), &t->alpha, a, x[0], &t->beta, x[1],
          t->type, CUSPARSE_SPMV_ALG_DEFAULT, &bytes);
     void *work = work_of(t, bytes);
-    STEP(t, SpMV, t->handle, operation_of(dense), &t->alpha, a, x[0], &t->beta, x[1], t->type,
+    STEP(t, SpMV, t->handle, operation_of(t->call), &t->alpha, a, x[0], &t->beta, x[1], t->type,
          CUSPARSE_SPMV_ALG_DEFAULT, work);
     for (int at = 0; at < 2 && x[at]; at++)
         cusparse.DestroyDnVec(x[at]);
@@ -100,10 +99,10 @@ static void multiply_matrix(attempt *t) {
              lies_by_cols(m) ? m->col_stride : m->row_stride, address_of(m), t->type,
              lies_by_cols(m) ? CUSPARSE_ORDER_COL : CUSPARSE_ORDER_ROW);
     }
-    STEP(t, SpMM_bufferSize, t->handle, operation_of(dense), CUSPARSE_OPERATION_NON_TRANSPOSE,
+    STEP(t, SpMM_bufferSize, t->handle, operation_of(t->call), CUSPARSE_OPERATION_NON_TRANSPOSE,
          &t->alpha, a, x[0], &t->beta, x[1], t->type, CUSPARSE_SPMM_ALG_DEFAULT, &bytes);
     void *work = work_of(t, bytes);
-    STEP(t, SpMM, t->handle, operation_of(dense), CUSPARSE_OPERATION_NON_TRANSPOSE, &t->alpha, a,
+    STEP(t, SpMM, t->handle, operation_of(t->call), CUSPARSE_OPERATION_NON_TRANSPOSE, &t->alpha, a,
          x[0], &t->beta, x[1], t->type, CUSPARSE_SPMM_ALG_DEFAULT, work);
     for (int at = 0; at < 2 && x[at]; at++)
         cusparse.DestroyDnMat(x[at]);
@@ -189,10 +188,9 @@ static way way_for(const bmx_sparse_call *call) {
                    ? multiply_sparse
                    : NULL;
     if (call->dense.routine == BMX_CSR2CSC)
-        return is_narrow && operation_of(&call->dense) == CUSPARSE_OPERATION_TRANSPOSE ? transpose
-                                                                                       : NULL;
+        return is_narrow && operation_of(call) == CUSPARSE_OPERATION_TRANSPOSE ? transpose : NULL;
     /* In single precision its products flush subnormal results to 0. */
-    if (b->conjugate || c->conjugate || !has_double_type(call->dense.type))
+    if (b->conjugate || c->conjugate || !is_double(call->dense.type))
         return NULL;
     if (lies_by_cols(b) && lies_by_cols(c))
         return c->cols == 1 ? multiply_vector : multiply_matrix;

@@ -60,16 +60,17 @@ bmx_status upload_region(bmx_queue *queue, const void *host, const bmx_region *t
 bmx_status download_region(bmx_queue *queue, const bmx_region *from, void *host);
 bmx_status zero_buffer(bmx_queue *queue, void *buffer, size_t bytes);
 
-bool can_run(bmx_device *device, const bmx_call *call);
-bmx_method best_method(bmx_device *device, const bmx_call *call);
-bmx_status run_call(bmx_queue *queue, const bmx_call *call);
-bmx_status run_cublas(bmx_queue *queue, const bmx_call *call);
+bool can_run(bmx_device *device, const bmx_vendor_call *call);
+bmx_method best_method(bmx_device *device, const bmx_vendor_call *call);
+bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call);
+bmx_status run_cublas(bmx_queue *queue, const bmx_args *args);
+bmx_status run_strided(bmx_queue *queue, const bmx_call *call);
 bmx_status run_cusparse(bmx_queue *queue, bmx_sparse_call *call);
 bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
                            const bmx_sparse_step *step);
 
 /* Generated. */
-cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_call *call);
+cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_args *args);
 
 static inline cublasSideMode_t cublas_side(bmx_side side) {
     return side == BMX_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;

@@ -1,4 +1,5 @@
-/* What every kernel is given. Compiled as C, CUDA and OpenCL, so each field is an int64_t. */
+/* What every kernel is given. Compiled as C, CUDA and OpenCL, so each field is an int64_t.
+ * It comes after backend/steps.h and kernel_constants.h. */
 #ifndef KERNELS_ARGUMENTS_H
 #define KERNELS_ARGUMENTS_H
 
@@ -9,14 +10,11 @@
     X(make_reflectors) X(reflect_columns)
 /* clang-format on */
 
-enum { LARGEST_GROUP = 256, TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
+enum { TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4, LARGEST_SMALL_PRODUCT = 32 };
 
-/* In the order of bmx_operation, bmx_structure and bmx_type, which kernels cannot include. */
-enum { OP_COPY, OP_SWAP, OP_SCAL, OP_AXPY, OP_ROT, OP_ROTM, OP_DIVIDE, OP_FILL, OP_UPDATE };
-enum { OP_DOT = OP_UPDATE + 1, OP_NRM2, OP_ASUM, OP_IAMAX, OP_NORM_MAX };
+/* As bmx_structure, which kernels cannot include. */
 enum { IS_GENERAL, IS_SYMMETRIC, IS_HERMITIAN, IS_TRIANGULAR };
-enum { TYPE_F32 = 1, TYPE_F64, TYPE_CF32, TYPE_CF64, TYPE_I32, TYPE_I64, TYPE_F16, TYPE_BF16 };
 
 /* As in bmx_operand. */
 typedef struct {

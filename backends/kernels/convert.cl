@@ -51,7 +51,7 @@ FUNCTION int64_t parts_in(int64_t type) {
 }
 
 FUNCTION wide load_part(GLOBAL const real *buffer, int64_t type, int64_t at) {
-    if (type >= TYPE_F16)
+    if (type == TYPE_F16 || type == TYPE_BF16)
         return from_half(((GLOBAL const unsigned short *)buffer)[at], type);
     if (type == TYPE_F32 || type == TYPE_CF32)
         return ((GLOBAL const float *)buffer)[at];
@@ -59,7 +59,7 @@ FUNCTION wide load_part(GLOBAL const real *buffer, int64_t type, int64_t at) {
 }
 
 FUNCTION void store_part(GLOBAL real *buffer, int64_t type, int64_t at, wide value) {
-    if (type >= TYPE_F16)
+    if (type == TYPE_F16 || type == TYPE_BF16)
         ((GLOBAL unsigned short *)buffer)[at] = (unsigned short)to_half(value, type);
     else if (type == TYPE_F32 || type == TYPE_CF32)
         ((GLOBAL float *)buffer)[at] = (float)value;

@@ -1,13 +1,9 @@
 #include "kernels/launch.h"
 
-#include "kernels/operand.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)OP_NORM_MAX == BMX_OP_NORM_MAX && (int)IS_TRIANGULAR == BMX_TRIANGULAR &&
-                   (int)TYPE_BF16 == BMX_BF16,
-               "the kernels' enums follow backend.h");
+_Static_assert((int)IS_TRIANGULAR == BMX_TRIANGULAR, "the kernels' enum follows mat.h");
 
 /* Enough work for a thread to be worth its part in combining the results. */
 enum { ELEMENTS_PER_REDUCING_THREAD = 16 };
@@ -24,7 +20,7 @@ static kernel_view view_of(const bmx_operand *a) {
 static int64_t bits_of(double value, bmx_type type) {
     const float single = (float)value;
     int64_t bits = 0;
-    if (has_double_type(type))
+    if (is_double(type))
         memcpy(&bits, &value, sizeof value);
     else
         memcpy(&bits, &single, sizeof single);
@@ -33,7 +29,7 @@ static int64_t bits_of(double value, bmx_type type) {
 
 static kernel_factor factor_of(const bmx_call *call, const bmx_factor *factor, int slot) {
     const bmx_operand *stored = &call->operand[slot];
-    const bool is_pair = has_complex_type(stored->type);
+    const bool is_pair = is_complex(stored->type);
     kernel_factor result = {.re = bits_of(factor->re, call->type),
                             .im = bits_of(factor->im, call->type),
                             .offset = stored->offset * (is_pair ? 2 : 1)};
@@ -80,7 +76,7 @@ static void spread(launch *one, int64_t rows, int64_t group_size, int64_t thread
 /* With an increment of 0, the order of the reference's loop decides the result. */
 static bool must_run_in_order(const bmx_call *call) {
     const bmx_operand *b = &call->operand[BMX_B], *c = &call->operand[BMX_C];
-    return call->operation <= BMX_OP_ROTM &&
+    return operation_traits(call)->in_order &&
            (c->row_stride == 0 || (b->type && b->row_stride == 0));
 }
 
@@ -134,7 +130,7 @@ static bool has_long_rows_and_one_column(const bmx_call *call) {
 
 kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    if (call->operation == BMX_OP_COPY && (a->type != c->type || has_half_type(c->type)))
+    if (call->operation == BMX_OP_COPY && (a->type != c->type || is_half(c->type)))
         return KERNEL_convert;
     switch (call->operation) {
     case BMX_OP_DIVIDE:

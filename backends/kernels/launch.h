@@ -4,9 +4,10 @@
 
 #include <blasmux/backend.h>
 
+#include "kernel_constants.h"
+
 #include "kernels/arguments.h"
 
-#define KERNEL_ID(name) KERNEL_##name,
 typedef enum { EACH_KERNEL(KERNEL_ID) KERNELS } kernel_id;
 
 enum { SCRATCH_BYTES = MOST_PARTIALS * PARTIAL_BYTES };

@@ -1,6 +1,5 @@
 /* CLBlast releases its cached programs in a destructor. In a child of fork, that would wait for
  * ever on a lock of the driver's that one of the parent's threads held. */
-#include "elf/imports.h"
 #include "opencl/vendor.h"
 
 #include <string.h>
@@ -18,9 +17,8 @@ static void *guarded_release(const char *name, void *current, void *context) {
     return strcmp(name, "clReleaseProgram") == 0 ? (void *)release_if_owner : NULL;
 }
 
-void guard_exit_of_children(void) {
-    elf_object clblast;
+/* If that fails, a child's exit is as it would be with CLBlast alone. */
+void guard_exit_of_children(const bmx_services *services) {
     owner = getpid();
-    if (find_object((void *)CLBlastSgemm, &clblast))
-        rebind_imports(&clblast, guarded_release, NULL);
+    services->rebind_imports((void *)CLBlastSgemm, guarded_release, NULL);
 }

@@ -1,6 +1,5 @@
 #include "opencl/parameters.h"
 
-#include "kernels/operand.h"
 #include "opencl/hash.h"
 #include "opencl/retrieve.h"
 
@@ -15,10 +14,9 @@ static const char *const xgemm_names[XGEMM_PARAMETERS] = {
     "MWG",   "NWG",  "VWM", "VWN", "MDIMA", "MDIMC", "NDIMB", "NDIMC"};
 
 static CLBlastPrecision precision_of(bmx_type type) {
-    if (has_complex_type(type))
-        return has_double_type(type) ? CLBlastPrecisionComplexDouble
-                                     : CLBlastPrecisionComplexSingle;
-    return has_double_type(type) ? CLBlastPrecisionDouble : CLBlastPrecisionSingle;
+    if (is_complex(type))
+        return is_double(type) ? CLBlastPrecisionComplexDouble : CLBlastPrecisionComplexSingle;
+    return is_double(type) ? CLBlastPrecisionDouble : CLBlastPrecisionSingle;
 }
 
 static void add_parameter(const char *name, size_t value, void *context) {
@@ -46,7 +44,7 @@ static void choose_replacement(cl_device_id id, bmx_type type, size_t values[XGE
     while (threads > 1 && threads * threads > largest_group)
         threads /= 2;
     const size_t tile = threads * (type == BMX_F32 ? 4 : 2);
-    const size_t vector = 16 / (size_t)element_bytes(type);
+    const size_t vector = 16 / (size_t)size_of(type);
     const size_t chosen[XGEMM_PARAMETERS] = {
         0, 1, 16, 2, 1, 1, 0, 0, tile, tile, vector, vector, threads, threads, threads, threads};
     memcpy(values, chosen, sizeof chosen);

@@ -5,9 +5,9 @@
 
 bmx_fail report;
 
-static void start(bmx_fail fail) {
-    report = fail;
-    guard_exit_of_children();
+static void start(const bmx_services *services) {
+    report = services->fail;
+    guard_exit_of_children(services);
 }
 
 bmx_status checked(const char *what, int code) {
@@ -106,32 +106,33 @@ static bmx_status await(bmx_queue *queue, bmx_event *event) {
 const bmx_backend bmx_plugin = {
     .abi = BMX_BACKEND_ABI,
     .start = start,
-    .find = find_device,
-    .describe = describe_device,
-    .open = open_device,
-    .allocate = allocate_buffer,
-    .release = release_buffer,
-    .allocate_pinned = allocate_pinned,
-    .release_pinned = release_pinned,
-    .share = share_memory,
-    .unshare = unshare_memory,
-    .new_queue = new_queue,
-    .finish = finish,
-    .find_queue = find_queue,
-    .adopt = adopt_queue,
-    .handle_of = handle_of,
-    .check_buffer = check_buffer,
-    .new_event = new_event,
-    .free_event = free_event,
-    .mark = mark,
-    .reached = reached,
-    .seconds_between = seconds_between,
-    .await = await,
-    .upload = upload_region,
-    .download = download_region,
-    .zero = zero_buffer,
-    .can_run = can_run,
-    .run = run_call,
-    .run_reference = run_unmended,
-    .run_sparse_step = run_sparse_step,
+    .devices = {.find = find_device,
+                .describe = describe_device,
+                .open = open_device,
+                .allocate = allocate_buffer,
+                .release = release_buffer},
+    .queues = {.new_queue = new_queue,
+               .finish = finish,
+               .new_event = new_event,
+               .free_event = free_event,
+               .mark = mark,
+               .reached = reached,
+               .seconds_between = seconds_between,
+               .await = await},
+    .blas = {.run_kernel = run_strided,
+             .can_run = can_run,
+             .run_vendor = run_vendor,
+             .run_reference = run_reference},
+    .transfers = &(const bmx_transfer_table){.upload = upload_region,
+                                             .download = download_region,
+                                             .zero = zero_buffer,
+                                             .allocate_pinned = allocate_pinned,
+                                             .release_pinned = release_pinned,
+                                             .share = share_memory,
+                                             .unshare = unshare_memory},
+    .sparse = &(const bmx_sparse_table){.run_step = run_sparse_step},
+    .interop = &(const bmx_interop_table){.find_queue = find_queue,
+                                          .adopt = adopt_queue,
+                                          .handle_of = handle_of,
+                                          .check_buffer = check_buffer},
 };

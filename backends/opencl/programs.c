@@ -1,5 +1,4 @@
 /* Compiling and launching our own kernels. */
-#include "kernels/operand.h"
 #include "opencl/vendor.h"
 
 #include <stdio.h>
@@ -12,8 +11,7 @@ static bmx_status build_program(bmx_device *device, const char *source, bmx_type
     clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single, NULL);
     char options[160];
     snprintf(options, sizeof options, "-w -DREAL=%s -DIS_COMPLEX=%d -DWIDE_IS_DOUBLE=%d %s",
-             has_double_type(type) ? "double" : "float", has_complex_type(type),
-             has_double(device->id),
+             is_double(type) ? "double" : "float", is_complex(type), has_double(device->id),
              single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt"
                                                           : "");
     cl_int code;

@@ -2,20 +2,20 @@
 #include "opencl/vendor.h"
 
 /* CLBlast's kernels index with 32-bit integers. */
-static bool fits_32_bits(const bmx_call *call) {
+static bool fits_32_bits(const bmx_vendor_call *call) {
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        const bmx_operand *a = &call->operand[slot];
+        const bmx_operand *a = &call->stored->operand[slot];
         const double span = (double)a->rows * (double)a->row_stride +
                             (double)a->cols * (double)(a->col_bend ? a->cols : a->col_stride) +
                             (double)a->batch_count * (double)a->batch_stride;
-        if ((double)a->offset + span > INT32_MAX || a->ld > INT32_MAX)
+        if ((double)a->offset + span > INT32_MAX || call->args.operand[slot].ld > INT32_MAX)
             return false;
     }
     return true;
 }
 
-bool can_run(bmx_device *device, const bmx_call *call) {
-    switch (call->routine) {
+bool can_run(bmx_device *device, const bmx_vendor_call *call) {
+    switch (call->args.routine) {
     /* A CPU has no launches to save, and takes half a minute to compile this for each type. */
     case BMX_GEMM_BATCH:
         return !device->is_cpu && fits_32_bits(call);
@@ -55,54 +55,51 @@ bool can_run(bmx_device *device, const bmx_call *call) {
 static pthread_rwlock_t caches = PTHREAD_RWLOCK_INITIALIZER;
 
 /* Takes the lock, whatever it returns. */
-static bmx_status enter_clblast(bmx_device *device, const bmx_call *call, bool needs_trust) {
-    if (device->has_run[BMX_VARIANT(call->routine, call->type)]) {
+static bmx_status enter_clblast(bmx_device *device, const bmx_args *args, bool needs_trust) {
+    if (device->has_run[BMX_VARIANT(args->routine, args->type)]) {
         pthread_rwlock_rdlock(&caches);
-        if (!needs_trust || is_trusted(device, call))
+        if (!needs_trust || is_trusted(device, args))
             return BMX_OK;
         pthread_rwlock_unlock(&caches);
     }
     pthread_rwlock_wrlock(&caches);
-    return needs_trust ? establish_trust(device, call) : BMX_OK;
+    return needs_trust ? establish_trust(device, args) : BMX_OK;
 }
 
-static bmx_status run_clblast(bmx_queue *queue, const bmx_call *call, bool needs_trust) {
-    bmx_status status = enter_clblast(queue->device, call, needs_trust);
+static bmx_status run_clblast(bmx_queue *queue, const bmx_args *args, bool needs_trust) {
+    bmx_status status = enter_clblast(queue->device, args, needs_trust);
     if (status == BMX_OK)
-        status = checked("CLBlast", call_clblast(&queue->handle, call));
+        status = checked("CLBlast", call_clblast(&queue->handle, args));
     if (status == BMX_OK)
-        queue->device->has_run[BMX_VARIANT(call->routine, call->type)] = true;
+        queue->device->has_run[BMX_VARIANT(args->routine, args->type)] = true;
     pthread_rwlock_unlock(&caches);
     return status;
 }
 
-bmx_status run_unmended(bmx_queue *queue, const bmx_call *call) {
+bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
     for (int slot = BMX_A; slot <= BMX_C; slot++)
-        if (call->operand[slot].ld < 0)
+        if (args->operand[slot].ld < 0)
             return report(BMX_ERR_UNSUPPORTED,
                           "CLBlast reads out of bounds at a negative increment");
-    return run_clblast(queue, call, false);
+    return run_clblast(queue, args, false);
 }
 
 /* CLBlast's matrix-vector products multiply y by a beta of 0, and so keep its NaNs. */
-static bool must_clear_output(const bmx_call *call) {
-    const bmx_routine routine = call->routine;
-    return call->beta.re == 0 && call->beta.im == 0 &&
+static bool must_clear_output(const bmx_args *args) {
+    const bmx_routine routine = args->routine;
+    return args->beta.re == 0 && args->beta.im == 0 &&
            (routine == BMX_GEMV || routine == BMX_SYMV || routine == BMX_SPMV ||
             routine == BMX_HEMV || routine == BMX_HPMV);
 }
 
-bmx_status run_call(bmx_queue *queue, const bmx_call *call) {
-    if (call->routine == BMX_STRIDED)
-        return run_strided(queue, call);
-    if (must_clear_output(call)) {
-        const bmx_call clearing = {.routine = BMX_STRIDED,
-                                   .operation = BMX_OP_UPDATE,
-                                   .type = call->type,
-                                   .operand[BMX_C] = call->operand[BMX_C]};
+bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
+    if (must_clear_output(&call->args)) {
+        const bmx_call clearing = {.operation = BMX_OP_UPDATE,
+                                   .type = call->args.type,
+                                   .operand[BMX_C] = call->stored->operand[BMX_C]};
         const bmx_status status = run_strided(queue, &clearing);
         if (status != BMX_OK)
             return status;
     }
-    return run_clblast(queue, call, true);
+    return run_clblast(queue, &call->args, true);
 }

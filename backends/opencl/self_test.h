@@ -21,10 +21,6 @@ typedef struct {
     size_t threshold_side; /* as in parameter_set */
 } self_test;
 
-static inline char type_letter(bmx_type type) {
-    return "sdcz"[type - BMX_F32];
-}
-
 /* After BMX_OK, `fault` says what was wrong, or is empty. Any other status is no verdict. */
 bmx_status run_self_test(bmx_device *device, const self_test *test, char fault[FAULT_SIZE]);
 

@@ -11,33 +11,33 @@
 enum { MAX_ATTEMPTS = 3 };
 
 /* Which test covers the call. `stamp` changes if the program gives CLBlast another gemm kernel. */
-static int find_test(cl_device_id id, const bmx_call *call, self_test *test, uint64_t *stamp) {
-    const tested_routine *routine = &tested_routines[call->routine];
+static int find_test(cl_device_id id, const bmx_args *args, self_test *test, uint64_t *stamp) {
+    const tested_routine *routine = &tested_routines[args->routine];
     parameter_set kernel, choice = {0};
-    int code = read_parameters(id, "Xgemm", call->type, &kernel);
+    int code = read_parameters(id, "Xgemm", args->type, &kernel);
     if (code == CLBlastSuccess && routine->c == BMX_GENERAL)
-        code = read_parameters(id, "GemmRoutine", call->type, &choice);
-    const int64_t order = call->side == BMX_LEFT ? call->m : call->n;
-    const int64_t inner = routine->a == BMX_GENERAL ? call->k : order;
+        code = read_parameters(id, "GemmRoutine", args->type, &choice);
+    const int64_t order = args->side == BMX_LEFT ? args->m : args->n;
+    const int64_t inner = routine->a == BMX_GENERAL ? args->k : order;
     const double side = (double)choice.threshold_side;
-    const bool is_large = (double)call->m * (double)call->n * (double)inner >= side * side * side;
-    *test = (self_test){call->routine, call->type, is_large, choice.threshold_side};
+    const bool is_large = (double)args->m * (double)args->n * (double)inner >= side * side * side;
+    *test = (self_test){args->routine, args->type, is_large, choice.threshold_side};
     *stamp = kernel.hash + choice.hash;
     return code;
 }
 
-static bool has_stamp(cl_device_id id, const bmx_call *call, uint64_t stamp) {
+static bool has_stamp(cl_device_id id, const bmx_args *args, uint64_t stamp) {
     self_test test;
     uint64_t now;
-    return find_test(id, call, &test, &now) == CLBlastSuccess && now == stamp;
+    return find_test(id, args, &test, &now) == CLBlastSuccess && now == stamp;
 }
 
-bool is_trusted(const bmx_device *device, const bmx_call *call) {
+bool is_trusted(const bmx_device *device, const bmx_args *args) {
     self_test test;
     uint64_t stamp;
-    return !tested_routines[call->routine].name ||
-           (find_test(device->id, call, &test, &stamp) == CLBlastSuccess &&
-            device->trusted[BMX_VARIANT(call->routine, call->type)][test.is_large] == stamp);
+    return !tested_routines[args->routine].name ||
+           (find_test(device->id, args, &test, &stamp) == CLBlastSuccess &&
+            device->trusted[BMX_VARIANT(args->routine, args->type)][test.is_large] == stamp);
 }
 
 static void explain_refusal(const char *identity, const char *fault, bool is_stored, char *text,
@@ -55,7 +55,7 @@ static bmx_status refuse(const char *identity, const char *fault, bool is_stored
 }
 
 /* Recalls a pass, or runs the test and stores its verdict. */
-static bmx_status pass_test(bmx_device *device, const bmx_call *call, const self_test *test,
+static bmx_status pass_test(bmx_device *device, const bmx_args *args, const self_test *test,
                             uint64_t stamp) {
     char identity[IDENTITY_SIZE], name[32], fault[FAULT_SIZE];
     uint64_t key;
@@ -63,7 +63,7 @@ static bmx_status pass_test(bmx_device *device, const bmx_call *call, const self
     if (code != CLBlastSuccess)
         return checked("reading CLBlast's parameters", code);
     identify_device(device->id, identity);
-    snprintf(name, sizeof name, "%c%s-%s", type_letter(test->type),
+    snprintf(name, sizeof name, "%c%s-%s", *type_traits(test->type)->letter,
              tested_routines[test->routine].name, test->is_large ? "large" : "small");
     char *lines = load_verdicts(identity);
     const bool is_known = has_passed(lines, name, key);
@@ -71,7 +71,7 @@ static bmx_status pass_test(bmx_device *device, const bmx_call *call, const self
     if (!is_known) {
         const bmx_status status = run_self_test(device, test, fault);
         /* If the program changed the parameters meanwhile, the test proves nothing. */
-        if (status != BMX_OK || !has_stamp(device->id, call, stamp))
+        if (status != BMX_OK || !has_stamp(device->id, args, stamp))
             return status;
         const bool is_stored = store_verdict(identity, name, key, fault);
         if (*fault)
@@ -81,17 +81,17 @@ static bmx_status pass_test(bmx_device *device, const bmx_call *call, const self
     return BMX_OK;
 }
 
-bmx_status establish_trust(bmx_device *device, const bmx_call *call) {
-    for (int attempt = 0; !is_trusted(device, call); attempt++) {
+bmx_status establish_trust(bmx_device *device, const bmx_args *args) {
+    for (int attempt = 0; !is_trusted(device, args); attempt++) {
         self_test test;
         uint64_t stamp;
         if (attempt == MAX_ATTEMPTS)
             return report(BMX_ERR_DEVICE, "the program keeps changing CLBlast's parameters");
-        int code = replace_bad_parameters(device->id, call->type);
+        int code = replace_bad_parameters(device->id, args->type);
         if (code == CLBlastSuccess)
-            code = find_test(device->id, call, &test, &stamp);
+            code = find_test(device->id, args, &test, &stamp);
         const bmx_status status = code == CLBlastSuccess
-                                      ? pass_test(device, call, &test, stamp)
+                                      ? pass_test(device, args, &test, stamp)
                                       : checked("setting CLBlast's parameters", code);
         if (status != BMX_OK)
             return status;

@@ -45,7 +45,7 @@ extern bmx_fail report;
 /* Takes OpenCL's codes and CLBlast's. */
 bmx_status checked(const char *what, int code);
 
-void guard_exit_of_children(void);
+void guard_exit_of_children(const bmx_services *services);
 
 bool has_double(cl_device_id id);
 /* Lines that name the device and its driver. */
@@ -79,19 +79,19 @@ bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
                            const bmx_sparse_step *step);
 
 /* Whether the kernels that CLBlast would now take for the call have passed their self-test. */
-bool is_trusted(const bmx_device *device, const bmx_call *call);
+bool is_trusted(const bmx_device *device, const bmx_args *args);
 /* Replaces bad parameters, and recalls or runs the test. A wrong result is BMX_ERR_DEVICE_LOST. No
  * other thread of ours may be in CLBlast meanwhile. */
-bmx_status establish_trust(bmx_device *device, const bmx_call *call);
+bmx_status establish_trust(bmx_device *device, const bmx_args *args);
 /* Whether the device is known to have failed with the kernels that CLBlast has now, and how. */
 bool recall_refusal(cl_device_id id, char *refusal, size_t size);
 
-bool can_run(bmx_device *device, const bmx_call *call);
-bmx_status run_call(bmx_queue *queue, const bmx_call *call);
-bmx_status run_unmended(bmx_queue *queue, const bmx_call *call);
+bool can_run(bmx_device *device, const bmx_vendor_call *call);
+bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call);
+bmx_status run_reference(bmx_queue *queue, const bmx_args *args);
 
 /* Generated. */
 extern const char dense_source[], sparse_source[];
-CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_call *call);
+CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_args *args);
 
 #endif

@@ -29,12 +29,6 @@ bmx_status set_error(bmx_status status, const char *format, ...) {
     return status;
 }
 
-const char *type_name(bmx_type type) {
-    static const char *const names[] = {"no type", "BMX_F32", "BMX_F64", "BMX_CF32", "BMX_CF64",
-                                        "BMX_I32", "BMX_I64", "BMX_F16", "BMX_BF16"};
-    return names[type >= 0 && type <= BMX_BF16 ? type : 0];
-}
-
 bmx_status blame(const char *function, bmx_status status) {
     return status == BMX_OK ? status : fail(status, "%s: %s", function, message);
 }

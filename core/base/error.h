@@ -2,7 +2,7 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include <blasmux/base.h>
+#include <blasmux/backend/types.h>
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -27,9 +27,6 @@ bmx_status set_error(bmx_status status, const char *format, ...)
 
 /* Puts the name of the public function before a failure's message. */
 bmx_status blame(const char *function, bmx_status status);
-
-/* As the public headers spell it. */
-const char *type_name(bmx_type type);
 
 /* Whether descriptor 0, 1 or 2 is still a standard stream, and not a file of the program's that
  * got the number because the stream was closed. */

@@ -5,7 +5,9 @@
 
 static struct {
     void (*hold)(void);
-    void (*_Atomic release)(bool is_child);
+    void (*release)(bool is_child);
+    pthread_mutex_t *lock;
+    atomic_bool has_joined;
 } parts[FORK_PARTS];
 
 /* Held across the fork, so that no part joins between its two halves. */
@@ -15,8 +17,12 @@ static _Thread_local int held_parts;
 static void release_all(bool is_child) {
     pthread_mutex_unlock(&joining);
     for (int part = FORK_PARTS - 1; part >= 0; part--)
-        if (held_parts & 1 << part)
-            parts[part].release(is_child);
+        if (held_parts & 1 << part) {
+            if (parts[part].release)
+                parts[part].release(is_child);
+            if (parts[part].lock)
+                pthread_mutex_unlock(parts[part].lock);
+        }
     held_parts = 0;
 }
 
@@ -24,13 +30,16 @@ static void release_all(bool is_child) {
 static bool hold_joined(void) {
     /* A thread that holds an earlier part's lock may be about to join a later part. */
     for (int part = 0; part < FORK_PARTS; part++)
-        if (parts[part].release) {
-            parts[part].hold();
+        if (parts[part].has_joined) {
+            if (parts[part].lock)
+                pthread_mutex_lock(parts[part].lock);
+            if (parts[part].hold)
+                parts[part].hold();
             held_parts |= 1 << part;
         }
     pthread_mutex_lock(&joining);
     for (int part = 0; part < FORK_PARTS; part++)
-        if (parts[part].release && !(held_parts & 1 << part))
+        if (parts[part].has_joined && !(held_parts & 1 << part))
             return false;
     return true;
 }
@@ -58,14 +67,17 @@ __attribute__((constructor)) static void need_handlers(void) {
     pthread_once(&once, install);
 }
 
-void on_fork(fork_part part, void (*hold)(void), void (*release)(bool is_child)) {
-    if (parts[part].release)
+void on_fork(fork_part part, pthread_mutex_t *lock, void (*hold)(void),
+             void (*release)(bool is_child)) {
+    if (parts[part].has_joined)
         return;
     need_handlers();
     pthread_mutex_lock(&joining);
-    if (!parts[part].release) {
+    if (!parts[part].has_joined) {
+        parts[part].lock = lock;
         parts[part].hold = hold;
         parts[part].release = release;
+        parts[part].has_joined = true;
     }
     pthread_mutex_unlock(&joining);
 }

@@ -2,6 +2,7 @@
 #ifndef BASE_FORK_H
 #define BASE_FORK_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* In the order in which their locks nest. */
@@ -11,15 +12,16 @@ typedef enum {
     FORK_STORAGE,
     FORK_CONVEYORS,
     FORK_DEVICES,
-    FORK_CREW,
+    FORK_THREAD_POOL,
     FORK_OBSERVERS,
-    FORK_DISPATCH,
+    FORK_SHORTCUTS,
     FORK_BINDINGS,
     FORK_PARTS
 } fork_part;
 
-/* `hold` takes the part's locks before the fork, so that the child inherits nothing half done.
- * Calling this again for a part changes nothing. */
-void on_fork(fork_part part, void (*hold)(void), void (*release)(bool is_child));
+/* So that the child inherits nothing half done, fork takes `lock` and then calls `hold`. Afterwards
+ * it calls `release` and then unlocks. Each may be NULL. Calling this again changes nothing. */
+void on_fork(fork_part part, pthread_mutex_t *lock, void (*hold)(void),
+             void (*release)(bool is_child));
 
 #endif

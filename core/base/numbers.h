@@ -1,10 +1,9 @@
-/* Small helpers on integers, element types and time. */
+/* Small helpers on integers and time. */
 #ifndef BASE_NUMBERS_H
 #define BASE_NUMBERS_H
 
-#include <blasmux/base.h>
+#include <blasmux/backend/types.h>
 
-#include <stdbool.h>
 #include <time.h>
 
 #define KIB (INT64_C(1) << 10)
@@ -34,37 +33,6 @@ static inline int64_t round_up(int64_t a, int64_t multiple) {
 /* Rounded down; `a` is positive. */
 static inline int binary_log(int64_t a) {
     return 63 - __builtin_clzll((unsigned long long)a);
-}
-
-/* One of BLAS's four types, in which calls compute. */
-static inline bool is_floating(bmx_type type) {
-    return type >= BMX_F32 && type <= BMX_CF64;
-}
-
-static inline bool is_half(bmx_type type) {
-    return type == BMX_F16 || type == BMX_BF16;
-}
-
-static inline bool is_complex(bmx_type type) {
-    return type == BMX_CF32 || type == BMX_CF64;
-}
-
-static inline bool is_double(bmx_type type) {
-    return type == BMX_F64 || type == BMX_CF64;
-}
-
-static inline bmx_type real_type(bmx_type type) {
-    return is_double(type) ? BMX_F64 : BMX_F32;
-}
-
-static inline bmx_type complex_type(bmx_type type) {
-    return is_double(type) ? BMX_CF64 : BMX_CF32;
-}
-
-static inline int64_t size_of(bmx_type type) {
-    if (is_half(type))
-        return 2;
-    return type == BMX_F32 || type == BMX_I32 ? 4 : type == BMX_CF64 ? 16 : 8;
 }
 
 static inline double seconds_now(void) {

@@ -105,6 +105,10 @@ const local_ranks *the_ranks(void) {
     return &current;
 }
 
+int rank_cores(void) {
+    return the_ranks()->cores;
+}
+
 int usable_cores(void) {
     cpu_set_t cores;
     const int count = get_cores_before_openmp(&cores) ? CPU_COUNT(&cores) : allowed_cores();

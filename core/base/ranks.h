@@ -13,6 +13,8 @@ typedef struct {
 
 const local_ranks *the_ranks(void);
 
+int rank_cores(void);
+
 /* OpenMP binds each of its threads, the first one too, to a part of the process's cores. So those
  * are noted before any constructor runs. The second gives false if OpenMP is not set to bind. */
 void note_first_cores(void);

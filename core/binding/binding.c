@@ -20,15 +20,6 @@ static binding *preferred_exports[SPELLINGS];
 /* Never held across a call of the loader or of a library. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void hold_bindings(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void release_bindings(bool is_child) {
-    (void)is_child;
-    pthread_mutex_unlock(&lock);
-}
-
 static binding *add_binding(spelling spelled, const bmx_function *own) {
     const int number = binding_count++;
     binding *b = &bindings[number], *twin = &twins[number];
@@ -45,8 +36,8 @@ static binding *add_binding(spelling spelled, const bmx_function *own) {
 }
 
 static void lock_bindings(void) {
-    on_fork(FORK_BINDINGS, hold_bindings, release_bindings);
-    hold_bindings();
+    on_fork(FORK_BINDINGS, &lock, NULL, NULL);
+    pthread_mutex_lock(&lock);
     while (binding_count < SPELLINGS)
         add_binding((spelling)binding_count, NULL);
 }

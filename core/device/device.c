@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/ranks.h"
 #include "base/settings.h"
-#include "catalog.h"
+#include "device/catalog.h"
 #include "device/lane.h"
 #include "device/plugins.h"
 #include "guest/descriptors.h"
@@ -40,11 +40,10 @@ static void watch_exit(void) {
 }
 
 static void hold_devices(void) {
-    pthread_mutex_lock(&finding);
     for (device *d = devices; d < devices + device_count; d++) {
         pthread_mutex_lock(&d->lock);
-        if (d->backend->prepare_fork)
-            d->backend->prepare_fork(d->instance);
+        if (d->backend->host)
+            d->backend->host->prepare_fork(d->instance);
     }
 }
 
@@ -56,7 +55,6 @@ static void release_devices(bool is_child) {
     }
     if (is_child)
         plugins_mark_inherited();
-    pthread_mutex_unlock(&finding);
 }
 
 static bmx_status add_device(const plugin *owner, int index, int instance, device **added) {
@@ -67,7 +65,7 @@ static bmx_status add_device(const plugin *owner, int index, int instance, devic
     if (device_count == MOST_DEVICES)
         return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MOST_DEVICES);
     device *d = *added;
-    TRY(owner->backend->describe(instance, &d->info));
+    TRY(owner->backend->devices.describe(instance, &d->info));
     d->backend = owner->backend;
     d->backend_name = owner->name;
     d->index = index;
@@ -84,7 +82,8 @@ static int ranks_on(const device *d, const char *qualifier, const bmx_family *fa
     int sharers = 0;
     for (int rank = 0; rank < the_ranks()->count; rank++) {
         int index = rank;
-        sharers += d->backend->find(qualifier, family, &index) == BMX_OK && index == d->index;
+        sharers +=
+            d->backend->devices.find(qualifier, family, &index) == BMX_OK && index == d->index;
     }
     return sharers;
 }
@@ -103,9 +102,9 @@ static bmx_status find_alone(void *context) {
     const bmx_backend *backend = owner->backend;
     if (owner->is_inherited)
         return fail(BMX_ERR_UNAVAILABLE, "%s", after_fork);
-    TRY(backend->find(search->qualifier, search->family, &instance));
+    TRY(backend->devices.find(search->qualifier, search->family, &instance));
     const int known = device_count;
-    TRY(add_device(owner, backend->library_of ? backend->library_of(instance) : instance, instance,
+    TRY(add_device(owner, backend->host ? backend->host->library_of(instance) : instance, instance,
                    search->found));
     device *d = *search->found;
     if (device_count > known && !d->info.is_host)
@@ -117,9 +116,9 @@ static bmx_status find_queue_alone(const device *named, void *handle, device **f
     plugin *owner;
     int index = named->index, instance;
     TRY(plugin_load(named->backend_name, &owner));
-    if (!owner->backend->find_queue)
+    if (!owner->backend->interop)
         return fail(BMX_ERR_ARGUMENT, "%s has no queues to share", owner->name);
-    TRY(owner->backend->find_queue(handle, &index, &instance));
+    TRY(owner->backend->interop->find_queue(handle, &index, &instance));
     return add_device(owner, index, instance, found);
 }
 
@@ -132,11 +131,11 @@ bmx_status device_of_queue(const device *named, void *handle, device **found) {
 
 bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
                        device **found) {
-    on_fork(FORK_DEVICES, hold_devices, release_devices);
+    on_fork(FORK_DEVICES, &finding, hold_devices, release_devices);
     pthread_mutex_lock(&finding);
     const int known = device_count;
     device_search search = {backend, qualifier, family, found};
-    const bool is_host = strcmp(backend, catalog[0].name) == 0;
+    const bool is_host = strcmp(backend, host_backend_name()) == 0;
     const bmx_status status = call_driver(find_alone, &search, is_host ? ONE_LAUNCH : FIRST_USE);
     const bool is_new = device_count > known;
     pthread_mutex_unlock(&finding);
@@ -146,8 +145,8 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
 }
 
 bool device_is_lost(device *d) {
-    if (!d->lost_because && d->is_open && d->backend->was_reset &&
-        d->backend->was_reset(d->handle)) {
+    if (!d->lost_because && d->is_open && d->backend->devices.was_reset &&
+        d->backend->devices.was_reset(d->handle)) {
         d->was_reset = d->is_loss_told = true;
         d->lost_because = "the program reset the device";
     }
@@ -156,7 +155,7 @@ bool device_is_lost(device *d) {
 
 static bmx_status open_handle(void *context) {
     device *d = context;
-    TRY(d->backend->open(d->instance, &d->handle));
+    TRY(d->backend->devices.open(d->instance, &d->handle));
     if (!d->info.is_cpu)
         watch_driver_descriptors();
     return BMX_OK;
@@ -210,14 +209,16 @@ bmx_status device_launch(device *d, launch_kind kind, int number, bmx_type type,
     return device_status(d, status);
 }
 
-bmx_status device_supports(const device *d, const bmx_call *call) {
+bmx_status device_supports(const device *d, const workload *load) {
     if (is_exiting && !d->info.is_host)
         return fail(BMX_ERR_UNAVAILABLE, "%s takes no more calls, since the program is exiting",
                     d->label);
     /* Such a driver's threads load each kernel as a library, and would wait for that lock. */
     if (d->info.is_cpu && !d->info.is_host && is_inside_loader())
         return fail(BMX_ERR_UNAVAILABLE, "%s cannot work inside dlopen or dlclose", d->label);
-    if (!d->info.has_double && (is_double(call->type) || is_double(call->operand[BMX_C].type)))
+    if (load->is_sparse && !d->backend->sparse)
+        return fail(BMX_ERR_UNSUPPORTED, "%s has no sparse routines", d->label);
+    if (!d->info.has_double && load->needs_double)
         return fail(BMX_ERR_UNSUPPORTED,
                     "%s has no double precision, so it cannot run d and z calls", d->info.name);
     return BMX_OK;

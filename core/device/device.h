@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "guest/driver.h"
+#include "routine/workload.h"
 
 #include <blasmux/backend.h>
 
@@ -67,7 +68,7 @@ bmx_status device_status(device *d, bmx_status status);
 const device *newly_lost_device(void);
 
 /* Fails where the device lacks the precision for the call, or cannot work at this moment. */
-bmx_status device_supports(const device *d, const bmx_call *call);
+bmx_status device_supports(const device *d, const workload *load);
 
 /* The most memory that we may use on it. */
 int64_t device_capacity(const device *d);

@@ -83,7 +83,7 @@ static void open_in_child(void) {
 
 /* For a fork that begins before the library is loaded, and so runs neither's own handlers. */
 __attribute__((constructor)) static void join_fork(void) {
-    on_fork(FORK_GATE, close_gate, open_gate);
+    on_fork(FORK_GATE, NULL, close_gate, open_gate);
 }
 
 void gate_install(void) {

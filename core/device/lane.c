@@ -8,7 +8,7 @@
 
 static bmx_status make_queue(void *context) {
     lane *l = context;
-    return l->device->backend->new_queue(l->device->handle, &l->queue);
+    return l->device->backend->queues.new_queue(l->device->handle, &l->queue);
 }
 
 static bmx_status make_lane(device *d, lane **made) {
@@ -52,7 +52,7 @@ void lane_give(lane *l) {
 
 bmx_status lane_on_host(device *d, lane *l) {
     *l = (lane){.device = d};
-    return d->backend->new_queue(d->handle, &l->queue);
+    return d->backend->queues.new_queue(d->handle, &l->queue);
 }
 
 lane *lane_hold(lane *l) {
@@ -61,7 +61,7 @@ lane *lane_hold(lane *l) {
 }
 
 static bmx_status change_queue(lane *l, void *const *handle) {
-    TRY(device_status(l->device, l->device->backend->adopt(l->queue, handle)));
+    TRY(device_status(l->device, l->device->backend->interop->adopt(l->queue, handle)));
     memset(l->followed, 0, sizeof l->followed);
     l->is_adopted = handle != NULL;
     return BMX_OK;
@@ -91,60 +91,70 @@ static void note_finished(lane *l, int64_t serial) {
 bmx_status lane_finish(lane *l) {
     const int64_t serial = l->issued;
     TRY(device_open(l->device));
-    TRY(device_status(l->device, l->device->backend->finish(l->queue)));
+    TRY(device_status(l->device, l->device->backend->queues.finish(l->queue)));
     note_finished(l, serial);
     return BMX_OK;
 }
 
-/* A vendor's routine is several launches, and any of them may be the one that failed. */
-static bool may_have_written(const bmx_call *call, bmx_status status) {
-    if (status == BMX_OK || call->routine == BMX_STRIDED || status == BMX_ERR_UNSUPPORTED)
-        return status == BMX_OK;
-    return status != BMX_ERR_OUT_OF_MEMORY || call->operation == BMX_OP_RANK_2K ||
-           (form_of(call) == FORM_MATVEC && !reads_operand(call, BMX_C));
+bool vendor_can_run(const lane *l, const bmx_vendor_call *call) {
+    const device *d = l->device;
+    return call->args.routine != BMX_NO_ROUTINE && !routine_table[call->args.routine].is_recast &&
+           d->backend->blas.can_run && d->backend->blas.can_run(d->handle, call);
 }
 
-static bool writes_buffer(const bmx_call *call, const void *buffer) {
-    for (int slot = BMX_C; slot >= BMX_A; slot--)
-        if (call->operand[slot].buffer == buffer && writes_operand(call, slot))
-            return true;
-    return false;
+typedef struct {
+    const lane *lane;
+    const bmx_call *views;
+    const bmx_vendor_call *vendor; /* NULL for our kernel */
+} launch;
+
+static bmx_status enqueue(void *context) {
+    const launch *one = context;
+    const bmx_blas_table *blas = &one->lane->device->backend->blas;
+    return one->vendor ? blas->run_vendor(one->lane->queue, one->vendor)
+                       : blas->run_kernel(one->lane->queue, one->views);
 }
 
 /* The library works for the program, so with its rounding, flags and cancellation. */
-static bmx_status run_on_host(lane *l, const bmx_call *call) {
+static bmx_status run_on_host(lane *l, launch *one) {
     gate_pass pass;
     if (l->caller)
         resume_caller(l->caller);
     gate_enter(&pass);
-    const bmx_status status = l->device->backend->run(l->queue, call);
+    const bmx_status status = enqueue(one);
     gate_leave(&pass);
     if (l->caller)
         suspend_caller(l->caller);
     return status;
 }
 
-typedef struct {
-    const lane *lane;
-    const bmx_call *call;
-} queued_call;
-
-static bmx_status queue_call(void *context) {
-    const queued_call *q = context;
-    return q->lane->device->backend->run(q->lane->queue, q->call);
+/* A vendor's routine is several launches, and any of them may be the one that failed. */
+static bool may_have_written(const launch *one, bmx_status status) {
+    const bmx_call *call = one->views;
+    if (status == BMX_OK || !one->vendor || status == BMX_ERR_UNSUPPORTED)
+        return status == BMX_OK;
+    return status != BMX_ERR_OUT_OF_MEMORY || call->operation == BMX_OP_RANK_2K ||
+           (form_of(call) == FORM_MATVEC && !reads_operand(call, BMX_C));
 }
 
-bmx_status lane_run(lane *l, const bmx_call *call) {
-    device *d = l->device;
-    const bool is_strided = call->routine == BMX_STRIDED;
+static bmx_status run(lane *l, launch *one, launch_kind kind, int number) {
+    const bmx_call *call = one->views;
     const bmx_status status =
-        d->info.is_host ? run_on_host(l, call)
-                        : device_launch(d, is_strided ? STRIDED_LAUNCH : VENDOR_LAUNCH,
-                                        is_strided ? (int)call->operation : (int)call->routine,
-                                        call->type, queue_call, &(queued_call){l, call});
-    if (l->untouched && may_have_written(call, status) && writes_buffer(call, l->untouched))
-        l->untouched = NULL;
+        l->device->info.is_host ? run_on_host(l, one)
+                                : device_launch(l->device, kind, number, call->type, enqueue, one);
+    for (int slot = BMX_A; l->untouched && slot <= BMX_C; slot++)
+        if (call->operand[slot].buffer == l->untouched && writes_operand(call, slot) &&
+            may_have_written(one, status))
+            l->untouched = NULL;
     return status;
+}
+
+bmx_status lane_run_vendor(lane *l, const bmx_vendor_call *call) {
+    return run(l, &(launch){l, call->stored, call}, VENDOR_LAUNCH, (int)call->args.routine);
+}
+
+bmx_status lane_run_kernel(lane *l, const bmx_call *call) {
+    return run(l, &(launch){l, call, NULL}, STRIDED_LAUNCH, (int)call->operation);
 }
 
 ticket lane_ticket(lane *l) {
@@ -158,8 +168,8 @@ static bool is_known_done(ticket t) {
 static bmx_status mark(lane *l, bmx_event **event) {
     device *d = l->device;
     if (!*event)
-        TRY(device_status(d, d->backend->new_event(d->handle, false, event)));
-    return device_status(d, d->backend->mark(l->queue, *event));
+        TRY(device_status(d, d->backend->queues.new_event(d->handle, false, event)));
+    return device_status(d, d->backend->queues.mark(l->queue, *event));
 }
 
 static bmx_status follow_alone(lane *l, ticket earlier) {
@@ -168,7 +178,7 @@ static bmx_status follow_alone(lane *l, ticket earlier) {
         return BMX_OK;
     const ticket now = {earlier.lane, earlier.lane->issued};
     TRY(mark(earlier.lane, &l->following));
-    TRY(device_status(l->device, l->device->backend->await(l->queue, l->following)));
+    TRY(device_status(l->device, l->device->backend->queues.await(l->queue, l->following)));
     *followed = now;
     return BMX_OK;
 }
@@ -192,7 +202,7 @@ static bmx_status poll_alone(ticket t) {
         TRY(mark(l, &l->polled));
         l->polled_serial = serial;
     }
-    TRY(device_status(l->device, l->device->backend->reached(l->polled, &reached)));
+    TRY(device_status(l->device, l->device->backend->queues.reached(l->polled, &reached)));
     if (reached)
         note_finished(l, l->polled_serial);
     return BMX_OK;

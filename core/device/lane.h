@@ -44,7 +44,10 @@ void lane_release(lane *l);
 bmx_status lane_adopt(lane *l, void *handle);
 
 bmx_status lane_finish(lane *l);
-bmx_status lane_run(lane *l, const bmx_call *call);
+
+bool vendor_can_run(const lane *l, const bmx_vendor_call *call);
+bmx_status lane_run_vendor(lane *l, const bmx_vendor_call *call);
+bmx_status lane_run_kernel(lane *l, const bmx_call *call);
 
 ticket lane_ticket(lane *l);
 /* Holds the lane's later work until the ticket's is done. */

@@ -2,10 +2,11 @@
 
 #include "base/error.h"
 #include "base/ranks.h"
-#include "catalog.h"
+#include "base/thread_pool.h"
+#include "device/catalog.h"
 #include "device/gate.h"
+#include "elf/imports.h"
 #include "guest/driver.h"
-#include "guest/threads.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -53,13 +54,12 @@ bool plugin_is_loaded(const char *name) {
 
 /* A plugin brings in its vendor's libraries, which are large. */
 static bmx_status check_driver(const char *name) {
-    for (const catalog_entry *entry = catalog + 1; entry < catalog + CATALOG_SIZE; entry++)
-        if (strcmp(name, entry->name) == 0) {
-            TRY(check_limits_for_driver());
-            const char *problem = entry->driver_problem ? entry->driver_problem() : NULL;
-            return problem ? fail(BMX_ERR_UNAVAILABLE, "%s", problem) : BMX_OK;
-        }
-    return BMX_OK;
+    const bmx_catalog_entry *entry = catalog_entry_called(name);
+    if (!entry || entry->is_host)
+        return BMX_OK;
+    TRY(check_limits_for_driver());
+    const char *problem = entry->driver_problem ? entry->driver_problem() : NULL;
+    return problem ? fail(BMX_ERR_UNAVAILABLE, "%s", problem) : BMX_OK;
 }
 
 static bmx_status open_backend(const char *name, const bmx_backend **backend) {
@@ -77,10 +77,10 @@ static bmx_status open_backend(const char *name, const bmx_backend **backend) {
     if ((*backend)->abi != BMX_BACKEND_ABI)
         return fail(BMX_ERR_UNAVAILABLE, "%s was built for plugin ABI %u, and this library has %d",
                     path, (*backend)->abi, BMX_BACKEND_ABI);
-    (*backend)->start(set_error);
-    if ((*backend)->start_host)
-        (*backend)->start_host(
-            &(bmx_host_services){the_ranks()->cores, usable_cores, gate_install, start_thread});
+    static const bmx_services services = {set_error,        usable_cores, rank_cores,
+                                          parallel_for,     gate_install, find_definer,
+                                          rebind_imports_at};
+    (*backend)->start(&services);
     return BMX_OK;
 }
 
@@ -98,5 +98,5 @@ bmx_status plugin_load(const char *name, plugin **loaded) {
 
 void plugins_mark_inherited(void) {
     for (int at = 0; at < plugin_count; at++)
-        plugins[at].is_inherited = plugins[at].backend->upload != NULL;
+        plugins[at].is_inherited = plugins[at].backend->transfers != NULL;
 }

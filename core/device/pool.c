@@ -37,7 +37,7 @@ static bool change_held(device *d, int64_t change) {
 
 static void release_block(device *d, block *b) {
     if (!device_is_lost(d))
-        d->backend->release(d->handle, b->buffer);
+        d->backend->devices.release(d->handle, b->buffer);
     if (!d->info.is_host)
         count(BMX_DEVICE_BYTES, -b->bytes);
     change_held(d, -b->bytes);
@@ -84,7 +84,7 @@ static bmx_status allocate_block(device *d, int64_t bytes, block **made) {
                     (long long)bytes, (long long)device_capacity(d));
     block *b = calloc(1, sizeof *b);
     const bmx_status status =
-        b ? device_status(d, d->backend->allocate(d->handle, (size_t)bytes, &b->buffer))
+        b ? device_status(d, d->backend->devices.allocate(d->handle, (size_t)bytes, &b->buffer))
           : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
     if (status != BMX_OK) {
         change_held(d, -bytes);

@@ -3,6 +3,11 @@
 /* The largest triangles that are left to our kernels; gemm or gemv does the rest. */
 enum { LEAF = 128 };
 
+static bmx_status (*const executors[])(lane *l, const bmx_call *call) = {
+    [BMX_ELEMENTWISE] = execute_level1,    [BMX_REDUCTION] = execute_level1,
+    [BMX_MATRIX_NORM] = execute_norm,      [BMX_MAKING_REFLECTORS] = execute_strided,
+    [BMX_REFLECTION] = execute_reflection, [BMX_PRODUCT] = execute_product};
+
 bmx_status execute(lane *l, const bmx_call *call) {
     const int endangered = endangered_factor(call);
     if (endangered)
@@ -12,13 +17,9 @@ bmx_status execute(lane *l, const bmx_call *call) {
     if (has_half_operand(call) && call->operation != BMX_OP_COPY &&
         (!is_product(call) || has_resident_factor(call)))
         return execute_widened(l, call);
-    if (is_product(call))
-        return (has_resident_factor(call) ? execute_resident_product : execute_product)(l, call);
-    if (is_matrix_norm(call))
-        return execute_norm(l, call);
-    if (call->operation == BMX_OP_REFLECT)
-        return execute_reflection(l, call);
-    return (call->operation == BMX_OP_MAKE_REFLECTOR ? execute_strided : execute_level1)(l, call);
+    if (is_product(call) && has_resident_factor(call))
+        return execute_resident_product(l, call);
+    return executors[operation_traits(call)->kind](l, call);
 }
 
 bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room) {
@@ -126,10 +127,8 @@ static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_bl
 }
 
 bool vendor_takes(const lane *l, const lowering *lowered) {
-    const device *d = l->device;
     return !lowered->is_hopeless && lowered->misfit == NO_MISFIT &&
-           !routine_table[lowered->blas.routine].is_recast &&
-           d->backend->can_run(d->handle, &lowered->blas);
+           vendor_can_run(l, &lowered->vendor);
 }
 
 bmx_status execute_product(lane *l, const bmx_call *call) {

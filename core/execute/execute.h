@@ -6,7 +6,7 @@
 #include "device/pool.h"
 #include "routine/call.h"
 
-/* The call is in view form, and settled. */
+/* The call is settled. */
 bmx_status execute(lane *l, const bmx_call *call);
 
 /* The rest is for this folder. */
@@ -41,11 +41,12 @@ bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspa
 
 /* Rewrites a product so that as many operands as possible fit BLAS. */
 typedef struct {
-    bmx_call views;   /* the same computation, in view form */
-    bmx_call blas;    /* in BLAS form, if nothing is a misfit */
-    int misfit;       /* the slot of an operand that must be copied first, or NO_MISFIT */
-    bool by_rows;     /* how that copy must lie */
-    bool is_hopeless; /* a copy would cost as much as the product */
+    bmx_call views;         /* the same computation */
+    bmx_call stored;        /* what `vendor` points to */
+    bmx_vendor_call vendor; /* if nothing is a misfit */
+    int misfit;             /* the slot of an operand that must be copied first, or NO_MISFIT */
+    bool by_rows;           /* how that copy must lie */
+    bool is_hopeless;       /* a copy would cost as much as the product */
 } lowering;
 
 enum { NO_MISFIT = -1 };

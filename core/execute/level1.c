@@ -35,7 +35,7 @@ static bmx_operand flattened(bmx_operand a) {
     a.rows *= a.cols;
     a.cols = 1;
     a.kl = a.ku = BMX_WHOLE;
-    a.ld = a.row_stride = a.rows == 1 ? 1 : a.row_stride;
+    a.row_stride = a.rows == 1 ? 1 : a.row_stride;
     a.col_stride = 0;
     return a;
 }
@@ -77,13 +77,18 @@ static bool has_plain_factors(const bmx_call *call) {
     return call->operation != BMX_OP_ROT || call->beta.im == 0;
 }
 
-static bool vendor_can_run(const device *d, bmx_call *call) {
+/* The arrays are flattened. */
+static bmx_status run_flattened(lane *l, const bmx_call *call) {
     if (!all_arrays(call, runs_forwards) || is_empty(leader(call)) || !has_plain_factors(call) ||
         call->operand[BMX_C].conjugate)
-        return false;
-    call->n = leader(call)->rows;
-    call->routine = matching_routine(call, FORM_VECTOR);
-    return call->routine != BMX_STRIDED && d->backend->can_run(d->handle, call);
+        return execute_strided(l, call);
+    bmx_vendor_call vendor = {args_of(call), call};
+    vendor.args.routine = matching_routine(call, FORM_VECTOR);
+    vendor.args.n = leader(call)->rows;
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        vendor.args.operand[slot] = argument_of(
+            &call->operand[slot], is_array(call, slot) ? call->operand[slot].row_stride : 1);
+    return vendor_can_run(l, &vendor) ? lane_run_vendor(l, &vendor) : execute_strided(l, call);
 }
 
 bmx_status execute_level1(lane *l, const bmx_call *given) {
@@ -96,5 +101,5 @@ bmx_status execute_level1(lane *l, const bmx_call *given) {
     if (call.operation != BMX_OP_IAMAX && all_arrays(&call, runs_backwards))
         change_arrays(&call, turned_round);
     drop_conjugates(&call);
-    return vendor_can_run(l->device, &call) ? lane_run(l, &call) : execute_strided(l, &call);
+    return run_flattened(l, &call);
 }

@@ -30,10 +30,10 @@ static void misfit_unless(bool fits, lowering *result, int slot) {
         result->misfit = slot;
 }
 
-/* Turns a view in the BLAS call into its stored matrix, and gives the flag that undoes that. */
+/* Makes an argument of the view's stored matrix, and gives the flag that undoes that. */
 static bmx_trans lower_matrix(lowering *result, int slot, bool may_transpose) {
-    bmx_call *blas = &result->blas;
-    bmx_operand *a = &blas->operand[slot];
+    bmx_args *blas = &result->vendor.args;
+    bmx_operand *a = &result->stored.operand[slot];
     bmx_trans trans = BMX_NO_TRANS;
     if (!fits_as_is(a) && may_transpose && fits_by_rows(a)) {
         trans = a->conjugate ? BMX_CONJ_TRANS : BMX_TRANS;
@@ -41,10 +41,11 @@ static bmx_trans lower_matrix(lowering *result, int slot, bool may_transpose) {
         a->conjugate = false;
     }
     misfit_unless(fits_as_is(a), result, slot);
-    a->ld = a->cols == 1 ? a->rows : a->col_stride;
+    blas->operand[slot] = argument_of(a, is_band(a)     ? a->col_stride + 1
+                                         : a->cols == 1 ? a->rows
+                                                        : a->col_stride);
     if (is_band(a)) {
-        a->ld = a->col_stride + 1;
-        a->offset -= a->ku;
+        blas->operand[slot].offset -= a->ku;
         blas->kl = a->kl;
         blas->ku = a->ku;
         blas->k = a->kl + a->ku;
@@ -57,12 +58,23 @@ static bmx_trans lower_matrix(lowering *result, int slot, bool may_transpose) {
 }
 
 static void lower_vector(lowering *result, int slot, bool may_conjugate) {
-    bmx_operand x = result->views.operand[slot];
-    if (!x.type)
-        return;
-    x.ld = x.rows > 1 ? x.row_stride : x.cols > 1 ? x.col_stride : 1;
-    misfit_unless(x.ld > 0 && (may_conjugate || !x.conjugate), result, slot);
-    result->blas.operand[slot] = x;
+    const bmx_operand *x = &result->stored.operand[slot];
+    const int64_t increment = x->rows > 1 ? x->row_stride : x->cols > 1 ? x->col_stride : 1;
+    misfit_unless(increment > 0 && (may_conjugate || !x->conjugate), result, slot);
+    result->vendor.args.operand[slot] = argument_of(x, increment);
+}
+
+/* Once the views are oriented. */
+static bmx_args *start_arguments(lowering *result) {
+    result->stored = result->views;
+    result->vendor = (bmx_vendor_call){args_of(&result->views), &result->stored};
+    result->vendor.args.layout = BMX_COL_MAJOR;
+    return &result->vendor.args;
+}
+
+static void take_sizes(lowering *result, int slot) {
+    result->vendor.args.m = result->stored.operand[slot].rows;
+    result->vendor.args.n = result->stored.operand[slot].cols;
 }
 
 /* A symmetric or Hermitian matrix is its own reflection, which may fit where it does not. */
@@ -85,39 +97,32 @@ static void orient_by_output(bmx_call *call) {
 }
 
 static void lower_matvec(lowering *result) {
-    bmx_call *views = &result->views, *blas = &result->blas;
-    bmx_operand *a = &views->operand[BMX_A];
+    bmx_operand *a = &result->views.operand[BMX_A];
     *a = best_reflection(*a);
     if (a->conjugate && fits_by_cols(a))
-        conjugate_call(views);
-    *blas = *views;
+        conjugate_call(&result->views);
+    bmx_args *blas = start_arguments(result);
     blas->transa = lower_matrix(result, BMX_A, !is_mirrored(a));
     result->is_hopeless = result->misfit != NO_MISFIT;
-    blas->m = blas->operand[BMX_A].rows;
-    blas->n = blas->operand[BMX_A].cols;
+    take_sizes(result, BMX_A);
     lower_vector(result, BMX_B, false);
     lower_vector(result, BMX_C, false);
 }
 
 static void lower_outer(lowering *result) {
-    bmx_call *views = &result->views, *blas = &result->blas;
-    orient_by_output(views);
-    *blas = *views;
+    orient_by_output(&result->views);
+    start_arguments(result);
     lower_matrix(result, BMX_C, false);
     result->is_hopeless = result->misfit != NO_MISFIT;
-    blas->m = views->operand[BMX_C].rows;
-    blas->n = views->operand[BMX_C].cols;
+    take_sizes(result, BMX_C);
     lower_vector(result, BMX_A, false);
-    lower_vector(result, BMX_B, views->operation == BMX_OP_MULTIPLY);
+    lower_vector(result, BMX_B, result->views.operation == BMX_OP_MULTIPLY);
 }
 
-static void lower_rank_update(lowering *result) {
+static void lower_rank_update(lowering *result, bmx_args *blas) {
     const bmx_operand *operand = result->views.operand;
     const bool is_hermitian = operand[BMX_C].structure == BMX_HERMITIAN;
-    bmx_call *blas = &result->blas;
     lower_matrix(result, BMX_C, false);
-    blas->n = operand[BMX_C].rows;
-    blas->k = operand[BMX_A].cols;
     blas->transa = lower_matrix(result, BMX_A, operand[BMX_A].conjugate == is_hermitian);
     if (!operand[BMX_B].type)
         return;
@@ -127,39 +132,34 @@ static void lower_rank_update(lowering *result) {
 }
 
 /* symm, hemm, trmm and trsm, which have a side. */
-static void lower_sided(lowering *result) {
+static void lower_sided(lowering *result, bmx_args *blas) {
     const bmx_operand *c = &result->views.operand[BMX_C];
-    bmx_call *blas = &result->blas;
+    bmx_call *stored = &result->stored;
     result->by_rows = !fits_by_cols(c) && fits_by_rows(c);
     if (result->by_rows)
-        transpose_call(blas);
+        transpose_call(stored);
     blas->side = result->by_rows ? BMX_RIGHT : BMX_LEFT;
-    blas->m = blas->operand[BMX_C].rows;
-    blas->n = blas->operand[BMX_C].cols;
     lower_matrix(result, BMX_C, false);
-    if (has_operand(blas, BMX_B))
+    if (has_operand(stored, BMX_B))
         lower_matrix(result, BMX_B, false);
-    blas->operand[BMX_A] = best_reflection(blas->operand[BMX_A]);
-    blas->transa = lower_matrix(result, BMX_A, is_triangular(blas));
+    stored->operand[BMX_A] = best_reflection(stored->operand[BMX_A]);
+    blas->transa = lower_matrix(result, BMX_A, is_triangular(stored));
 }
 
 static void lower_level3(lowering *result) {
-    const bmx_operand *operand = result->views.operand;
-    bmx_call *blas = &result->blas;
     orient_by_output(&result->views);
-    *blas = result->views;
-    if (is_rank_update(blas)) {
-        lower_rank_update(result);
-    } else if (operand[BMX_A].structure) {
-        lower_sided(result);
+    bmx_args *blas = start_arguments(result);
+    blas->k = result->views.operand[BMX_A].cols;
+    if (is_rank_update(&result->views)) {
+        lower_rank_update(result, blas);
+    } else if (result->views.operand[BMX_A].structure) {
+        lower_sided(result, blas);
     } else {
         lower_matrix(result, BMX_C, false);
         blas->transa = lower_matrix(result, BMX_A, true);
         blas->transb = lower_matrix(result, BMX_B, true);
-        blas->m = operand[BMX_C].rows;
-        blas->n = operand[BMX_C].cols;
-        blas->k = operand[BMX_A].cols;
     }
+    take_sizes(result, BMX_C);
 }
 
 void lower_product(const bmx_call *call, lowering *result) {
@@ -168,9 +168,8 @@ void lower_product(const bmx_call *call, lowering *result) {
     result->misfit = NO_MISFIT;
     result->by_rows = result->is_hopeless = false;
     (form == FORM_MATVEC ? lower_matvec : form == FORM_OUTER ? lower_outer : lower_level3)(result);
-    result->blas.layout = BMX_COL_MAJOR;
     if (result->misfit == NO_MISFIT) {
-        result->blas.routine = matching_routine(&result->blas, form);
-        result->is_hopeless = result->blas.routine == BMX_STRIDED;
+        result->vendor.args.routine = matching_routine(&result->stored, form);
+        result->is_hopeless = result->vendor.args.routine == BMX_NO_ROUTINE;
     }
 }

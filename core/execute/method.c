@@ -8,11 +8,10 @@ static bool take_spare_workspace(lane *l, bmx_operand like, bmx_operand *workspa
            take_workspace(l, &like, workspace, room) == BMX_OK;
 }
 
-static bmx_status run_out_of_place(lane *l, bmx_call blas, bmx_operand source) {
-    TRY(execute_copy(l, blas.operand[BMX_C], source));
-    source.ld = source.rows;
-    blas.operand[BMX_B] = source;
-    return lane_run(l, &blas);
+static bmx_status run_out_of_place(lane *l, bmx_vendor_call call, bmx_operand source) {
+    TRY(execute_copy(l, call.stored->operand[BMX_C], source));
+    call.args.operand[BMX_B] = argument_of(&source, source.rows);
+    return lane_run_vendor(l, &call);
 }
 
 static bmx_status run_as_gemm(lane *l, bmx_call views, bmx_operand whole) {
@@ -23,8 +22,9 @@ static bmx_status run_as_gemm(lane *l, bmx_call views, bmx_operand whole) {
 
 bmx_status execute_lowered(lane *l, const lowering *lowered) {
     const device *d = l->device;
-    const bmx_method method =
-        d->backend->best_method ? d->backend->best_method(d->handle, &lowered->blas) : BMX_AS_IT_IS;
+    const bmx_method method = d->backend->blas.best_method
+                                  ? d->backend->blas.best_method(d->handle, &lowered->vendor)
+                                  : BMX_AS_IT_IS;
     if (method == BMX_IN_HALVES)
         return execute_parts(l, &lowered->views, split_triangle);
     if (method == BMX_OUR_KERNEL)
@@ -32,11 +32,12 @@ bmx_status execute_lowered(lane *l, const lowering *lowered) {
     bmx_operand workspace;
     block *room;
     if (method == BMX_AS_IT_IS ||
-        !take_spare_workspace(l, lowered->blas.operand[method == BMX_AS_GEMM ? BMX_A : BMX_C],
+        !take_spare_workspace(l, lowered->stored.operand[method == BMX_AS_GEMM ? BMX_A : BMX_C],
                               &workspace, &room))
-        return lane_run(l, &lowered->blas);
-    const bmx_status status = method == BMX_AS_GEMM ? run_as_gemm(l, lowered->views, workspace)
-                                                    : run_out_of_place(l, lowered->blas, workspace);
+        return lane_run_vendor(l, &lowered->vendor);
+    const bmx_status status = method == BMX_AS_GEMM
+                                  ? run_as_gemm(l, lowered->views, workspace)
+                                  : run_out_of_place(l, lowered->vendor, workspace);
     pool_give_after(l, room);
     return status;
 }

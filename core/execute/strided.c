@@ -2,8 +2,7 @@
 #include "execute/execute.h"
 
 static bmx_status run_kernel(lane *l, bmx_call call) {
-    call.routine = BMX_STRIDED;
-    return lane_run(l, &call);
+    return lane_run_kernel(l, &call);
 }
 
 static bmx_status rank_update(lane *l, const bmx_call *call) {

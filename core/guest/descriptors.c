@@ -1,10 +1,12 @@
 #include "guest/descriptors.h"
 
 #include "elf/imports.h"
-#include "presence.h"
+
+#include <blasmux/backend.h>
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -73,10 +75,18 @@ static void *guarded_function(const char *name, void *current, void *context) {
                                         : NULL;
 }
 
+static bool is_a_drivers(const char *name) {
+    for (const bmx_catalog_entry *entry = bmx_catalog; entry->name; entry++)
+        if (!entry->is_host && (fnmatch(entry->device_files, name, FNM_EXTMATCH) == 0 ||
+                                fnmatch(entry->driver_libraries, name, FNM_EXTMATCH) == 0))
+            return true;
+    return false;
+}
+
 /* Without this, the driver is only not called again. */
 static bool guard_if_driver(const elf_object *object, void *context) {
     (void)context;
-    if (is_driver_library(basename(object->path)))
+    if (is_a_drivers(basename(object->path)))
         rebind_imports(object, guarded_function, NULL);
     return false;
 }
@@ -91,7 +101,7 @@ void watch_driver_descriptors(void) {
         struct stat status;
         snprintf(link, sizeof link, "/proc/self/fd/%d", file);
         if (fstat(file, &status) == 0 && S_ISCHR(status.st_mode) &&
-            readlink(link, path, sizeof path - 1) > 0 && is_gpu_file(path)) {
+            readlink(link, path, sizeof path - 1) > 0 && is_a_drivers(path)) {
             watched[count].file = file;
             watched[count++].device = status.st_rdev;
         }

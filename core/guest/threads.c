@@ -1,6 +1,5 @@
 #include "guest/threads.h"
 
-#include "base/numbers.h"
 #include "base/ranks.h"
 
 #include <signal.h>
@@ -19,14 +18,4 @@ int create_thread(pthread_t *thread, size_t stack, void *(*work)(void *), void *
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return error;
-}
-
-/* The stack also holds the program's thread-local variables. */
-bool start_thread(const char *name, void *(*work)(void *)) {
-    pthread_t thread;
-    if (create_thread(&thread, 8 * MIB, work, NULL) != 0)
-        return false;
-    pthread_setname_np(thread, name);
-    pthread_detach(thread);
-    return true;
 }

@@ -3,12 +3,8 @@
 #define GUEST_THREADS_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
 /* Gives pthread_create's result. `stack` is in bytes. */
 int create_thread(pthread_t *thread, size_t stack, void *(*work)(void *), void *argument);
-
-/* One that lasts as long as the process. */
-bool start_thread(const char *name, void *(*work)(void *));
 
 #endif

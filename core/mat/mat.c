@@ -13,7 +13,7 @@
 /* An array in BLAS's terms. Gives its span in elements. */
 static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
                                  int64_t ld, bmx_mat *mat, int64_t *elements) {
-    if (type < BMX_F32 || type > BMX_BF16)
+    if (type_traits(type)->kind == BMX_NO_TYPE)
         return fail(BMX_ERR_ARGUMENT, "type is %d, which is no bmx_type", type);
     if (layout != BMX_ROW_MAJOR && layout != BMX_COL_MAJOR)
         return fail(BMX_ERR_ARGUMENT, "layout is %d, not BMX_ROW_MAJOR or BMX_COL_MAJOR", layout);

@@ -159,7 +159,8 @@ static bmx_status fill_replica(storage *s, replica *r, lane *l) {
     if (s->is_all_zero) {
         const size_t bytes = (size_t)round_up(most(1, s->elements * s->whole.element_size), 4);
         TRY(order_write(l, &r->block->use));
-        TRY(device_status(l->device, l->device->backend->zero(l->queue, r->block->buffer, bytes)));
+        TRY(device_status(l->device,
+                          l->device->backend->transfers->zero(l->queue, r->block->buffer, bytes)));
         note_write(l, &r->block->use);
     } else {
         const bmx_operand whole = view_of(&s->whole, s->host);

@@ -30,7 +30,6 @@ void unlock_storages(void) {
 static void release_storage(bool is_child) {
     for (uint32_t number = 0; is_child && number < storage_count; number++)
         pthread_mutex_init(&storage_at(number)->lock, NULL);
-    pthread_mutex_unlock(&lock);
 }
 
 static storage *unused_entry(void) {
@@ -52,7 +51,7 @@ static storage *unused_entry(void) {
 }
 
 bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
-    on_fork(FORK_STORAGE, lock_storages, release_storage);
+    on_fork(FORK_STORAGE, &lock, NULL, release_storage);
     pthread_mutex_lock(&lock);
     storage *s = *made = unused_entry();
     pthread_mutex_unlock(&lock);

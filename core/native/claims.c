@@ -15,7 +15,6 @@ claim *add_claim(claims *all, storage *s, const char *name, bool is_written, boo
 
 void claim_operands(claims *all, const request *r, const bmx_call *call,
                     claim *by_slot[BMX_OPERANDS]) {
-    all->count = 0;
     for (int slot = 0; slot < BMX_OPERANDS; slot++) {
         /* Settling may have made beta of a triangular call's alpha. */
         const int source = slot == BMX_BETA && is_triangular(&r->call) ? BMX_ALPHA : slot;

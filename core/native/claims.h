@@ -22,7 +22,7 @@ typedef struct {
 /* `keeps_elements`: the call reads the storage, or leaves a part of it as it was. */
 claim *add_claim(claims *all, storage *s, const char *name, bool is_written, bool keeps_elements);
 
-/* Starts with the storages of a call's operands. `by_slot`, if given, gets each one's claim or
+/* Adds the storages of a call's operands. `by_slot`, if given, gets each one's claim or
  * NULL. */
 void claim_operands(claims *all, const request *r, const bmx_call *call,
                     claim *by_slot[BMX_OPERANDS]);

@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "base/settings.h"
 #include "device/pool.h"
+#include "dispatch/recover.h"
 #include "observe/observe.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ bmx_status context_lane(bmx_ctx *ctx, device *d, lane **found) {
         for (at = 0; at < ctx->lane_count && !ctx->lanes[at]->device->was_reset;)
             at++;
         lane *taken;
-        TRY(lane_take(d, &taken));
+        TRY(take_lane(d, &taken));
         ctx->lanes[at] = taken;
         ctx->lane_count += at == ctx->lane_count;
     }
@@ -42,7 +43,7 @@ bmx_status open_context(const char *backends, context_starter start, void *argum
     ctx->ran_on = "none";
     ctx->lane_count = 0;
     bmx_status status = selection_parse(backends ? backends : the_settings()->backend,
-                                        &plain_family, &ctx->selection);
+                                        &usual_families[SPELLING_CBLAS], &ctx->selection);
     if (status == BMX_OK)
         status = start(ctx, argument);
     if (status != BMX_OK) {

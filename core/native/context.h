@@ -1,6 +1,7 @@
 #ifndef NATIVE_CONTEXT_H
 #define NATIVE_CONTEXT_H
 
+#include "binding/symbols.h"
 #include "device/lane.h"
 #include "route/selection.h"
 

@@ -40,7 +40,7 @@ static bmx_status device_lane(bmx_ctx *ctx, lane **found) {
         return fail(BMX_ERR_ARGUMENT,
                     "ctx has %d working backends beside the CPU, but must have one", count);
     TRY(candidate_open(&ctx->selection, only));
-    if (!only->device->backend->handle_of)
+    if (!only->device->backend->interop)
         return fail(BMX_ERR_ARGUMENT, "%s has no queues or memory to share", only->backend);
     return context_lane(ctx, only->device, found);
 }
@@ -50,7 +50,7 @@ static bmx_status get_queue(bmx_ctx *ctx, void **queue) {
     if (!queue)
         return fail(BMX_ERR_ARGUMENT, "queue is NULL");
     TRY(device_lane(ctx, &l));
-    *queue = l->device->backend->handle_of(l->queue);
+    *queue = l->device->backend->interop->handle_of(l->queue);
     return BMX_OK;
 }
 
@@ -67,9 +67,9 @@ static bmx_status attach_memory(bmx_ctx *ctx, storage *s, location memory) {
                     (long long)memory.offset);
     if (s->elements == 0)
         return BMX_OK;
-    TRY(blame(d->label, d->backend->check_buffer(d->handle, memory.buffer, s->whole.element_size,
-                                                 (size_t)memory.offset, (size_t)s->elements,
-                                                 &s->is_read_only)));
+    TRY(blame(d->label, d->backend->interop->check_buffer(
+                            d->handle, memory.buffer, s->whole.element_size, (size_t)memory.offset,
+                            (size_t)s->elements, &s->is_read_only)));
     pthread_mutex_lock(&s->lock);
     const bmx_status status = make_foreign(s, l, memory);
     pthread_mutex_unlock(&s->lock);

@@ -20,7 +20,7 @@ bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_sc
     take_factor(&r, BMX_ALPHA, "alpha", &alpha, false);
     take_factor(&r, BMX_BETA, "beta", &beta, false);
     if (is_right) {
-        r.call.side = BMX_RIGHT;
+        r.args.side = BMX_RIGHT;
         for (int slot = BMX_A; slot <= BMX_C; slot++)
             r.call.operand[slot] = transposed(r.call.operand[slot]);
     }

@@ -66,7 +66,7 @@ void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int al
 void take_side(request *r, bmx_side side) {
     require(r, side == BMX_LEFT || side == BMX_RIGHT, "side is %d, not BMX_LEFT or BMX_RIGHT",
             side);
-    r->call.side = side;
+    r->args.side = side;
 }
 
 void take_pair(request *r, int first, const bmx_mat *x, int second, const bmx_mat *y, int allowed) {
@@ -99,7 +99,7 @@ static void take_element(request *r, int slot, const char *name, const bmx_scala
 void take_factor(request *r, int slot, const char *name, const bmx_scalar *scalar,
                  bool must_be_real) {
     bmx_factor *factor = slot == BMX_ALPHA ? &r->call.alpha : &r->call.beta;
-    const bool divides = r->call.operation == BMX_OP_SCAL || r->call.operation == BMX_OP_AXPY;
+    const bool divides = operation_traits(&r->call)->divides;
     if (scalar->type) {
         take_element(r, slot, name, scalar);
         require(r, !must_be_real || !is_complex(scalar->type), "%s is %s, but must be real", name,
@@ -130,12 +130,10 @@ static bool is_same_view(const bmx_operand *a, const bmx_operand *b) {
 
 void check_apart(request *r, int output, int other) {
     const bmx_operand *a = &r->call.operand[output], *b = &r->call.operand[other];
-    const bmx_operation op = r->call.operation;
     bool overlap = false;
     if (r->status != BMX_OK || r->storages[other] != r->storages[output] ||
-        ((op == BMX_OP_COPY || op == BMX_OP_SWAP || op == BMX_OP_AXPY || op == BMX_OP_UPDATE ||
-          op == BMX_OP_DIVIDE) &&
-         !routine_table[r->call.routine].is_sparse && is_same_view(a, b)))
+        (operation_traits(&r->call)->in_place && !routine_table[r->call.routine].is_sparse &&
+         is_same_view(a, b)))
         return;
     r->status = find_overlap(r->storages[output], a, b, &overlap);
     require(r, !overlap, "%s, which is written, overlaps %s", r->names[output], r->names[other]);
@@ -185,35 +183,41 @@ static bmx_routine nearest_routine(const bmx_call *given) {
     if (conjugates && (call.routine == BMX_DOT || call.routine == BMX_GER))
         return call.routine == BMX_DOT ? BMX_DOTC : BMX_GERC;
     const bmx_routine found = matching_routine(&call, form_of(&call));
-    return found == BMX_STRIDED ? call.routine : found;
+    return found == BMX_NO_ROUTINE ? call.routine : found;
 }
 
 static bmx_trans trans_of(const bmx_operand *a) {
     return !runs_by_rows(a) ? BMX_NO_TRANS : a->conjugate ? BMX_CONJ_TRANS : BMX_TRANS;
 }
 
-void label_call(bmx_call *call) {
-    bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+static int64_t stride_of(const bmx_operand *x) {
+    return x->cols == 1   ? x->row_stride
+           : x->rows == 1 ? x->col_stride
+                          : most(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
+}
+
+void label_request(request *r) {
+    const bmx_call *call = &r->call;
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     const bmx_operand *shaped =
         is_reduction(call) || call->routine == BMX_LARFG || form_of(call) == FORM_MATVEC ? a : c;
     const bmx_operand *triangle = a->structure ? a : c;
-    const bool is_right = call->side == BMX_RIGHT;
-    call->routine = nearest_routine(call);
-    call->m = is_right ? shaped->cols : shaped->rows;
-    call->n = form_of(call) == FORM_VECTOR ? shaped->rows * shaped->cols
-              : is_right                   ? shaped->rows
-                                           : shaped->cols;
-    call->k = is_band(a) ? a->kl + a->ku : a->cols;
-    call->kl = a->kl;
-    call->ku = a->ku;
-    call->side = is_right ? BMX_RIGHT : BMX_LEFT;
-    call->uplo = (triangle->uplo == BMX_UPPER) != is_right ? BMX_UPPER : BMX_LOWER;
-    call->diag = a->diag;
-    call->transa = a->structure || form_of(call) == FORM_MATVEC ? BMX_NO_TRANS : trans_of(a);
-    call->transb = trans_of(&call->operand[BMX_B]);
-    for (bmx_operand *x = a; x <= c; x++)
-        x->ld = x->cols == 1 ? x->row_stride
-                : x->rows == 1
-                    ? x->col_stride
-                    : most(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
+    const bool is_right = r->args.side == BMX_RIGHT;
+    r->args = (bmx_args){nearest_routine(call),
+                         call->type,
+                         .side = is_right ? BMX_RIGHT : BMX_LEFT,
+                         .uplo = (triangle->uplo == BMX_UPPER) != is_right ? BMX_UPPER : BMX_LOWER,
+                         .transa = a->structure || form_of(call) == FORM_MATVEC ? BMX_NO_TRANS
+                                                                                : trans_of(a),
+                         .transb = trans_of(&call->operand[BMX_B]),
+                         .diag = a->diag,
+                         .m = is_right ? shaped->cols : shaped->rows,
+                         .n = form_of(call) == FORM_VECTOR ? shaped->rows * shaped->cols
+                              : is_right                   ? shaped->rows
+                                                           : shaped->cols,
+                         .k = is_band(a) ? a->kl + a->ku : a->cols,
+                         .kl = a->kl,
+                         .ku = a->ku};
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        r->args.operand[slot] = argument_of(&call->operand[slot], stride_of(&call->operand[slot]));
 }

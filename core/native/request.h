@@ -15,6 +15,7 @@ typedef struct {
     bmx_status status;
     bmx_type operand_type;
     bmx_call call; /* its views are of the host's copies */
+    bmx_args args; /* what BLAS would call it; mostly filled in only if that is wanted */
     storage *storages[BMX_OPERANDS];
     const char *names[BMX_OPERANDS];
     int64_t members[BMX_OPERANDS];
@@ -58,7 +59,7 @@ void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char 
 void check_outputs(request *r);
 void check_apart(request *r, int output, int other);
 /* Fills in the routine, flags and sizes that BLAS would call this, for traces and the router. */
-void label_call(bmx_call *call);
+void label_request(request *r);
 
 bmx_status submit(request *r);
 

@@ -1,8 +1,6 @@
-/* Routes a checked native call, places its operands and runs it. */
-#include "native/claims.h"
-#include "native/request.h"
-#include "observe/observe.h"
-#include "observe/verify.h"
+#include "native/submit.h"
+
+#include "base/counters.h"
 #include "routine/host.h"
 #include "stream/offload.h"
 
@@ -26,7 +24,7 @@ static bmx_call with_numbers(bmx_call call) {
         if (!has_operand(&call, slot))
             continue;
         double complex value = element_at(&call.operand[slot], 0, 0) * (factor->negate ? -1 : 1);
-        if (factor->invert && call.operation != BMX_OP_SCAL && call.operation != BMX_OP_AXPY) {
+        if (factor->invert && !operation_traits(&call)->divides) {
             value = factor->is_real ? 1 / creal(value) : 1 / value;
             factor->invert = false;
         }
@@ -50,7 +48,7 @@ static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
     const bmx_call plain = l->device->info.is_host && has_huge_factor(&numbers) ? *call : numbers;
     const int64_t downloaded = thread_traffic().downloaded;
     l->untouched = plain.operand[BMX_C].buffer;
-    const bmx_status status = offload(l, &plain, NULL, NULL);
+    const bmx_status status = offload(l, &plain, NULL);
     /* A failure before anything was written or came back has left the output as it was. */
     if (status == BMX_OK || !l->untouched || thread_traffic().downloaded != downloaded)
         return note_outcome(all, NULL, status);
@@ -60,6 +58,7 @@ static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
 static bmx_status run_step(const request *r, lane *l, const bmx_call *call) {
     claims all;
     claim *by_slot[BMX_OPERANDS];
+    all.count = 0;
     claim_operands(&all, r, call, by_slot);
     if (could_fit(&all, l->device)) {
         bool has_started = false;
@@ -72,63 +71,68 @@ static bmx_status run_step(const request *r, lane *l, const bmx_call *call) {
     return run_from_host(&all, l, call);
 }
 
-static bmx_status run_steps(const request *r, device *d, const bmx_call *steps, int count,
-                            bool waits) {
-    lane *l;
-    TRY(context_lane(r->ctx, d, &l));
-    for (int at = 0; at < count; at++)
-        TRY(run_step(r, l, &steps[at]));
-    return waits ? lane_finish(l) : BMX_OK;
+typedef struct {
+    native_task native;
+    int step_count;
+    bmx_call steps[2];
+} dense_task;
+
+static bmx_status run_steps(task *t) {
+    dense_task *d = (dense_task *)t;
+    TRY(context_lane(d->native.request->ctx, t->where.device, &d->native.lane));
+    for (int at = 0; at < d->step_count; at++)
+        TRY(run_step(d->native.request, d->native.lane, &d->steps[at]));
+    return BMX_OK;
 }
 
-static bool bring_all_home(const request *r) {
+static void label(task *t) {
+    label_request(((native_task *)t)->request);
+}
+
+bmx_status finish_native(task *t) {
+    return lane_finish(((native_task *)t)->lane);
+}
+
+bool bring_mats_home(task *t, bmx_call *call) {
+    const request *r = ((native_task *)t)->request;
     claims all;
+    all.count = 0;
     claim_operands(&all, r, &r->call, NULL);
     for (int at = 0; at < all.count; at++)
         all.of[at].keeps_elements = true;
-    return place_all(&all, NULL) == BMX_OK;
+    const bool is_home = place_all(&all, NULL) == BMX_OK;
+    *call = with_numbers(r->call);
+    return is_home;
 }
 
-/* It waits, so that the time is the call's own. */
-static bmx_status run_observed(const request *r, choice where, const bmx_call *steps, int count) {
-    const bool verifies = verify_wanted() && bring_all_home(r);
-    const bmx_call on_host = verifies ? with_numbers(r->call) : r->call;
-    verification check;
-    if (verifies)
-        verify_start(&check, &on_host, where.device, &plain_family);
-    const observation started = observe_start();
-    const bmx_status status =
-        where.device ? run_steps(r, where.device, steps, count, true) : BMX_OK;
-    if (status == BMX_OK)
-        observe_end(&started, &r->call, where);
-    if (verifies)
-        verify_end(&check, &on_host, status == BMX_OK && bring_all_home(r) ? where.device : NULL);
+bmx_status dispatch_native(native_task *n, const task_methods *methods, const bmx_call *heaviest,
+                           bool must_fit) {
+    UNCANCELLABLE;
+    request *r = n->request;
+    const residence mats = {must_fit ? missing_bytes_if_fitting : missing_bytes, &n->routed};
+    r->args.routine = r->call.routine;
+    r->args.type = r->call.type;
+    if (r->ctx->selection.count > 1)
+        claim_operands(&n->routed, r, heaviest, NULL);
+    n->task = (task){methods, &r->args, workload_of(heaviest, !rounds_to_nearest(), &mats),
+                     n->task.has_work, .backends = &r->ctx->selection};
+    const bmx_status status = dispatch(&n->task);
+    if (n->task.where.device || status == BMX_OK)
+        r->ctx->ran_on = n->task.where.device ? n->task.where.device->label : "none";
     return status;
 }
 
-static bmx_status route_and_run(request *r) {
-    const bool observes = is_observing();
-    if (observes || r->ctx->selection.count > 1)
-        label_call(&r->call);
-    bmx_call steps[2];
-    const int count = settle(&r->call, steps);
-    choice where = {NULL, NULL};
-    if (count > 0) {
-        const bmx_call *last = &steps[count - 1];
-        claims all;
-        if (r->ctx->selection.count > 1)
-            claim_operands(&all, r, last, NULL);
-        const residence mats = {can_be_cut(last) ? missing_bytes : missing_bytes_if_fitting, &all};
-        TRY(route(&r->ctx->selection, last, &mats, &where));
-    }
-    r->ctx->ran_on = count > 0 ? where.device->label : "none";
-    if (observes)
-        return run_observed(r, where, steps, count);
-    return count > 0 ? run_steps(r, where.device, steps, count, false) : BMX_OK;
-}
-
 bmx_status submit(request *r) {
-    UNCANCELLABLE;
+    static const task_methods methods = {run_steps, label, finish_native,
+                                         .bring_home = bring_mats_home};
+    dense_task d; /* not cleared, since it is large */
     check_outputs(r);
-    return blame(r->function, r->status == BMX_OK ? route_and_run(r) : r->status);
+    if (r->status != BMX_OK)
+        return blame(r->function, r->status);
+    d.step_count = settle(&r->call, d.steps);
+    d.native.request = r;
+    d.native.routed.count = 0;
+    d.native.task.has_work = d.step_count > 0;
+    const bmx_call *last = d.step_count > 0 ? &d.steps[d.step_count - 1] : &r->call;
+    return blame(r->function, dispatch_native(&d.native, &methods, last, !can_be_cut(last)));
 }

@@ -20,12 +20,20 @@ static long double factor_size(bmx_factor factor) {
     return factor.invert ? 1 / size : size;
 }
 
-typedef struct {
-    bool has_zero, has_non_finite;
-} oddities;
+long double finite_square(double complex z, oddities *seen) {
+    const long double square = square_of(z);
+    seen->has_zero |= square == 0;
+    seen->has_non_finite |= !isfinite(square);
+    return isfinite(square) ? square : 0;
+}
 
-/* Of the matrix that the operand stands for, leaving out what is not finite. */
-static long double *row_norms(bmx_operand a, oddities *seen) {
+long double *take_roots(long double *squares, int64_t count) {
+    for (int64_t at = 0; squares && at < count; at++)
+        squares[at] = sqrtl(squares[at]);
+    return squares;
+}
+
+long double *row_norms(bmx_operand a, oddities *seen) {
     long double *norms = calloc((size_t)a.rows + 1, sizeof *norms);
     const bool by_rows = runs_by_rows(&a);
     const bmx_operand stored = by_rows ? transposed(a) : a;
@@ -36,24 +44,19 @@ static long double *row_norms(bmx_operand a, oddities *seen) {
                 row == col && a.diag == BMX_UNIT ? 1 : element_at(&stored, row, col);
             if (row == col && a.structure == BMX_HERMITIAN)
                 value = creal(value);
-            const long double square = square_of(value);
-            seen->has_zero |= square == 0;
-            seen->has_non_finite |= !isfinite(square);
-            if (isfinite(square))
-                norms[by_rows ? col : row] += square;
-            if (isfinite(square) && is_mirrored(&a) && row != col)
+            const long double square = finite_square(value, seen);
+            norms[by_rows ? col : row] += square;
+            if (is_mirrored(&a) && row != col)
                 norms[by_rows ? row : col] += square;
         }
-    for (int64_t row = 0; norms && row < a.rows; row++)
-        norms[row] = sqrtl(norms[row]);
-    return norms;
+    return take_roots(norms, a.rows);
 }
 
 bool make_bounds(const bmx_call *call, bounds *b) {
     const bmx_operand *operand = call->operand;
     oddities seen = {false, false};
-    *b = (bounds){.call = call};
-    if (call->operation == BMX_OP_MAKE_REFLECTOR || call->operation == BMX_OP_REFLECT) {
+    *b = (bounds){.call = call, .inner = operand[BMX_A].cols};
+    if (operation_traits(call)->bound == BMX_REFLECTOR_BOUND) {
         b->left[0] = row_norms(transposed(operand[BMX_A]), &seen);
         b->right[0] =
             row_norms(transposed(operand[has_operand(call, BMX_B) ? BMX_B : BMX_C]), &seen);
@@ -100,7 +103,7 @@ static sum product_sum(const bounds *b, int64_t i, int64_t j) {
     const long double alpha = factor_size(call->alpha);
     sum s = {.spread = alpha};
     for (int term = 0; term < 2 && b->left[term]; term++) {
-        s.terms += (long double)call->operand[BMX_A].cols;
+        s.terms += (long double)b->inner;
         s.unscaled += b->left[term][i] * b->right[term][j];
         s.spread += b->left[term][i] + b->right[term][j];
     }
@@ -153,24 +156,8 @@ static sum reflector_sum(const bounds *b, int slot, int64_t i, int64_t j) {
                  v * b->right[0][j], (1 + tau) * (1 + entry)};
 }
 
-static sum element_sum(const bmx_call *call, int64_t i, int64_t j) {
-    const long double alpha = factor_size(call->alpha), c = size_at(call, BMX_C, i, j);
-    if (call->operation == BMX_OP_SCAL)
-        return (sum){1, alpha * c, 0, 0};
-    if (call->operation == BMX_OP_AXPY)
-        return (sum){1, alpha == 0 ? c : alpha * size_at(call, BMX_A, i, j) + c, 0, 0};
-    if (call->operation == BMX_OP_UPDATE)
-        return (sum){
-            2, (alpha == 0 ? 0 : alpha * size_at(call, BMX_A, i, j)) + factor_size(call->beta) * c,
-            0, 0};
-    if (call->operation == BMX_OP_DIVIDE) {
-        const long double divisor = size_at(call, BMX_B, i, j),
-                          inverse = divisor > 0 ? 1 / divisor : 0;
-        return (sum){2, size_at(call, BMX_A, i, j) * inverse, 0, inverse};
-    }
-    if (call->operation == BMX_OP_FILL)
-        return (sum){1, alpha, 0, 0};
-    long double largest = fmaxl(alpha, factor_size(call->beta));
+static sum rotation_sum(const bmx_call *call, int64_t i, int64_t j) {
+    long double largest = fmaxl(factor_size(call->alpha), factor_size(call->beta));
     if (call->operation == BMX_OP_ROTM) {
         const double flag = creal(element_at(&call->operand[BMX_A], 0, 0));
         largest = 1;
@@ -178,7 +165,40 @@ static sum element_sum(const bmx_call *call, int64_t i, int64_t j) {
             if (flag == -1 || flag == (at == 2 || at == 3 ? 0 : 1))
                 largest = fmaxl(largest, size_at(call, BMX_A, at, 0));
     }
-    return (sum){2, largest * (size_at(call, BMX_B, i, j) + c), 0, 0};
+    return (sum){2, largest * (size_at(call, BMX_B, i, j) + size_at(call, BMX_C, i, j)), 0, 0};
+}
+
+static sum sum_at(const bounds *b, int slot, int64_t i, int64_t j) {
+    const bmx_call *call = b->call;
+    const bool has_beta = operation_traits(call)->has_beta;
+    const long double alpha = factor_size(call->alpha),
+                      beta = has_beta ? factor_size(call->beta) : 1;
+    switch (operation_traits(call)->bound) {
+    case BMX_CONSTANT_BOUND:
+        return (sum){1, alpha, 0, 0};
+    case BMX_SCALING_BOUND:
+        return (sum){1, alpha * size_at(call, BMX_C, i, j), 0, 0};
+    case BMX_LINEAR_BOUND:
+        return (sum){1 + has_beta,
+                     (alpha == 0 ? 0 : alpha * size_at(call, BMX_A, i, j)) +
+                         beta * size_at(call, BMX_C, i, j),
+                     0, 0};
+    case BMX_QUOTIENT_BOUND: {
+        const long double divisor = size_at(call, BMX_B, i, j),
+                          inverse = divisor > 0 ? 1 / divisor : 0;
+        return (sum){2, size_at(call, BMX_A, i, j) * inverse, 0, inverse};
+    }
+    case BMX_ROTATION_BOUND:
+        return rotation_sum(call, i, j);
+    case BMX_SUM_BOUND:
+        return reduction_sum(call);
+    case BMX_NORM_BOUND:
+        return norm_sum(call);
+    case BMX_REFLECTOR_BOUND:
+        return reflector_sum(b, slot, i, j);
+    default:
+        return product_sum(b, i, j);
+    }
 }
 
 /* With the rounding of a result to half precision. */
@@ -191,13 +211,9 @@ static bound rounded(bound single, long double size, bmx_type type) {
 
 bound bound_at(const bounds *b, int slot, int64_t i, int64_t j) {
     const bmx_call *call = b->call;
-    if (call->operation <= BMX_OP_SWAP || call->operation == BMX_OP_IAMAX)
+    if (operation_traits(call)->bound == BMX_EXACT_BOUND)
         return (bound){0, false};
-    const sum s = is_product(call)       ? product_sum(b, i, j)
-                  : is_matrix_norm(call) ? norm_sum(call)
-                  : b->left[0]           ? reflector_sum(b, slot, i, j)
-                  : is_reduction(call)   ? reduction_sum(call)
-                                         : element_sum(call, i, j);
+    const sum s = sum_at(b, slot, i, j);
     const bool is_wide = is_double(call->operand[BMX_C].type);
     const long double epsilon = is_wide ? DBL_EPSILON : FLT_EPSILON;
     const long double tiniest = is_wide ? DBL_TRUE_MIN : FLT_TRUE_MIN;

@@ -8,6 +8,7 @@
 typedef struct {
     const bmx_call *call;
     long double *left[2], *right[2]; /* norms of the rows and columns that meet in a product */
+    int64_t inner;                   /* the terms in each of its sums */
     bool may_skip_a_zero;            /* an Inf or NaN may meet a zero that some libraries skip */
 } bounds;
 
@@ -21,5 +22,17 @@ bool make_bounds(const bmx_call *call, bounds *b);
 void free_bounds(bounds *b);
 
 bound bound_at(const bounds *b, int slot, int64_t i, int64_t j);
+
+/* For making bounds of other kinds of matrix. */
+typedef struct {
+    bool has_zero, has_non_finite;
+} oddities;
+
+/* |z|^2, or 0 if that is not finite. */
+long double finite_square(double complex z, oddities *seen);
+/* In place. `squares` may be NULL. */
+long double *take_roots(long double *squares, int64_t count);
+/* Of the matrix that the operand stands for. NULL if memory ran out. */
+long double *row_norms(bmx_operand a, oddities *seen);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/fork.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "letters.h"
 #include "observe/files.h"
 #include "observe/trace_file.h"
 #include "routine/call.h"
@@ -50,7 +49,7 @@ ledger *the_ledger(void) {
 
 __attribute__((constructor)) static void note_loading(void) {
     /* A child that is forked before the first call needs files of its own too. */
-    on_fork(FORK_OBSERVERS, hold_trace_file, release_observers);
+    on_fork(FORK_OBSERVERS, NULL, hold_trace_file, release_observers);
     /* So that `blasmux run` can tell a program that never loaded us from one that made no call. */
     if (the_ledger() == shared)
         shared->was_loaded = true;
@@ -68,12 +67,12 @@ bool is_observing(void) {
     return observes;
 }
 
-void observe_work(const bmx_call *call, double seconds) {
+void observe_work(double flops, double seconds) {
     /* Past the limit, threads and processes only read the ledger's cache line. */
     if (!shared || shared->work >= AMPLE_WORK)
         return;
     /* Flops and not bytes: NumPy copies each matrix through BLAS on its way to LAPACK. */
-    shared->work += (int64_t)flops_of(call);
+    shared->work += (int64_t)flops;
     shared->work_nanoseconds += (int64_t)(1e9 * seconds);
 }
 
@@ -85,18 +84,19 @@ observation observe_start(void) {
     return (observation){seconds_now(), thread_traffic()};
 }
 
-void put_arguments(FILE *file, const bmx_call *call, const char *format, const char *quote) {
-    const routine_row *row = &routine_table[call->routine];
-    if (call->layout) {
+void put_arguments(FILE *file, const bmx_args *args, const char *format, const char *quote) {
+    const routine_row *row = &routine_table[args->routine];
+    if (args->layout) {
         fprintf(file, format, "layout");
-        fprintf(file, "%s%s%s", quote, call->layout == BMX_ROW_MAJOR ? "row" : "col", quote);
+        fprintf(file, "%s%s%s", quote, args->layout == BMX_ROW_MAJOR ? "row" : "col", quote);
     }
     for (const argument *arg = row->args; *arg != ARG_END; arg++) {
-        const long long value = argument_value(call, *arg);
-        if (*arg > ARG_BATCH && *arg < ARG_LDA)
+        const long long value = argument_value(args, *arg);
+        const argument_kind kind = argument_table[*arg].kind;
+        if (kind == FACTOR_ARGUMENT || kind == ARRAY_ARGUMENT)
             continue;
         fprintf(file, format, argument_name(row, *arg));
-        if (*arg <= ARG_DIAG)
+        if (kind == FLAG_ARGUMENT)
             fprintf(file, "%s%s%s", quote, letter_of((int)value), quote);
         else
             fprintf(file, "%lld", value);
@@ -104,14 +104,14 @@ void put_arguments(FILE *file, const bmx_call *call, const char *format, const c
 }
 
 /* One write for a line keeps threads apart, and loses nothing if the program crashes. */
-static void trace(const profile_row *row, const bmx_call *call, const char *reason, traffic moved) {
+static void trace(const profile_row *row, const bmx_args *args, const char *reason, traffic moved) {
     char text[1024];
     FILE *line = is_tracing() ? fmemopen(text, sizeof text, "w") : NULL;
     if (!line)
         return;
     const locale_t before = uselocale(plain_locale());
     put_place(line, row);
-    put_arguments(line, call, ",\"%s\":", "\"");
+    put_arguments(line, args, ",\"%s\":", "\"");
     fprintf(line, ",\"seconds\":%.9f,\"uploaded\":%lld,\"downloaded\":%lld,\"reason\":\"%s\"}\n",
             row->seconds, (long long)moved.uploaded, (long long)moved.downloaded, reason);
     uselocale(before);
@@ -120,38 +120,39 @@ static void trace(const profile_row *row, const bmx_call *call, const char *reas
     write_trace(text, (size_t)length);
 }
 
-static void record(const profile_row *row, const bmx_call *call, const char *reason,
+static void record(const profile_row *row, const bmx_args *args, const char *reason,
                    traffic moved) {
     const int saved_errno = errno;
-    const int variant = BMX_VARIANT(call->routine, call->type);
+    const int variant = BMX_VARIANT(args->routine, args->type);
     if (the_settings()->profile)
         ledger_add(&own, variant, row);
     if (shared && shared->wants_profile)
         ledger_add(shared, variant, row);
-    trace(row, call, reason, moved);
+    trace(row, args, reason, moved);
     errno = saved_errno;
 }
 
-void observe_end(const observation *started, const bmx_call *call, choice where) {
-    const device *d = where.device;
+void observe_end(const observation *started, const task *t) {
+    const bmx_args *args = t->args;
+    const device *d = t->where.device;
     const traffic now = thread_traffic();
     const traffic moved = {now.uploaded - started->before.uploaded,
                            now.downloaded - started->before.downloaded};
-    const profile_row row = {.routine = routine_name(call->routine, call->type),
+    const profile_row row = {.routine = routine_name(args->routine, args->type),
                              .backend = d ? d->backend_name : "none",
                              .device = d ? d->index : -1,
                              .calls = 1,
                              .seconds = seconds_now() - started->start,
-                             .flops = d ? flops_of(call) : 0,
+                             .flops = d ? t->load.flops : 0,
                              .bytes = (double)(moved.uploaded + moved.downloaded)};
-    record(&row, call, d ? where.reason : "nothing to do", moved);
+    record(&row, args, d ? t->where.reason : "nothing to do", moved);
 }
 
 void observe_scalar(bmx_routine routine, bmx_type type) {
     if (!is_observing())
         return;
-    const profile_row row = {routine_name(routine, type), catalog[0].name, .calls = 1};
-    record(&row, &(bmx_call){.routine = routine, .type = type}, "scalar", (traffic){0, 0});
+    const profile_row row = {routine_name(routine, type), host_backend_name(), .calls = 1};
+    record(&row, &(bmx_args){.routine = routine, .type = type}, "scalar", (traffic){0, 0});
     the_ledger()->skipped += the_settings()->verify != NULL;
 }
 

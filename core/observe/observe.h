@@ -3,8 +3,8 @@
 #define OBSERVE_OBSERVE_H
 
 #include "base/counters.h"
+#include "dispatch/task.h"
 #include "observe/ledger.h"
-#include "route/router.h"
 
 #include <stdio.h>
 
@@ -21,21 +21,19 @@ typedef struct {
 
 observation observe_start(void);
 
-/* The call has BLAS's flags and sizes as well as its views. `where.device` is NULL if there was
- * nothing to do. */
-void observe_end(const observation *started, const bmx_call *call, choice where);
+void observe_end(const observation *started, const task *t);
 
 /* For rotg and rotmg, which run in the library itself. */
 void observe_scalar(bmx_routine routine, bmx_type type);
 
 /* After each standard call that took the long way, so that `blasmux run` can tell whether the
- * program's large work reached us. The call has its views. Any thread may call it. */
-void observe_work(const bmx_call *call, double seconds);
+ * program's large work reached us. Any thread may call it. */
+void observe_work(double flops, double seconds);
 
 /* The program uses the native API, whose work is not counted. */
 void observe_native(void);
 
 /* The flags and sizes, each in `format`: a separator, the name, then the value with its quotes. */
-void put_arguments(FILE *file, const bmx_call *call, const char *format, const char *quote);
+void put_arguments(FILE *file, const bmx_args *args, const char *format, const char *quote);
 
 #endif

@@ -11,7 +11,7 @@
 
 enum { MOST_FAMILIES = 16 };
 
-bool verify_wanted(void) {
+static bool is_wanted(void) {
     static _Atomic int64_t calls;
     const settings *given = the_settings();
     if (!given->verify)
@@ -53,7 +53,7 @@ static bool clone_outputs(const bmx_call *call, call_copy *copy) {
     bool has_memory = true;
     *copy = (call_copy){.call = *call};
     for (int slot = BMX_A; slot <= BMX_C; slot++)
-        if (writes_operand(call, slot)) {
+        if (writes_operand(call, slot) && has_operand(call, slot)) {
             copy->call.operand[slot] = clone_operand(&call->operand[slot]);
             copy->owned[slot] = copy->call.operand[slot].buffer;
             has_memory = has_memory && copy->owned[slot];
@@ -94,25 +94,33 @@ static bool save_members(verification *v, const bmx_call *call) {
     return v->members == count;
 }
 
-void verify_start(verification *v, const bmx_call *call, const device *runs_on,
-                  const bmx_family *family) {
-    *v = (verification){.checker = runs_on ? checker_for(family) : NULL};
-    if (!v->checker || is_same_device(v->checker, runs_on) ||
-        device_supports(v->checker, call) != BMX_OK || is_irregular(call) || !save_members(v, call))
+bool verify_start(verification *v, task *t) {
+    const device *d = t->where.device;
+    if (!is_wanted())
+        return false;
+    *v = (verification){t, .checker = d ? checker_for(t->backends->family) : NULL};
+    if (!v->checker || is_same_device(v->checker, d) ||
+        device_supports(v->checker, &t->load) != BMX_OK || !t->methods->bring_home(t, &v->call) ||
+        is_irregular(&v->call) || !save_members(v, &v->call))
         v->checker = NULL;
+    return true;
 }
 
-static bool run_on_checker(const verification *v, const bmx_call *call) {
+static repetition repeat(const verification *v, const bmx_call *call) {
     lane *l;
     if (lane_take(v->checker, &l) != BMX_OK)
-        return false;
-    const bmx_status status = offload(l, call, NULL, NULL);
+        return NOT_REPEATED;
+    const repetition outcome = v->task->methods->repeat ? v->task->methods->repeat(v->task, l, call)
+                               : offload(l, call, NULL) == BMX_OK ? REPEATED
+                                                                  : NOT_REPEATED;
+    if (!v->checker->info.is_host)
+        lane_finish(l);
     lane_give(l);
-    return status == BMX_OK;
+    return outcome;
 }
 
 typedef struct {
-    bool is_found, is_residual;
+    bool is_found, is_residual, is_structure;
     int slot;
     int64_t i, j;
     double complex given, expected;
@@ -137,10 +145,11 @@ static void compare(const bounds *limits, difference d, difference *first) {
         *first = d;
 }
 
-static bool compare_outputs(const bmx_call *before, const bmx_call *call, const bmx_call *repeated,
-                            difference *first) {
+static bool compare_outputs(task *t, const bmx_call *before, const bmx_call *call,
+                            const bmx_call *repeated, difference *first) {
     bounds limits;
-    const bool has_memory = make_bounds(before, &limits);
+    const bool has_memory = t->methods->make_bounds ? t->methods->make_bounds(t, before, &limits)
+                                                    : make_bounds(before, &limits);
     for (int slot = BMX_A; has_memory && slot <= BMX_C; slot++) {
         const bmx_operand *given = &call->operand[slot], *expected = &repeated->operand[slot];
         for (int64_t j = 0; writes_operand(call, slot) && j < given->cols; j++)
@@ -148,7 +157,7 @@ static bool compare_outputs(const bmx_call *before, const bmx_call *call, const 
                 const double complex ours = element_at(given, i, j),
                                      theirs = element_at(expected, i, j);
                 if (ours != theirs)
-                    compare(&limits, (difference){false, false, slot, i, j, ours, theirs, 0},
+                    compare(&limits, (difference){false, false, false, slot, i, j, ours, theirs, 0},
                             first);
             }
     }
@@ -170,9 +179,10 @@ static void compare_column(const bmx_call *before, const bounds *limits, const b
         const double complex b = element_at(&before->operand[BMX_C], i, j);
         const double complex expected =
             alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
-        compare(limits,
-                (difference){false, true, BMX_C, i, j, element_at(product, i, j), expected, 0},
-                first);
+        compare(
+            limits,
+            (difference){false, true, false, BMX_C, i, j, element_at(product, i, j), expected, 0},
+            first);
     }
 }
 
@@ -199,7 +209,7 @@ static bool compare_solutions(const verification *v, const bmx_call *before, con
     bmx_call checkers = multiply;
     checkers.operand[BMX_C] = repeated->operand[BMX_C];
     bool is_done = make_bounds(&multiply, &ours);
-    is_done = make_bounds(&checkers, &theirs) && is_done && run_on_checker(v, &product.call);
+    is_done = make_bounds(&checkers, &theirs) && is_done && repeat(v, &product.call) == REPEATED;
     const bmx_operand *x = &call->operand[BMX_C], *other = &repeated->operand[BMX_C];
     for (int64_t j = 0; is_done && j < x->cols; j++) {
         if (is_column_finite(x, j))
@@ -208,7 +218,7 @@ static bool compare_solutions(const verification *v, const bmx_call *before, con
             for (int64_t i = 0; i < x->rows; i++)
                 if (!is_finite(element_at(x, i, j)))
                     compare(&theirs,
-                            (difference){false, false, BMX_C, i, j, element_at(x, i, j),
+                            (difference){false, false, false, BMX_C, i, j, element_at(x, i, j),
                                          element_at(other, i, j), 0},
                             first);
     }
@@ -222,15 +232,23 @@ static void put_value(FILE *file, double complex value, bmx_type type) {
     fprintf(file, is_complex(type) ? "(%.17g, %.17g)" : "%.17g", creal(value), cimag(value));
 }
 
-static void report(const verification *v, const bmx_call *call, const device *ran_on,
-                   int64_t member, const difference *d) {
-    const bool is_mirrored_call = call->side == BMX_RIGHT;
+static void report(const verification *v, int64_t member, const difference *d) {
+    const bmx_call *call = &v->call;
+    const bmx_args *args = v->task->args;
+    const device *ran_on = v->task->where.device;
+    const bool is_mirrored_call = args->side == BMX_RIGHT;
     const bmx_type type = call->operand[d->slot].type;
+    const char *name = routine_name(args->routine, args->type);
+    if (d->is_structure) {
+        notice("verify: %s: the result has its elements in other places on %s than on %s", name,
+               ran_on->label, v->checker->label);
+        return;
+    }
     char text[MESSAGE_SIZE] = "";
     FILE *line = fmemopen(text, sizeof text, "w");
     if (!line)
         return;
-    put_arguments(line, call, " %s=", "");
+    put_arguments(line, args, " %s=", "");
     if (is_batch(call))
         fprintf(line, ": member %lld", (long long)member);
     fprintf(line, ": element (%lld, %lld) of %s is ", (long long)(is_mirrored_call ? d->j : d->i),
@@ -245,7 +263,7 @@ static void report(const verification *v, const bmx_call *call, const device *ra
     fprintf(line, " %s %s; they may differ by %.3Lg", d->is_residual ? "in alpha b, says" : "on",
             v->checker->label, d->allowed);
     fclose(line);
-    notice("verify: %s%s", routine_name(call->routine, call->type), text);
+    notice("verify: %s%s", name, text);
 }
 
 static bool judge(const verification *v, const bmx_call *before, const bmx_call *call,
@@ -254,22 +272,30 @@ static bool judge(const verification *v, const bmx_call *before, const bmx_call 
     call_copy repeated;
     if (!clone_outputs(before, &repeated))
         return false;
-    const bool is_judged = run_on_checker(v, &repeated.call) &&
-                           (solves ? compare_solutions(v, before, call, &repeated.call, first)
-                                   : compare_outputs(before, call, &repeated.call, first));
+    const repetition outcome = repeat(v, &repeated.call);
+    first->is_found = first->is_structure = outcome == REPEATED_WITH_OTHER_STRUCTURE;
+    const bool is_judged = outcome != REPEATED ? first->is_found
+                           : solves ? compare_solutions(v, before, call, &repeated.call, first)
+                                    : compare_outputs(v->task, before, call, &repeated.call, first);
     free_outputs(&repeated);
     return is_judged;
 }
 
-void verify_end(verification *v, const bmx_call *call, const device *ran_on) {
+void verify_end(verification *v, bool has_run) {
     ledger *book = the_ledger();
+    task *t = v->task;
     difference first = {.is_found = false};
-    bool is_judged = v->checker && ran_on && !is_same_device(v->checker, ran_on);
+    bool is_judged = v->checker && has_run && !is_same_device(v->checker, t->where.device);
+    bmx_call after;
+    is_judged = is_judged && t->methods->bring_home(t, &after);
+    /* A result that the call makes was not there before it. */
+    if (is_judged && !has_operand(&v->call, BMX_C))
+        v->call.operand[BMX_C] = v->before[0].call.operand[BMX_C] = after.operand[BMX_C];
     for (int64_t at = 0; is_judged && !first.is_found && at < v->members; at++) {
-        const bmx_call member = bmx_members(call, at, 1);
+        const bmx_call member = bmx_members(&v->call, at, 1);
         is_judged = judge(v, &v->before[at].call, &member, &first);
         if (first.is_found)
-            report(v, call, ran_on, at, &first);
+            report(v, at, &first);
     }
     book->compared += is_judged;
     book->skipped += !is_judged;

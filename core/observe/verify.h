@@ -2,7 +2,7 @@
 #ifndef OBSERVE_VERIFY_H
 #define OBSERVE_VERIFY_H
 
-#include "device/device.h"
+#include "dispatch/task.h"
 
 /* A call on copies of its outputs. */
 typedef struct {
@@ -11,18 +11,15 @@ typedef struct {
 } call_copy;
 
 typedef struct {
+    task *task;
     device *checker; /* NULL if this call is skipped */
+    bmx_call call;   /* on the host */
     int64_t members;
     call_copy *before; /* for each member of the batch */
 } verification;
 
-/* Whether this call is to be verified at all. If so, call the other two around it. */
-bool verify_wanted(void);
-
-/* The call is in view form on the host, with numbers for factors. */
-void verify_start(verification *v, const bmx_call *call, const device *runs_on,
-                  const bmx_family *family);
-/* `ran_on` is NULL if the call failed. */
-void verify_end(verification *v, const bmx_call *call, const device *ran_on);
+/* Once the task is routed. If this gives true, call the other once it has run. */
+bool verify_start(verification *v, task *t);
+void verify_end(verification *v, bool has_run);
 
 #endif

@@ -25,14 +25,10 @@ static uint64_t size_class(int64_t size) {
     return 2 * (uint64_t)doublings + (doublings > 0 && (size >> (doublings - 1) & 1));
 }
 
-static uint64_t key_of(const device *d, const bmx_call *call) {
-    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    const uint64_t parts[] = {(uintptr_t)d,        (uint64_t)BMX_VARIANT(call->routine, call->type),
-                              size_class(a->rows), size_class(a->cols),
-                              size_class(c->rows), size_class(c->cols)};
-    uint64_t key = 0;
-    for (int at = 0; at < COUNT_OF(parts); at++)
-        key = ((key ^ key >> 29) + parts[at]) * UINT64_C(0x9E3779B97F4A7C15);
+static uint64_t key_of(const device *d, const workload *load) {
+    uint64_t key = ((uintptr_t)d + (uint64_t)load->variant) * UINT64_C(0x9E3779B97F4A7C15);
+    for (int at = 0; at < COUNT_OF(load->sides); at++)
+        key = ((key ^ key >> 29) + size_class(load->sides[at])) * UINT64_C(0x9E3779B97F4A7C15);
     return key;
 }
 
@@ -51,13 +47,13 @@ static void store(uint64_t key, entry known) {
     atomic_store_explicit(&entries[key >> (64 - ENTRY_BITS)], word, memory_order_relaxed);
 }
 
-experience recall(const device *d, const bmx_call *call) {
-    const entry found = entry_for(key_of(d, call));
+experience recall(const device *d, const workload *load) {
+    const entry found = entry_for(key_of(d, load));
     return (experience){found.slowdown, found.samples, found.is_stale};
 }
 
-void remember(const device *d, const bmx_call *call, double slowdown) {
-    const uint64_t key = key_of(d, call);
+void remember(const device *d, const workload *load, double slowdown) {
+    const uint64_t key = key_of(d, load);
     entry known = entry_for(key);
     /* The first calls pay for allocations and cold caches, and any call may be interrupted. */
     if (known.samples == TRIAL_CALLS)
@@ -71,11 +67,11 @@ void remember(const device *d, const bmx_call *call, double slowdown) {
 }
 
 /* Without this, a busy moment during its one trial would keep a device out for good. */
-void pass_over(const device *d, const bmx_call *call, double ratio) {
+void pass_over(const device *d, const workload *load, double ratio) {
     if (ratio >= HOPELESS_RATIO)
         return;
     const double needed = fmax(FEWEST_PASSES, TRIAL_THRIFT * TRIAL_CALLS * (ratio - 1));
-    const uint64_t key = key_of(d, call);
+    const uint64_t key = key_of(d, load);
     entry known = entry_for(key);
     if (++known.passes >= needed)
         known = (entry){known.slowdown, known.tag, .is_stale = true};

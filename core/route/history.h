@@ -14,9 +14,9 @@ typedef struct {
     bool is_stale;   /* it has been passed over for so long that it is due another trial */
 } experience;
 
-experience recall(const device *d, const bmx_call *call);
-void remember(const device *d, const bmx_call *call, double slowdown);
+experience recall(const device *d, const workload *load);
+void remember(const device *d, const workload *load, double slowdown);
 /* The call went to another device, which seemed `ratio` times as fast. */
-void pass_over(const device *d, const bmx_call *call, double ratio);
+void pass_over(const device *d, const workload *load, double ratio);
 
 #endif

@@ -1,9 +1,7 @@
 #include "route/router.h"
 
 #include "device/plugins.h"
-#include "guest/caller.h"
 #include "route/history.h"
-#include "routine/call.h"
 
 #include <math.h>
 
@@ -15,19 +13,12 @@ static const double curiosity = 2.5;
 /* A near tie goes to the CPU: moving to and fro empties its caches, and sets two teams of threads
  * against each other. */
 static const double handicap = 1.1;
+/* Bytes per second, for bringing a Mat home from whichever device has it. */
+static const double typical_link = 25e9;
 static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
 
-typedef struct {
-    const bmx_call *call;
-    double flops, read, written;
-} workload;
-
-static workload workload_of(const bmx_call *call) {
-    return (workload){call, flops_of(call), bytes_read(call), bytes_written(call)};
-}
-
 static double arithmetic_seconds(const bmx_speed *speed, const workload *load) {
-    return fmax(load->flops / speed->flops[is_double(load->call->type)],
+    return fmax(load->flops / speed->flops[is_double(BMX_TYPE_OF(load->variant))],
                 (load->read + load->written) / speed->memory);
 }
 
@@ -42,7 +33,7 @@ static double round_trip_seconds(const bmx_speed *speed, const workload *load) {
 
 static double resident_seconds(const bmx_speed *speed, const workload *load, double missing) {
     const bool is_host = speed->link == 0;
-    const double link = is_host ? catalog[1].hoped_for.link : speed->link;
+    const double link = is_host ? typical_link : speed->link;
     return arithmetic_seconds(speed, load) + (is_host ? 0 : launch_seconds) +
            (missing > 0 ? wait_seconds + missing / link : 0);
 }
@@ -53,11 +44,11 @@ typedef struct {
     experience known;
 } offer;
 
-static offer offer_of(candidate *c, const workload *load, const residence *mats) {
-    const bmx_call *call = load->call;
+static offer offer_of(candidate *c, const workload *load) {
+    const residence *mats = load->mats;
     const device *d = c->device;
     const bmx_speed *speed = d ? &d->info.speed : &c->entry->hoped_for;
-    const experience known = d && !mats ? recall(d, call) : (experience){.slowdown = 1};
+    const experience known = d && !mats ? recall(d, load) : (experience){.slowdown = 1};
     offer o = {.candidate = c, .known = known};
     o.seconds = mats ? resident_seconds(speed, load, mats->missing_bytes(mats->context, d))
                      : round_trip_seconds(speed, load) * known.slowdown;
@@ -65,7 +56,7 @@ static offer offer_of(candidate *c, const workload *load, const residence *mats)
         o.seconds *= handicap;
     if (!d || !d->is_open)
         o.start_seconds += speed->start;
-    if (!d || !d->has_run[BMX_VARIANT(call->routine, call->type)])
+    if (!d || !d->has_run[load->variant])
         o.start_seconds += speed->first_use;
     return o;
 }
@@ -78,18 +69,19 @@ static void find_if_cheap(const selection *s, candidate *c) {
 }
 
 static bmx_status look_for_gpu(void *entry) {
-    return ((const catalog_entry *)entry)->may_have_gpu() ? BMX_OK : BMX_ERR_UNAVAILABLE;
+    return ((const bmx_catalog_entry *)entry)->may_have_gpu() ? BMX_OK : BMX_ERR_UNAVAILABLE;
 }
 
 /* Under "auto", a backend is not even loaded unless there is a GPU for it. */
 static bool lacks_gpu(const candidate *c) {
     enum { UNKNOWN, PRESENT, ABSENT };
-    static atomic_int states[CATALOG_SIZE];
+    static atomic_int states[BMX_MAX_CATALOG_ENTRIES];
     if (c->device || c->is_named || !c->entry->may_have_gpu)
         return false;
-    atomic_int *state = &states[c->entry - catalog];
+    atomic_int *state = &states[c->entry - bmx_catalog];
     if (*state == UNKNOWN)
-        *state = call_driver(look_for_gpu, (void *)c->entry, ONE_LAUNCH) == BMX_OK ? PRESENT : ABSENT;
+        *state =
+            call_driver(look_for_gpu, (void *)c->entry, ONE_LAUNCH) == BMX_OK ? PRESENT : ABSENT;
     return *state == ABSENT;
 }
 
@@ -99,26 +91,24 @@ static bool repeats_host(const candidate *c) {
     return d && d->info.is_cpu && !d->info.is_host;
 }
 
-static bool is_usable(const candidate *c, const bmx_call *call) {
+static bool is_usable(const candidate *c, const workload *load) {
     const device *d = c->device;
-    return c->status == BMX_OK && (!d || (!d->lost_because && device_supports(d, call) == BMX_OK));
+    return c->status == BMX_OK && (!d || (!d->lost_because && device_supports(d, load) == BMX_OK));
 }
 
-static int gather_offers(selection *s, const bmx_call *call, const residence *mats, offer *offers) {
-    const workload load = workload_of(call);
+static int gather_offers(selection *s, const workload *load, offer *offers) {
     int count = 0;
     bool has_host = false;
     for (candidate *c = s->candidates; c < s->candidates + s->count; c++) {
         find_if_cheap(s, c);
-        has_host |= is_host_candidate(c) && is_usable(c, call);
+        has_host |= is_host_candidate(c) && is_usable(c, load);
     }
-    /* A device always rounds to nearest. */
-    const bool needs_host = has_host && !rounds_to_nearest();
+    const bool needs_host = has_host && load->needs_host;
     for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
         if ((needs_host ? is_host_candidate(c)
                         : !(has_host && (repeats_host(c) || lacks_gpu(c)))) &&
-            is_usable(c, call))
-            offers[count++] = offer_of(c, &load, mats);
+            is_usable(c, load))
+            offers[count++] = offer_of(c, load);
     return count;
 }
 
@@ -161,22 +151,22 @@ static const offer *pick(const offer *offers, int count, const char **reason) {
     return best;
 }
 
-static void note_started(device *d, const bmx_call *call) {
-    atomic_bool *has_run = &d->has_run[BMX_VARIANT(call->routine, call->type)];
+static void note_started(device *d, const workload *load) {
+    atomic_bool *has_run = &d->has_run[load->variant];
     if (!*has_run)
         *has_run = true;
 }
 
-static bmx_status take_the_only(selection *s, const bmx_call *call, choice *chosen) {
+static bmx_status take_the_only(selection *s, const workload *load, choice *chosen) {
     TRY(selection_open_any(s, &chosen->device));
     chosen->reason = "named";
-    note_started(chosen->device, call);
-    return device_supports(chosen->device, call);
+    note_started(chosen->device, load);
+    return device_supports(chosen->device, load);
 }
 
-bmx_status route(selection *s, const bmx_call *call, const residence *mats, choice *chosen) {
+bmx_status route(selection *s, const workload *load, choice *chosen) {
     offer offers[MOST_CANDIDATES];
-    for (int count; s->count > 1 && (count = gather_offers(s, call, mats, offers)) > 0;) {
+    for (int count; s->count > 1 && (count = gather_offers(s, load, offers)) > 0;) {
         const offer *best = pick(offers, count, &chosen->reason);
         candidate *c = best->candidate;
         /* Once found, a device is judged again by its own figures. */
@@ -184,19 +174,29 @@ bmx_status route(selection *s, const bmx_call *call, const residence *mats, choi
             candidate_find(s, c);
         } else if (candidate_open(s, c) == BMX_OK) {
             chosen->device = c->device;
-            note_started(c->device, call);
+            note_started(c->device, load);
             if (best->start_seconds > 0)
                 c->missed_seconds = 0;
-            for (const offer *o = offers; !mats && o < offers + count; o++)
+            for (const offer *o = offers; !load->mats && o < offers + count; o++)
                 if (o != best && o->candidate->device && o->start_seconds == 0)
-                    pass_over(o->candidate->device, call, o->seconds / best->seconds);
+                    pass_over(o->candidate->device, load, o->seconds / best->seconds);
             return BMX_OK;
         }
     }
-    return take_the_only(s, call, chosen);
+    return take_the_only(s, load, chosen);
 }
 
-void route_learn(const device *d, const bmx_call *call, double seconds) {
-    const workload load = workload_of(call);
-    remember(d, call, seconds / round_trip_seconds(&d->info.speed, &load));
+bmx_status route_to_host(selection *s, const char *reason, choice *chosen) {
+    candidate *c = s->candidates;
+    while (c < s->candidates + s->count &&
+           !(is_host_candidate(c) && candidate_open(s, c) == BMX_OK))
+        c++;
+    c = c < s->candidates + s->count ? c : &s->default_host;
+    TRY(candidate_open(s, c));
+    *chosen = (choice){c->device, reason};
+    return BMX_OK;
+}
+
+void route_learn(const device *d, const workload *load, double seconds) {
+    remember(d, load, seconds / round_trip_seconds(&d->info.speed, load));
 }

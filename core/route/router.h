@@ -4,21 +4,16 @@
 
 #include "route/selection.h"
 
-/* For operands in Mats: the bytes that a device lacks. `d` is NULL for one not yet found. */
-typedef struct {
-    double (*missing_bytes)(const void *context, const device *d);
-    const void *context;
-} residence;
-
 typedef struct {
     device *device; /* open */
     const char *reason;
 } choice;
 
-/* `mats` is NULL for a call on host arrays. */
-bmx_status route(selection *s, const bmx_call *call, const residence *mats, choice *chosen);
+bmx_status route(selection *s, const workload *load, choice *chosen);
+/* To a CPU library that the list names, or else to the default one. */
+bmx_status route_to_host(selection *s, const char *reason, choice *chosen);
 
 /* Reports how long a call on host arrays took. */
-void route_learn(const device *d, const bmx_call *call, double seconds);
+void route_learn(const device *d, const workload *load, double seconds);
 
 #endif

@@ -10,10 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const bmx_family plain_family = {"", "", .integer_size = 4};
-
 static bmx_status add_candidate(selection *s, const char *name, const char *qualifier,
-                                const catalog_entry *entry, bool is_named) {
+                                const bmx_catalog_entry *entry, bool is_named) {
     if (s->count == MOST_CANDIDATES)
         return fail(BMX_ERR_ARGUMENT, "the list has more than %d backends", MOST_CANDIDATES);
     candidate *c = memset(&s->candidates[s->count++], 0, sizeof *c);
@@ -25,14 +23,14 @@ static bmx_status add_candidate(selection *s, const char *name, const char *qual
 }
 
 static bmx_status add_all(selection *s) {
-    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
+    for (const bmx_catalog_entry *entry = bmx_catalog; entry->name; entry++)
         TRY(add_candidate(s, entry->name, NULL, entry, false));
     return BMX_OK;
 }
 
 static bmx_status refuse_name(const char *given) {
     char valid[256] = "auto";
-    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
+    for (const bmx_catalog_entry *entry = bmx_catalog; entry->name; entry++)
         snprintf(valid + strlen(valid), sizeof valid - strlen(valid), ", %s (or %s)", entry->name,
                  entry->alias);
     return fail(BMX_ERR_ARGUMENT, "no backend is called \"%.100s\"; the names are %s", given,
@@ -51,15 +49,17 @@ static bmx_status add_item(selection *s, char *item) {
         return BMX_OK;
     if (strcmp(name, "auto") == 0 && !qualifier)
         return add_all(s);
-    for (const catalog_entry *entry = catalog; entry < catalog + CATALOG_SIZE; entry++)
-        if (strcmp(name, entry->name) == 0 || strcmp(name, entry->alias) == 0)
-            return add_candidate(s, entry->name, qualifier, entry, true);
+    const bmx_catalog_entry *entry = catalog_entry_called(name);
+    if (entry)
+        return add_candidate(s, entry->name, qualifier, entry, true);
     return plugin_exists(name) ? add_candidate(s, name, qualifier, NULL, true) : refuse_name(given);
 }
 
 bmx_status selection_parse(const char *text, const bmx_family *family, selection *s) {
     s->family = family;
     s->count = 0;
+    s->default_host = (candidate){.entry = catalog_entry_called(host_backend_name())};
+    snprintf(s->default_host.backend, NAME_SIZE, "%s", host_backend_name());
     char *copy = strdup(text ? text : ""), *rest = copy;
     bmx_status status = copy ? BMX_OK : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
     while (status == BMX_OK && rest)
@@ -74,15 +74,6 @@ void selection_free(selection *s) {
 }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void hold_selections(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void release_selections(bool is_child) {
-    (void)is_child;
-    pthread_mutex_unlock(&lock);
-}
 
 static void note_problem(candidate *c, bmx_status status) {
     const bool lacks_software = status == BMX_ERR_UNAVAILABLE && c->entry && !c->device &&
@@ -114,7 +105,7 @@ static bool must_look(const candidate *c) {
 __attribute__((noinline)) static void look_alone(const selection *s, candidate *c) {
     sigset_t mask;
     defer_signals(&mask);
-    on_fork(FORK_SELECTIONS, hold_selections, release_selections);
+    on_fork(FORK_SELECTIONS, &lock, NULL, NULL);
     pthread_mutex_lock(&lock);
     if (must_look(c))
         look_for(s, c);

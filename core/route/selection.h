@@ -2,7 +2,7 @@
 #ifndef ROUTE_SELECTION_H
 #define ROUTE_SELECTION_H
 
-#include "catalog.h"
+#include "device/catalog.h"
 #include "device/device.h"
 
 enum { MOST_CANDIDATES = 16 };
@@ -11,8 +11,8 @@ enum { MOST_CANDIDATES = 16 };
 typedef struct {
     char backend[NAME_SIZE];
     char *qualifier;
-    const catalog_entry *entry; /* NULL for a plugin from elsewhere */
-    bool is_named;              /* rather than part of "auto" */
+    const bmx_catalog_entry *entry; /* NULL for a plugin from elsewhere */
+    bool is_named;                  /* rather than part of "auto" */
     device *_Atomic device;
     _Atomic bmx_status status; /* not BMX_OK once it is known not to work */
     char problem[MESSAGE_SIZE];
@@ -24,16 +24,15 @@ typedef struct {
     const bmx_family *family;
     int count;
     candidate candidates[MOST_CANDIDATES];
+    candidate default_host; /* for a fallback */
 } selection;
-
-extern const bmx_family plain_family;
 
 /* `text` is as BLASMUX_BACKEND, or NULL. Free the selection whatever the status. */
 bmx_status selection_parse(const char *text, const bmx_family *family, selection *s);
 void selection_free(selection *s);
 
 static inline bool is_host_candidate(const candidate *c) {
-    return c->entry == &catalog[0];
+    return c->entry && c->entry->is_host;
 }
 
 /* These remember a failure, and name the candidate in its message. */

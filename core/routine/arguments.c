@@ -14,47 +14,60 @@ bool takes_argument(const routine_row *row, argument wanted) {
     return *arg == wanted;
 }
 
+const argument_row argument_table[] = {[ARG_END] = {"layout", NO_ARGUMENT, 0},
+                                       [ARG_SIDE] = {"side", FLAG_ARGUMENT, 0},
+                                       [ARG_UPLO] = {"uplo", FLAG_ARGUMENT, 0},
+                                       [ARG_TRANSA] = {"transa", FLAG_ARGUMENT, 0},
+                                       [ARG_TRANSB] = {"transb", FLAG_ARGUMENT, 0},
+                                       [ARG_DIAG] = {"diag", FLAG_ARGUMENT, 0},
+                                       [ARG_M] = {"m", SIZE_ARGUMENT, 0},
+                                       [ARG_N] = {"n", SIZE_ARGUMENT, 0},
+                                       [ARG_K] = {"k", SIZE_ARGUMENT, 0},
+                                       [ARG_KL] = {"kl", SIZE_ARGUMENT, 0},
+                                       [ARG_KU] = {"ku", SIZE_ARGUMENT, 0},
+                                       [ARG_BATCH] = {"batch", SIZE_ARGUMENT, 0},
+                                       [ARG_ALPHA] = {"alpha", FACTOR_ARGUMENT, BMX_ALPHA},
+                                       [ARG_BETA] = {"beta", FACTOR_ARGUMENT, BMX_BETA},
+                                       [ARG_A] = {"a", ARRAY_ARGUMENT, BMX_A},
+                                       [ARG_B] = {"b", ARRAY_ARGUMENT, BMX_B},
+                                       [ARG_C] = {"c", ARRAY_ARGUMENT, BMX_C},
+                                       [ARG_LDA] = {NULL, STRIDE_ARGUMENT, BMX_A},
+                                       [ARG_LDB] = {NULL, STRIDE_ARGUMENT, BMX_B},
+                                       [ARG_LDC] = {NULL, STRIDE_ARGUMENT, BMX_C}};
+
 const char *argument_name(const routine_row *row, argument which) {
-    static const char *const names[] = {"",      "side", "uplo", "transa", "transb", "diag",
-                                        "m",     "n",    "k",    "kl",     "ku",     "batch",
-                                        "alpha", "beta", "a",    "b",      "c"};
-    return which >= ARG_LDA ? row->operand[which - ARG_LDA].ld_name : names[which];
+    const argument_row *a = &argument_table[which];
+    return a->name ? a->name : row->operand[a->slot].ld_name;
 }
 
-int64_t argument_value(const bmx_call *call, argument which) {
-    const int64_t values[] = {0,
-                              call->side,
-                              call->uplo,
-                              call->transa,
-                              call->transb,
-                              call->diag,
-                              call->m,
-                              call->n,
-                              call->k,
-                              call->kl,
-                              call->ku,
-                              most(1, call->operand[BMX_C].batch_count)};
-    if (which >= ARG_LDA)
-        return call->operand[which - ARG_LDA].ld;
-    return which <= ARG_BATCH ? values[which] : 0;
+int64_t argument_value(const bmx_args *args, argument which) {
+    const int64_t values[COUNT_OF(argument_table)] = {
+        [ARG_END] = args->layout,    [ARG_SIDE] = args->side,
+        [ARG_UPLO] = args->uplo,     [ARG_TRANSA] = args->transa,
+        [ARG_TRANSB] = args->transb, [ARG_DIAG] = args->diag,
+        [ARG_M] = args->m,           [ARG_N] = args->n,
+        [ARG_K] = args->k,           [ARG_KL] = args->kl,
+        [ARG_KU] = args->ku,         [ARG_BATCH] = most(1, args->operand[BMX_C].batch_count)};
+    const argument_row *a = &argument_table[which];
+    return a->kind == STRIDE_ARGUMENT ? args->operand[a->slot].ld : values[which];
 }
 
-int64_t size_value(const bmx_call *call, size_name name) {
+int64_t size_value(const bmx_args *args, size_name name) {
     switch (name) {
     case SIZE_FIVE:
         return 5;
     case SIZE_M:
-        return call->m;
+        return args->m;
     case SIZE_N:
-        return call->n;
+        return args->n;
     case SIZE_K:
-        return call->k;
+        return args->k;
     case SIZE_SIDE:
-        return call->side == BMX_LEFT ? call->m : call->n;
+        return args->side == BMX_LEFT ? args->m : args->n;
     case SIZE_OUT:
-        return transposes(call->transa) ? call->n : call->m;
+        return transposes(args->transa) ? args->n : args->m;
     case SIZE_IN:
-        return transposes(call->transa) ? call->m : call->n;
+        return transposes(args->transa) ? args->m : args->n;
     default:
         return 1;
     }
@@ -68,42 +81,42 @@ bmx_type result_type(const operand_row *result, bmx_type type) {
     return types[result->result];
 }
 
-int64_t least_ld(const bmx_call *call, int slot) {
-    const routine_row *row = &routine_table[call->routine];
+int64_t least_ld(const bmx_args *args, int slot) {
+    const routine_row *row = &routine_table[args->routine];
     const operand_row *matrix = &row->operand[slot];
     if (matrix->scheme == STORED_BAND) {
-        const int64_t kl = least(call->kl, BMX_WHOLE), ku = least(call->ku, BMX_WHOLE);
-        return 1 + (takes_argument(row, ARG_KL) ? kl + ku : least(call->k, BMX_WHOLE));
+        const int64_t kl = least(args->kl, BMX_WHOLE), ku = least(args->ku, BMX_WHOLE);
+        return 1 + (takes_argument(row, ARG_KL) ? kl + ku : least(args->k, BMX_WHOLE));
     }
-    const bool transposed = matrix->trans && transposes(argument_value(call, matrix->trans));
-    const bool by_rows = transposed != (call->layout == BMX_ROW_MAJOR);
-    return most(1, size_value(call, by_rows ? matrix->cols : matrix->rows));
+    const bool transposed = matrix->trans && transposes(argument_value(args, matrix->trans));
+    const bool by_rows = transposed != (args->layout == BMX_ROW_MAJOR);
+    return most(1, size_value(args, by_rows ? matrix->cols : matrix->rows));
 }
 
-static bool is_valid_trans(const bmx_call *call, int64_t trans) {
-    const bmx_structure updated = routine_table[call->routine].operand[BMX_C].structure;
+static bool is_valid_trans(const bmx_args *args, int64_t trans) {
+    const bmx_structure updated = routine_table[args->routine].operand[BMX_C].structure;
     if (trans == BMX_TRANS)
         return updated != BMX_HERMITIAN;
     if (trans == BMX_CONJ_TRANS)
-        return updated != BMX_SYMMETRIC || !is_complex(call->type);
+        return updated != BMX_SYMMETRIC || !is_complex(args->type);
     if (trans == BMX_CONJ_NO_TRANS)
-        return (updated != BMX_SYMMETRIC && updated != BMX_HERMITIAN) || !is_complex(call->type);
+        return (updated != BMX_SYMMETRIC && updated != BMX_HERMITIAN) || !is_complex(args->type);
     return trans == BMX_NO_TRANS;
 }
 
 /* Programs pass 0 for an empty matrix, and OpenBLAS's level 3 takes it. */
-static bool is_valid_ld(const bmx_call *call, int slot, int64_t ld) {
-    const routine_row *row = &routine_table[call->routine];
+static bool is_valid_ld(const bmx_args *args, int slot, int64_t ld) {
+    const routine_row *row = &routine_table[args->routine];
     const operand_row *shape = &row->operand[slot];
     if (shape->kind == KIND_VECTOR)
         return ld != 0;
-    return ld >= least_ld(call, slot) ||
+    return ld >= least_ld(args, slot) ||
            (ld == 0 && row->form == FORM_MATRIX &&
-            (size_value(call, shape->rows) == 0 || size_value(call, shape->cols) == 0));
+            (size_value(args, shape->rows) == 0 || size_value(args, shape->cols) == 0));
 }
 
-static bool is_valid(const bmx_call *call, argument which) {
-    const int64_t value = argument_value(call, which);
+static bool is_valid(const bmx_args *args, argument which) {
+    const int64_t value = argument_value(args, which);
     switch (which) {
     case ARG_SIDE:
         return value == BMX_LEFT || value == BMX_RIGHT;
@@ -113,21 +126,21 @@ static bool is_valid(const bmx_call *call, argument which) {
         return value == BMX_NON_UNIT || value == BMX_UNIT;
     case ARG_TRANSA:
     case ARG_TRANSB:
-        return is_valid_trans(call, value);
+        return is_valid_trans(args, value);
     case ARG_LDA:
     case ARG_LDB:
     case ARG_LDC:
-        return is_valid_ld(call, (int)which - ARG_LDA, value);
+        return is_valid_ld(args, argument_table[which].slot, value);
     default:
         return value >= 0;
     }
 }
 
-int first_invalid(const bmx_call *call) {
-    const routine_row *row = &routine_table[call->routine];
+int first_invalid(const bmx_args *args) {
+    const routine_row *row = &routine_table[args->routine];
     /* Level 1 has no invalid arguments. */
     for (int at = 0; row->form != FORM_VECTOR && row->args[at] != ARG_END; at++)
-        if (!is_valid(call, row->args[at]))
+        if (!is_valid(args, row->args[at]))
             return at + 1;
     return 0;
 }

@@ -2,19 +2,6 @@
 
 #include <math.h>
 
-bool reads_operand(const bmx_call *call, int slot) {
-    if (!has_operand(call, slot))
-        return false;
-    if (slot != BMX_C)
-        return true;
-    const bmx_operation op = call->operation;
-    if (op == BMX_OP_COPY || op == BMX_OP_DIVIDE || op == BMX_OP_FILL ||
-        op == BMX_OP_MAKE_REFLECTOR || is_reduction(call))
-        return false;
-    const bool has_beta = op == BMX_OP_UPDATE || (is_product(call) && !is_triangular(call));
-    return !has_beta || !factor_is(call, BMX_BETA, 0);
-}
-
 void transpose_call(bmx_call *call) {
     bmx_operand *const a = &call->operand[BMX_A], *const b = &call->operand[BMX_B];
     for (int slot = BMX_A; slot <= BMX_C; slot++)
@@ -47,7 +34,7 @@ void conjugate_call(bmx_call *call) {
 
 bmx_call copy_call(bmx_operand from, bmx_operand to) {
     const bmx_type precision = real_type(is_double(to.type) ? to.type : from.type);
-    return (bmx_call){.routine = BMX_COPY,
+    return (bmx_call){.routine = BMX_LACPY,
                       .operation = BMX_OP_COPY,
                       .type = is_complex(to.type) ? complex_type(precision) : precision,
                       .operand = {[BMX_A] = from, [BMX_C] = to}};
@@ -88,9 +75,9 @@ int settle(const bmx_call *call, bmx_call steps[2]) {
     if (!is_reduction(call) && is_empty(&call->operand[BMX_C]))
         return 0;
     const bool adds_nothing = factor_is(call, BMX_ALPHA, 0);
-    if (adds_nothing && (call->operation == BMX_OP_AXPY || call->operation == BMX_OP_REFLECT))
+    if (adds_nothing && operation_traits(call)->skips_zero_alpha)
         return 0;
-    if (!is_product(call) && !(adds_nothing && call->operation == BMX_OP_UPDATE)) {
+    if (!is_product(call) && !(adds_nothing && operation_traits(call)->has_beta)) {
         steps[0] = *call;
         return 1;
     }

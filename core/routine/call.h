@@ -1,5 +1,4 @@
-/* Calls in view form, where `operation` and the operands' views say what to compute. `routine`
- * then only says which level of BLAS suits the call. */
+/* Calls on views. What an operation is stands in its row of generator/operations.py. */
 #ifndef ROUTINE_CALL_H
 #define ROUTINE_CALL_H
 
@@ -21,12 +20,10 @@ static inline bool has_resident_factor(const bmx_call *call) {
     return has_operand(call, BMX_ALPHA) || has_operand(call, BMX_BETA);
 }
 
+/* Whether its result is one number. */
 static inline bool is_reduction(const bmx_call *call) {
-    return call->operation >= BMX_OP_DOT && call->operation <= BMX_OP_NORM_INF;
-}
-
-static inline bool is_matrix_norm(const bmx_call *call) {
-    return call->operation >= BMX_OP_NORM_MAX && call->operation <= BMX_OP_NORM_INF;
+    const int kind = operation_traits(call)->kind;
+    return kind == BMX_REDUCTION || kind == BMX_MATRIX_NORM;
 }
 
 static inline bool is_batch(const bmx_call *call) {
@@ -38,22 +35,24 @@ static inline bool has_half_operand(const bmx_call *call) {
 }
 
 static inline bool is_triangular(const bmx_call *call) {
-    return call->operation == BMX_OP_TRI_MULTIPLY || call->operation == BMX_OP_TRI_SOLVE;
+    return operation_traits(call)->triangular;
 }
 
 static inline bool is_rank_update(const bmx_call *call) {
-    return call->operation == BMX_OP_RANK_K || call->operation == BMX_OP_RANK_2K;
+    return operation_traits(call)->rank_update;
 }
 
 /* Whether the call multiplies matrices or vectors, or solves with one. */
 static inline bool is_product(const bmx_call *call) {
-    return call->operation >= BMX_OP_MULTIPLY;
+    return operation_traits(call)->kind == BMX_PRODUCT;
 }
 
 /* If not, its operands must fit the device. Partial sums of half precision would be rounded more
  * than once. */
 static inline bool can_be_cut(const bmx_call *call) {
-    return is_product(call) ? !has_half_operand(call) : call->operation < BMX_OP_NORM_MAX;
+    const int kind = operation_traits(call)->kind;
+    return kind == BMX_PRODUCT ? !has_half_operand(call)
+                               : kind == BMX_ELEMENTWISE || kind == BMX_REDUCTION;
 }
 
 /* `slot` is BMX_ALPHA or BMX_BETA. A factor that lives in an operand equals no number. */
@@ -62,12 +61,24 @@ static inline bool factor_is(const bmx_call *call, int slot, double value) {
     return !has_operand(call, slot) && !factor->invert && factor->re == value && factor->im == 0;
 }
 
-bool reads_operand(const bmx_call *call, int slot);
+static inline bool reads_operand(const bmx_call *call, int slot) {
+    const bmx_operation_traits *traits = operation_traits(call);
+    return has_operand(call, slot) &&
+           (slot != BMX_C ||
+            (traits->reads_c && !(traits->has_beta && factor_is(call, BMX_BETA, 0))));
+}
 
 static inline bool writes_operand(const bmx_call *call, int slot) {
-    const bmx_operation op = call->operation;
-    return slot == BMX_C || (op == BMX_OP_MAKE_REFLECTOR && slot < BMX_C) ||
-           (slot == BMX_B && (op == BMX_OP_SWAP || op == BMX_OP_ROT || op == BMX_OP_ROTM));
+    return operation_traits(call)->writes[slot];
+}
+
+/* The start of the arguments that say the same as the call. */
+static inline bmx_args args_of(const bmx_call *call) {
+    return (bmx_args){call->routine, call->type, .alpha = call->alpha, .beta = call->beta};
+}
+
+static inline bmx_argument argument_of(const bmx_operand *a, int64_t ld) {
+    return (bmx_argument){a->buffer, a->offset, ld, a->batch_count, a->batch_stride, a->type};
 }
 
 /* The same computation on the transposes, or the conjugates, of everything. Only a general

@@ -1,53 +1,53 @@
 /* From BLAS's arguments to views, and from views back to a row of the table. */
 #include "routine/call.h"
 
-static bmx_operand vector_view(const bmx_call *call, int slot) {
-    const routine_row *row = &routine_table[call->routine];
+static bmx_operand vector_view(const bmx_args *args, int slot) {
+    const routine_row *row = &routine_table[args->routine];
     const operand_row *shape = &row->operand[slot];
-    const bmx_operand *given = &call->operand[slot];
+    const bmx_argument *given = &args->operand[slot];
     const bool is_row = shape->cols != SIZE_ONE;
-    const int64_t length = most(0, size_value(call, is_row ? shape->cols : shape->rows));
-    bmx_operand x = dense_operand(given->buffer, call->type, length, 1, 0);
+    const int64_t length = most(0, size_value(args, is_row ? shape->cols : shape->rows));
+    bmx_operand x = dense_operand(given->buffer, args->type, length, 1, 0);
     x.row_stride = shape->rows == SIZE_FIVE ? 1 : given->ld;
     x.offset = given->offset + (x.row_stride < 0 && length > 0 ? (1 - length) * x.row_stride : 0);
     return is_row ? transposed(x) : x;
 }
 
-static bmx_operand matrix_view(const bmx_call *call, int slot) {
-    const operand_row *shape = &routine_table[call->routine].operand[slot];
-    const bmx_operand *given = &call->operand[slot];
-    const int64_t trans = shape->trans ? argument_value(call, shape->trans) : BMX_NO_TRANS;
-    const int64_t rows = size_value(call, shape->rows), cols = size_value(call, shape->cols);
+static bmx_operand matrix_view(const bmx_args *args, int slot) {
+    const operand_row *shape = &routine_table[args->routine].operand[slot];
+    const bmx_argument *given = &args->operand[slot];
+    const int64_t trans = shape->trans ? argument_value(args, shape->trans) : BMX_NO_TRANS;
+    const int64_t rows = size_value(args, shape->rows), cols = size_value(args, shape->cols);
     /* Start from the matrix as it lies in memory, by columns. */
-    const bool by_rows = call->layout == BMX_ROW_MAJOR;
+    const bool by_rows = args->layout == BMX_ROW_MAJOR;
     const bool flipped = by_rows != transposes(trans);
-    const bmx_uplo uplo = (call->uplo == BMX_UPPER) != by_rows ? BMX_UPPER : BMX_LOWER;
-    bmx_operand a = dense_operand(given->buffer, call->type, flipped ? cols : rows,
+    const bmx_uplo uplo = (args->uplo == BMX_UPPER) != by_rows ? BMX_UPPER : BMX_LOWER;
+    bmx_operand a = dense_operand(given->buffer, args->type, flipped ? cols : rows,
                                   flipped ? rows : cols, given->ld);
     a.offset = given->offset;
     if (shape->scheme == STORED_PACKED)
         a = packed(a, uplo);
     else if (shape->scheme == STORED_BAND && shape->structure == BMX_GENERAL)
-        a = banded(a, by_rows ? call->ku : call->kl, by_rows ? call->kl : call->ku, given->ld);
+        a = banded(a, by_rows ? args->ku : args->kl, by_rows ? args->kl : args->ku, given->ld);
     else if (shape->scheme == STORED_BAND)
-        a = banded(a, uplo == BMX_LOWER ? call->k : 0, uplo == BMX_UPPER ? call->k : 0, given->ld);
-    a = structured(a, shape->structure, uplo, call->diag);
+        a = banded(a, uplo == BMX_LOWER ? args->k : 0, uplo == BMX_UPPER ? args->k : 0, given->ld);
+    a = structured(a, shape->structure, uplo, args->diag);
     if (flipped)
         a = transposed(a);
     return trans == BMX_CONJ_TRANS || trans == BMX_CONJ_NO_TRANS ? conjugated(a) : a;
 }
 
-static bmx_operand view_of(const bmx_call *call, int slot) {
-    const operand_row *shape = &routine_table[call->routine].operand[slot];
+static bmx_operand view_of(const bmx_args *args, int slot) {
+    const operand_row *shape = &routine_table[args->routine].operand[slot];
     switch (shape->kind) {
     case KIND_VECTOR:
-        return shape->conjugate ? conjugated(vector_view(call, slot)) : vector_view(call, slot);
+        return shape->conjugate ? conjugated(vector_view(args, slot)) : vector_view(args, slot);
     case KIND_MATRIX:
-        return matrix_view(call, slot);
+        return matrix_view(args, slot);
     case KIND_RESULT: {
         bmx_operand result =
-            dense_operand(call->operand[slot].buffer, result_type(shape, call->type), 1, 1, 1);
-        result.offset = call->operand[slot].offset;
+            dense_operand(args->operand[slot].buffer, result_type(shape, args->type), 1, 1, 1);
+        result.offset = args->operand[slot].offset;
         return result;
     }
     default:
@@ -55,23 +55,20 @@ static bmx_operand view_of(const bmx_call *call, int slot) {
     }
 }
 
-void describe(bmx_call *call) {
-    const routine_row *row = &routine_table[call->routine];
-    call->operation = row->operation;
-    call->alpha.is_real = row->real_alpha;
-    call->beta.is_real = row->real_beta;
+bmx_call describe(const bmx_args *args) {
+    const routine_row *row = &routine_table[args->routine];
+    bmx_call call = {args->routine, row->operation, args->type, .alpha = args->alpha,
+                     .beta = args->beta};
+    call.alpha.is_real = row->real_alpha;
+    call.beta.is_real = row->real_beta;
     if (row->form == FORM_OUTER)
-        call->beta = ONE;
-    if (row->form == FORM_MATVEC && is_triangular(call))
-        call->alpha = ONE;
-    for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        const int64_t ld = call->operand[slot].ld;
-        bmx_operand view = view_of(call, slot);
-        if (call->side == BMX_RIGHT)
-            view = transposed(view);
-        view.ld = ld;
-        call->operand[slot] = view;
-    }
+        call.beta = ONE;
+    if (row->form == FORM_MATVEC && is_triangular(&call))
+        call.alpha = ONE;
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        call.operand[slot] =
+            args->side == BMX_RIGHT ? transposed(view_of(args, slot)) : view_of(args, slot);
+    return call;
 }
 
 static storage_scheme scheme_of(const bmx_operand *a) {

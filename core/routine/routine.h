@@ -2,7 +2,7 @@
 #ifndef ROUTINE_ROUTINE_H
 #define ROUTINE_ROUTINE_H
 
-#include <blasmux/backend.h>
+#include "routine/workload.h"
 
 /* A helper works on whole matrices, but is no product. */
 typedef enum {
@@ -36,6 +36,23 @@ typedef enum {
     ARG_LDB,
     ARG_LDC
 } argument;
+
+typedef enum {
+    NO_ARGUMENT,
+    FLAG_ARGUMENT,
+    SIZE_ARGUMENT,
+    FACTOR_ARGUMENT,
+    ARRAY_ARGUMENT,
+    STRIDE_ARGUMENT
+} argument_kind;
+
+typedef struct {
+    const char *name; /* NULL for a stride, which its routine names */
+    argument_kind kind;
+    int slot; /* of a factor, an array or a stride */
+} argument_row;
+
+extern const argument_row argument_table[];
 
 typedef enum { KIND_NONE, KIND_VECTOR, KIND_MATRIX, KIND_RESULT } operand_kind;
 typedef enum { STORED_DENSE, STORED_BAND, STORED_PACKED } storage_scheme;
@@ -90,26 +107,20 @@ static inline bool transposes(int64_t trans) {
 bool takes_argument(const routine_row *row, argument wanted);
 const char *argument_name(const routine_row *row, argument which);
 /* Of a flag, size, leading dimension or increment. */
-int64_t argument_value(const bmx_call *call, argument which);
-int64_t size_value(const bmx_call *call, size_name name);
+int64_t argument_value(const bmx_args *args, argument which);
+int64_t size_value(const bmx_args *args, size_name name);
 bmx_type result_type(const operand_row *result, bmx_type type);
 
 /* The smallest valid leading dimension of a matrix operand. */
-int64_t least_ld(const bmx_call *call, int slot);
+int64_t least_ld(const bmx_args *args, int slot);
 
 /* The position in Fortran's list, from 1, of the first invalid argument; 0 if there is none. */
-int first_invalid(const bmx_call *call);
+int first_invalid(const bmx_args *args);
 
-/* Fills in the operation and the operands' views from valid BLAS arguments. */
-void describe(bmx_call *call);
+/* The call on views that valid arguments stand for. */
+bmx_call describe(const bmx_args *args);
 
-/* The row whose operation and operands match the views; BMX_STRIDED if none does. */
+/* The row whose operation and operands match the views; BMX_NO_ROUTINE if none does. */
 bmx_routine matching_routine(const bmx_call *call, routine_form form);
-
-/* Multiplications and additions, a complex one counting 6 and 2. */
-double flops_of(const bmx_call *call);
-/* Of the elements that a call reads, and of those that it writes. */
-double bytes_read(const bmx_call *call);
-double bytes_written(const bmx_call *call);
 
 #endif

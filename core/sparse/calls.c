@@ -11,12 +11,12 @@ static bmx_csr_parts start_with(request *r, const char *function, bmx_ctx *ctx, 
     require(r, trans >= BMX_NO_TRANS && trans <= BMX_CONJ_TRANS,
             "trans is %d, not BMX_NO_TRANS, BMX_TRANS or BMX_CONJ_TRANS", trans);
     take_mat(r, BMX_A, "a's values", &p.values, AS_VECTOR);
-    r->call.transa = trans;
-    r->call.m = p.rows;
-    r->call.n = p.cols;
+    r->args.transa = trans;
+    r->args.m = p.rows;
+    r->args.n = p.cols;
     if (trans != BMX_NO_TRANS) {
-        p.rows = r->call.n;
-        p.cols = r->call.m;
+        p.rows = r->args.n;
+        p.cols = r->args.m;
     }
     return p;
 }
@@ -35,9 +35,9 @@ static bmx_status product(const char *function, bmx_ctx *ctx, bmx_routine routin
     take_factor(&r, BMX_ALPHA, "alpha", &factors[0], false);
     take_factor(&r, BMX_BETA, "beta", &factors[1], false);
     if (!are_vectors) {
-        r.call.m = p.rows;
-        r.call.n = width;
-        r.call.k = p.cols;
+        r.args.m = p.rows;
+        r.args.n = width;
+        r.args.k = p.cols;
     }
     return blame(function, submit_sparse(&r, a, NULL, NULL, multiply_dense));
 }
@@ -72,8 +72,8 @@ bmx_status bmx_spgemm(bmx_ctx *ctx, const bmx_csr *a, const bmx_csr *b, bmx_csr 
     require(&r, p.cols == right.rows,
             "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
             (long long)p.rows, (long long)p.cols, (long long)right.rows, (long long)right.cols);
-    r.call.k = p.cols;
-    r.call.n = p.cols = right.cols;
+    r.args.k = p.cols;
+    r.args.n = p.cols = right.cols;
     p.offsets.type = right.offsets.type == BMX_I64 ? BMX_I64 : p.offsets.type;
     return submit_making(&r, a, b, p, multiply_sparse, made);
 }
@@ -105,8 +105,8 @@ bmx_status bmx_csr_from_dense(bmx_ctx *ctx, bmx_mat dense, bmx_type index_type, 
     take_mat(&r, BMX_B, "dense", &dense, AS_GENERAL);
     require(&r, is_index(index_type), "index_type is %d, not BMX_I32 or BMX_I64", index_type);
     like.offsets.type = (uint8_t)index_type;
-    r.call.m = dense.rows;
-    r.call.n = dense.cols;
+    r.args.m = dense.rows;
+    r.args.n = dense.cols;
     return submit_making(&r, NULL, NULL, like, gather_nonzeros, made);
 }
 

@@ -48,8 +48,4 @@ static inline int64_t index_at(const bmx_operand *indices, int64_t at) {
     return indices->type == BMX_I64 ? *(const int64_t *)place : *(const int32_t *)place;
 }
 
-static inline bool is_index(bmx_type type) {
-    return type == BMX_I32 || type == BMX_I64;
-}
-
 #endif

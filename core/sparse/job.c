@@ -1,8 +1,5 @@
 #include "sparse/job.h"
 
-#include "observe/observe.h"
-#include "observe/verify.h"
-
 #include <math.h>
 
 static bmx_status claim_vector(claims *all, const bmx_mat *mat, bool is_written, claim **made) {
@@ -87,13 +84,13 @@ static void give_back_rooms(job *j) {
 
 static bmx_status queue_for_vendor(void *context) {
     job *j = context;
-    return j->lane->device->backend->run_sparse(j->lane->queue, &j->call);
+    return j->lane->device->backend->sparse->run_vendor(j->lane->queue, &j->call);
 }
 
 bmx_status try_vendor(job *j) {
     const bmx_call *dense = &j->call.dense;
     device *d = j->lane->device;
-    if (!d->backend->run_sparse || j->call.a.entries == 0 || has_resident_factor(dense) ||
+    if (!d->backend->sparse->run_vendor || j->call.a.entries == 0 || has_resident_factor(dense) ||
         factor_is(dense, BMX_ALPHA, 0) ||
         !isfinite(dense->alpha.re + dense->alpha.im + dense->beta.re + dense->beta.im))
         return BMX_ERR_UNSUPPORTED;
@@ -141,55 +138,46 @@ bmx_status run_side_job(const job *parent, bmx_csr *result, bmx_type result_type
     return end_job(&j, start_work(&j, NULL, work));
 }
 
-static bmx_status choose_lane(const request *r, const job *j, const bmx_csr *b, choice *where,
-                              lane **l) {
-    const bmx_csr *const inputs[] = {j->a, b};
-    claims all = j->claims;
-    claim *unused;
-    for (int at = 0; at < 2 && inputs[at] && r->ctx->selection.count > 1; at++) {
-        TRY(claim_vector(&all, &inputs[at]->parts.offsets, false, &unused));
-        TRY(claim_vector(&all, &inputs[at]->parts.columns, false, &unused));
-        TRY(claim_vector(&all, &inputs[at]->parts.values, false, &unused));
+bmx_status run_job(const sparse_task *s, lane *l) {
+    const request *r = s->native.request;
+    job j = {.call = {r->call, .trans = r->args.transa},
+             .lane = l,
+             .a = (bmx_csr *)s->a,
+             .result = s->result,
+             .result_type = r->call.type};
+    claim *by_slot[BMX_OPERANDS];
+    claim_operands(&j.claims, r, &r->call, by_slot);
+    j.output = by_slot[BMX_C];
+    change_users(&j.claims, 1);
+    bmx_status status = place_all(&j.claims, l);
+    if (status == BMX_OK) {
+        point_operands(&j.call.dense, by_slot);
+        status = start_work(&j, s->b, s->work);
     }
-    TRY(route(&r->ctx->selection, &r->call, &(residence){missing_bytes_if_fitting, &all}, where));
-    r->ctx->ran_on = where->device->label;
-    return context_lane(r->ctx, where->device, l);
+    return end_job(&j, status);
 }
 
-static bmx_status route_and_run(request *r, job *j, const bmx_csr *b, job_work work,
-                                choice *where) {
-    claim *by_slot[BMX_OPERANDS];
-    claim_operands(&j->claims, r, &r->call, by_slot);
-    j->output = by_slot[BMX_C];
-    TRY(choose_lane(r, j, b, where, &j->lane));
-    change_users(&j->claims, 1);
-    bmx_status status = place_all(&j->claims, j->lane);
-    if (status == BMX_OK) {
-        point_operands(&j->call.dense, by_slot);
-        status = start_work(j, b, work);
-    }
-    return end_job(j, status);
+static bmx_status run(task *t) {
+    sparse_task *s = (sparse_task *)t;
+    TRY(context_lane(s->native.request->ctx, t->where.device, &s->native.lane));
+    return run_job(s, s->native.lane);
 }
 
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,
                          job_work work) {
-    UNCANCELLABLE;
+    static const task_methods methods = {
+        run, NULL, finish_native, bring_sparse_home, repeat_sparse, make_sparse_bounds};
+    const bmx_csr *const inputs[] = {a, b};
+    claim *unused;
     if (has_operand(&r->call, BMX_C))
         check_outputs(r);
     TRY(r->status);
-    job j = {
-        .call.dense = r->call, .a = (bmx_csr *)a, .result = result, .result_type = r->call.type};
-    const bool observes = is_observing();
-    const observation started = observes ? observe_start() : (observation){0};
-    choice where = {NULL, NULL};
-    r->ctx->ran_on = "none";
-    if (result || !is_empty(&r->call.operand[BMX_C]))
-        TRY(route_and_run(r, &j, b, work, &where));
-    if (!observes)
-        return BMX_OK;
-    if (j.lane)
-        TRY(lane_finish(j.lane));
-    observe_end(&started, &r->call, where);
-    the_ledger()->skipped += verify_wanted();
-    return BMX_OK;
+    sparse_task s = {{.request = r}, a, b, result, work};
+    s.native.task.has_work = result || !is_empty(&r->call.operand[BMX_C]);
+    for (int at = 0; at < 2 && inputs[at] && r->ctx->selection.count > 1; at++) {
+        TRY(claim_vector(&s.native.routed, &inputs[at]->parts.offsets, false, &unused));
+        TRY(claim_vector(&s.native.routed, &inputs[at]->parts.columns, false, &unused));
+        TRY(claim_vector(&s.native.routed, &inputs[at]->parts.values, false, &unused));
+    }
+    return dispatch_native(&s.native, &methods, &r->call, true);
 }

@@ -2,8 +2,7 @@
 #ifndef SPARSE_JOB_H
 #define SPARSE_JOB_H
 
-#include "kernels/sparse/launch.h"
-#include "native/claims.h"
+#include "native/submit.h"
 #include "sparse/csr.h"
 
 enum { MOST_ROOMS = 16 };
@@ -22,7 +21,22 @@ typedef struct {
 
 typedef bmx_status (*job_work)(job *j);
 
-/* Routes a checked request, places its dense operands, `a` and `b`, and does the work. `b` and
+typedef struct {
+    native_task native;
+    const bmx_csr *a, *b;
+    bmx_csr *result;
+    job_work work;
+} sparse_task;
+
+/* Places the task's operands on the lane's device, and does its work. */
+bmx_status run_job(const sparse_task *s, lane *l);
+
+/* The methods in repeat.c. */
+bool bring_sparse_home(task *t, bmx_call *call);
+repetition repeat_sparse(task *t, lane *l, const bmx_call *call);
+bool make_sparse_bounds(task *t, const bmx_call *call, bounds *b);
+
+/* Dispatches a checked request. `b` and
  * `result` may be NULL, and `a` too if the request's only input is dense. */
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,
                          job_work work);

@@ -96,7 +96,7 @@ bmx_status multiply_dense(job *j) {
     if (status != BMX_ERR_UNSUPPORTED)
         return status;
     TRY(save_factors(j));
-    if (j->call.dense.transa != BMX_NO_TRANS)
+    if (j->call.trans != BMX_NO_TRANS)
         TRY(turn_to_transpose(j, &step));
     if (!is_on_host(j))
         return multiply_in_pieces(j, step);

@@ -20,7 +20,7 @@ typedef struct {
 static bmx_status queue_step(void *context) {
     const queued_step *q = context;
     const lane *l = q->job->lane;
-    return l->device->backend->run_sparse_step(l->queue, &q->job->call, q->step);
+    return l->device->backend->sparse->run_step(l->queue, &q->job->call, q->step);
 }
 
 bmx_status run_step(job *j, bmx_sparse_step step) {

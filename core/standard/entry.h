@@ -29,9 +29,9 @@ static inline uint64_t side_limit(const shortcut *cut) {
 /* Of the same width. */
 #define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))
 
-/* The long way. The call holds BLAS's arguments as they were given. False if nothing was done,
+/* The long way. False if nothing was done,
  * because the call is for the binding's own function as it stands. */
-bool standard_call(bmx_call *call, binding *b);
+bool standard_call(bmx_args *args, binding *b);
 
 /* The upper half of a register that holds a 32-bit argument is garbage. */
 static inline int64_t integer_in(const binding *b, int64_t given) {

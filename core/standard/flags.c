@@ -1,7 +1,7 @@
 /* The floating-point flags that a CPU would have raised, which NumPy turns into warnings. */
 #include "routine/call.h"
 #include "routine/host.h"
-#include "standard/dispatch.h"
+#include "standard/standard.h"
 
 #include <fenv.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "standard/xerbla.h"
 
 #include "routine/routine.h"
-#include "standard/dispatch.h"
+#include "standard/standard.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -13,7 +13,7 @@ enum { FORTRAN_NAME_LENGTH = 6, LONGEST_NAME = 32 };
 
 /* While a handler runs for an error of ours: what it is, for the default handlers to tell. */
 static _Thread_local struct {
-    const bmx_call *call;
+    const bmx_args *args;
     int position;
     const char *cblas_name;
 } pending;
@@ -21,16 +21,16 @@ static _Thread_local struct {
 static void call_xerbla(void) {
     char name[LONGEST_NAME];
     const int length = snprintf(name, sizeof name, "%-*s", FORTRAN_NAME_LENGTH,
-                                routine_name(pending.call->routine, pending.call->type));
+                                routine_name(pending.args->routine, pending.args->type));
     for (char *letter = name; *letter; letter++)
         *letter = (char)(*letter >= 'a' ? *letter - 'a' + 'A' : *letter);
     xerbla_(name, &(int){pending.position}, (size_t)length);
 }
 
-void report_invalid(const bmx_call *call, int position, bool is_fortran) {
+void report_invalid(const bmx_args *args, int position, bool is_fortran) {
     char name[LONGEST_NAME];
-    snprintf(name, sizeof name, "cblas_%s", routine_name(call->routine, call->type));
-    pending.call = call;
+    snprintf(name, sizeof name, "cblas_%s", routine_name(args->routine, args->type));
+    pending.args = args;
     pending.position = position;
     pending.cblas_name = is_fortran ? NULL : name;
     if (!is_fortran) {
@@ -40,21 +40,19 @@ void report_invalid(const bmx_call *call, int position, bool is_fortran) {
     } else {
         call_xerbla();
     }
-    pending.call = NULL;
+    pending.args = NULL;
 }
 
 static void tell_pending(void) {
-    const bmx_call *call = pending.call;
-    const routine_row *row = &routine_table[call->routine];
+    const bmx_args *args = pending.args;
+    const routine_row *row = &routine_table[args->routine];
     const argument which = pending.position ? row->args[pending.position - 1] : ARG_END;
     char value[LONGEST_NAME] = "";
-    if (pending.cblas_name || which > ARG_DIAG)
-        snprintf(value, sizeof value, " = %lld",
-                 (long long)(which ? argument_value(call, which) : call->layout));
+    if (pending.cblas_name || argument_table[which].kind != FLAG_ARGUMENT)
+        snprintf(value, sizeof value, " = %lld", (long long)argument_value(args, which));
     notice("on entry to %s, parameter number %d (%s%s) had an illegal value",
-           pending.cblas_name ? pending.cblas_name : routine_name(call->routine, call->type),
-           pending.position + (pending.cblas_name != NULL),
-           which ? argument_name(row, which) : "layout", value);
+           pending.cblas_name ? pending.cblas_name : routine_name(args->routine, args->type),
+           pending.position + (pending.cblas_name != NULL), argument_name(row, which), value);
 }
 
 typedef struct {
@@ -96,11 +94,11 @@ void bmx_private_xerbla(const char *routine, const int *position, size_t length)
     __typeof__(xerbla_) *const displaced = displaced_handler();
     if (displaced) {
         /* It may never return. */
-        pending.call = NULL;
+        pending.args = NULL;
         displaced(routine, position, length);
         return;
     }
-    if (pending.call) {
+    if (pending.args) {
         tell_pending();
         return;
     }
@@ -114,9 +112,9 @@ void bmx_private_xerbla(const char *routine, const int *position, size_t length)
 void bmx_private_cblas_xerbla(int position, const char *routine, const char *format,
                               va_list arguments) {
     /* As in the reference library, a program that replaces only xerbla_ hears of CBLAS's errors. */
-    if (pending.call && pending.position > 0) {
+    if (pending.args && pending.position > 0) {
         call_xerbla();
-    } else if (pending.call) {
+    } else if (pending.args) {
         tell_pending();
     } else {
         notice("on entry to %s, parameter number %d had an illegal value", routine, position);

@@ -3,53 +3,21 @@
 #include "stream/plan.h"
 #include "transfer/conveyor.h"
 
-#include <unistd.h>
-
-#define SMALLEST_BUDGET (64 * KIB)
-
 /* The least number of tiles that the budget must hold: slots, and workspaces for staging. */
 enum { FEWEST_TILES = 16 };
-enum { MOST_WAITS = 10000 };
 
 int64_t largest_tile(const offloading *o) {
     const int64_t largest =
-        least(o->budget / FEWEST_TILES, o->lane->device->info.largest_allocation);
+        least(o->budget.bytes / FEWEST_TILES, o->lane->device->info.largest_allocation);
     return INT64_C(1) << binary_log(least(largest, LARGEST_GROUP_BYTES / 2));
 }
 
-/* Resident Mats give way only if they leave less than a quarter. */
-static int64_t starting_budget(device *d) {
-    return most(pool_room(d), device_capacity(d) / 4);
-}
-
-/* Other threads' calls will give their memory back, or may just have. False once it is hopeless. */
-static bool wait_for_others(offloading *o) {
-    device *d = o->lane->device;
-    const bool has_others = --d->offloads > 0;
-    if (has_others)
-        usleep(1000);
-    d->offloads++;
-    o->waits += has_others ? 1 : MOST_WAITS / 2;
-    return o->waits <= MOST_WAITS;
-}
-
 bmx_status recover(offloading *o, bmx_status status) {
-    device *d = o->lane->device;
-    /* Vendors report a kernel that there is no room to load as a failed launch. */
-    o->is_short_of_memory =
-        status == BMX_ERR_OUT_OF_MEMORY || (status == BMX_ERR_DEVICE && o->is_short_of_memory);
-    if (o->is_short_of_memory && o->budget / 2 >= SMALLEST_BUDGET) {
-        /* The vendor's own workspaces come from outside the pool. */
-        pool_empty(d);
-        o->budget /= 2;
+    if (retry_with_less(o->lane->device, &o->budget, status))
         return BMX_OK;
-    }
-    if (status == BMX_ERR_OUT_OF_MEMORY && wait_for_others(o)) {
-        o->budget = least(starting_budget(d), 16 * SMALLEST_BUDGET);
-        return BMX_OK;
-    }
-    o->host = o->rescue ? o->rescue(o->context, d) : NULL;
-    return o->host ? BMX_OK : status;
+    TRY(fall_back(o->task, o->lane->device, status));
+    o->host = &o->fallback;
+    return lane_on_host(o->task->where.device, o->host);
 }
 
 static bool fits_one_tile(const offloading *o, const bmx_call *call) {
@@ -128,11 +96,11 @@ bmx_status offload_part(offloading *o, const bmx_call *call) {
     return run_on_host(o, call);
 }
 
-bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context) {
+bmx_status offload(lane *l, const bmx_call *call, task *t) {
     device *d = l->device;
     if (d->info.is_host)
         return offload_settled(&(offloading){.host = l}, call);
-    offloading o = {.lane = l, .budget = starting_budget(d), .rescue = rescue, .context = context};
+    offloading o = {.lane = l, .budget = starting_budget(d), .task = t};
     d->offloads++;
     bmx_status status = BMX_OK;
     for (int64_t at = 0; status == BMX_OK && at < most(1, call->operand[BMX_C].batch_count); at++) {

@@ -2,28 +2,23 @@
 #ifndef STREAM_OFFLOAD_H
 #define STREAM_OFFLOAD_H
 
+#include "dispatch/recover.h"
 #include "execute/execute.h"
 
-/* Asked when the device has failed for good. It gives a host lane on which the call is then
- * finished, or NULL to let it fail with the output partly written. */
-typedef lane *(*rescuer)(void *context, const device *failed);
-
-/* The call is in view form, and its factors are numbers. `rescue` may be NULL. */
-bmx_status offload(lane *l, const bmx_call *call, rescuer rescue, void *context);
+/* The call's factors are numbers. If the device fails for good, a task that may fall back is
+ * finished on the CPU; any other fails with its output partly written. `t` may be NULL. */
+bmx_status offload(lane *l, const bmx_call *call, task *t);
 
 /* The rest is for this folder. */
 
 typedef struct {
     lane *lane;
-    int64_t budget; /* of device memory */
-    rescuer rescue;
-    void *context;
-    lane *host; /* once rescued */
-    int waits;  /* for other threads' memory */
-    bool is_short_of_memory;
+    memory_budget budget;
+    task *task;
+    lane *host, fallback; /* the first is NULL while the device works */
 } offloading;
 
-/* Runs a part of the call, retrying with less memory and then being rescued. */
+/* Runs a part of the call, retrying with less memory and then on the CPU. */
 bmx_status offload_part(offloading *o, const bmx_call *call);
 /* After a failure, readies the next try or gives the status back. */
 bmx_status recover(offloading *o, bmx_status status);

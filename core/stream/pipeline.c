@@ -57,14 +57,14 @@ static bmx_status start_step(pipeline *p, const step *s) {
     const bmx_call part = term_call(p->call, s->term, operands);
     TRY(execute(p->compute, &part));
     if (!*end)
-        TRY(d->backend->new_event(d->handle, false, end));
-    return d->backend->mark(p->compute->queue, *end);
+        TRY(d->backend->queues.new_event(d->handle, false, end));
+    return d->backend->queues.mark(p->compute->queue, *end);
 }
 
 static bmx_status compute(pipeline *p, bool *progressed) {
     const bmx_backend *backend = p->compute->device->backend;
     for (bool reached = true; reached && p->steps_ended < p->steps_started;) {
-        TRY(backend->reached(p->step_ends[p->steps_ended % STEPS_IN_FLIGHT], &reached));
+        TRY(backend->queues.reached(p->step_ends[p->steps_ended % STEPS_IN_FLIGHT], &reached));
         p->steps_ended += reached;
         *progressed |= reached;
     }
@@ -106,7 +106,7 @@ static bmx_status drive(pipeline *p) {
         if (progressed)
             idle_since = 0;
         else
-            crew_help(&idle_since, !p->compute->device->info.is_cpu);
+            help_or_pause(&idle_since, !p->compute->device->info.is_cpu);
     }
     return BMX_OK;
 }
@@ -125,10 +125,10 @@ static bmx_status acquire_and_drive(pipeline *p) {
     p->conveyor = conveyor_take(d);
     copy_job paging = {.to = p->call->operand[BMX_C]};
     if (!reads_operand(p->call, BMX_C))
-        crew_post_paging(&paging);
+        post_paging(&paging);
     const bmx_status status = device_status(d, drive(p));
-    for (double idle_since = 0; !job_is_done(&paging);)
-        crew_help(&idle_since, false);
+    for (double idle_since = 0; !job_is_done(&paging.job);)
+        help_or_pause(&idle_since, false);
     if (status != BMX_OK) {
         belt_clear(&p->conveyor->down);
         p->stores_ended = (int)(p->conveyor->down.moves_delivered - p->earlier_downloads);
@@ -141,10 +141,10 @@ static bmx_status acquire_and_drive(pipeline *p) {
 static void release(pipeline *p) {
     device *d = p->compute->device;
     if (!d->lost_because && p->stores_ended < p->plan.store_count)
-        d->backend->finish(p->compute->queue);
+        d->backend->queues.finish(p->compute->queue);
     for (int at = 0; at < STEPS_IN_FLIGHT && !d->lost_because; at++)
         if (p->step_ends[at])
-            d->backend->free_event(p->step_ends[at]);
+            d->backend->queues.free_event(p->step_ends[at]);
     for (int slot = 0; p->slots && slot < p->plan.slot_count; slot++)
         pool_give(d, p->slots[slot]);
     free((void *)p->slots);
@@ -188,7 +188,7 @@ bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry) {
     /* Tiles beside a band's diagonal can be larger than the first. */
     const int64_t slot_bytes = pool_rounded(
         is_band(&call->operand[BMX_A]) ? largest_tile(o) : largest_tile_bytes(call, t));
-    const int slots = (int)least(o->budget / slot_bytes - WORKSPACE_TILES, MOST_STEPS);
+    const int slots = (int)least(o->budget.bytes / slot_bytes - WORKSPACE_TILES, MOST_STEPS);
     pipeline p = {.call = call, .compute = o->lane};
     if (!make_plan(call, t, slots, upload_share(o->lane->device, call), &p.plan))
         return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a schedule");

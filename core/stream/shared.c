@@ -57,7 +57,7 @@ static int64_t copy_bytes(const bmx_operand *output) {
 bool can_work_in_place(const offloading *o, const bmx_call *call) {
     const device *d = o->lane->device;
     if (!d->info.shares_host_memory || the_settings()->device_memory ||
-        o->budget < device_capacity(d) / 4)
+        o->budget.bytes < device_capacity(d) / 4)
         return false;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const bmx_operand *a = &call->operand[slot];
@@ -78,8 +78,8 @@ static bmx_status run_shared(lane *l, const bmx_call *call, span *spans, int spa
     const device *d = l->device;
     bmx_call shared = *call;
     for (span *s = spans; s < spans + span_count; s++) {
-        TRY(d->backend->share(d->handle, s->start, (size_t)(s->end - s->start), s->is_written,
-                              &s->buffer));
+        TRY(d->backend->transfers->share(d->handle, s->start, (size_t)(s->end - s->start),
+                                         s->is_written, &s->buffer));
         for (int slot = BMX_A; slot <= BMX_C; slot++) {
             const bmx_operand *a = &call->operand[slot];
             const char *start = a->type ? span_of(call, slot).start : NULL;
@@ -102,7 +102,7 @@ static bmx_status share_and_run(lane *l, const bmx_call *call) {
     }
     bmx_status status = run_shared(l, call, spans, span_count);
     for (const span *s = spans; s < spans + span_count && s->buffer; s++) {
-        const bmx_status ended = l->device->backend->unshare(
+        const bmx_status ended = l->device->backend->transfers->unshare(
             l->queue, s->buffer, (size_t)(s->end - s->start), s->is_written);
         status = status == BMX_OK ? ended : status;
     }

@@ -33,7 +33,7 @@ bmx_status offload_whole(offloading *o, const bmx_call *call) {
     block *rooms[3] = {NULL, NULL, NULL};
     const bmx_status status = there_and_back(o->lane, call, rooms);
     if (status != BMX_OK && !o->lane->device->lost_because)
-        o->lane->device->backend->finish(o->lane->queue);
+        o->lane->device->backend->queues.finish(o->lane->queue);
     /* The lane is empty again, so the next owner need not wait for it. */
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         pool_give(o->lane->device, rooms[slot]);

@@ -15,7 +15,7 @@ static chunk *chunk_at(belt *b, int64_t number) {
 static void free_ring(belt *b) {
     device *d = b->ring ? b->lane->device : NULL;
     if (d && !device_is_lost(d))
-        d->backend->release_pinned(d->handle, b->ring_handle, b->ring);
+        d->backend->transfers->release_pinned(d->handle, b->ring_handle, b->ring);
     count(BMX_PINNED_BYTES, -b->ring_bytes);
     b->ring = NULL;
     b->ring_bytes = 0;
@@ -25,7 +25,7 @@ void belt_dismantle(belt *b) {
     free_ring(b);
     for (chunk *c = b->chunks; c < b->chunks + CHUNKS; c++) {
         if (c->event && !device_is_lost(b->lane->device))
-            b->lane->device->backend->free_event(c->event);
+            b->lane->device->backend->queues.free_event(c->event);
         c->event = NULL;
     }
 }
@@ -43,12 +43,12 @@ bmx_status belt_prepare(belt *b, lane *l, int64_t bytes, int64_t guarded_bytes) 
     if (wanted <= b->ring_bytes)
         return BMX_OK;
     double idle_since = 0;
-    for (bool progressed; b->retired < b->cut; crew_help(&idle_since, false))
+    for (bool progressed; b->retired < b->cut; help_or_pause(&idle_since, false))
         TRY(belt_turn(b, &progressed));
     free_ring(b);
     void *ring;
-    TRY(device_status(
-        d, d->backend->allocate_pinned(d->handle, (size_t)wanted, &b->ring_handle, &ring)));
+    TRY(device_status(d, d->backend->transfers->allocate_pinned(d->handle, (size_t)wanted,
+                                                                &b->ring_handle, &ring)));
     b->ring = ring;
     b->ring_bytes = wanted;
     b->ring_taken = b->ring_freed = 0;
@@ -69,14 +69,14 @@ static bmx_operand cols_reversed(bmx_operand a) {
 static bool can_bypass(const belt *b, const move *m) {
     const device *d = b->lane->device;
     const bmx_operand *host = &m->host;
-    if (!m->may_bypass || m->is_guarded || !d->backend->is_pinned || host->packing != BMX_DENSE ||
-        !is_full(host) || host->row_stride != 1 || m->device.row_stride != 1 ||
-        (host->cols > 1 && host->col_stride < host->rows) ||
+    if (!m->may_bypass || m->is_guarded || !d->backend->transfers->is_pinned ||
+        host->packing != BMX_DENSE || !is_full(host) || host->row_stride != 1 ||
+        m->device.row_stride != 1 || (host->cols > 1 && host->col_stride < host->rows) ||
         host->rows * host->cols * size_of(host->type) < 64 * KIB)
         return false;
     const char *first = host_address(host, 0, 0),
                *end = host_address(host, host->rows, host->cols - 1);
-    return d->backend->is_pinned(d->handle, first, (size_t)(end - first));
+    return d->backend->transfers->is_pinned(d->handle, first, (size_t)(end - first));
 }
 
 void belt_put(belt *b, const move *given) {
@@ -192,10 +192,10 @@ static bool cut_chunk(belt *b) {
     c->ring_end = b->ring_taken;
     c->ends_move = !b->has_current;
     c->may_unload = !b->current.is_guarded || (c->ends_move && !b->current.is_held);
-    c->job.to = b->is_up ? staged : host;
-    c->job.from = b->is_up ? host : staged;
+    c->copy.to = b->is_up ? staged : host;
+    c->copy.from = b->is_up ? host : staged;
     if (b->is_up && c->is_staged)
-        crew_post(&c->job);
+        post_copy(&c->copy);
     b->cut++;
     return true;
 }
@@ -204,12 +204,12 @@ static bmx_status send_chunk(belt *b, chunk *c) {
     const device *d = b->lane->device;
     bmx_queue *queue = b->lane->queue;
     if (!c->event)
-        TRY(d->backend->new_event(d->handle, false, &c->event));
-    TRY(b->is_up ? d->backend->upload(queue, c->host, &c->region)
-                 : d->backend->download(queue, &c->region, c->host));
+        TRY(d->backend->queues.new_event(d->handle, false, &c->event));
+    TRY(b->is_up ? d->backend->transfers->upload(queue, c->host, &c->region)
+                 : d->backend->transfers->download(queue, &c->region, c->host));
     count(b->is_up ? BMX_BYTES_UPLOADED : BMX_BYTES_DOWNLOADED,
           (int64_t)(c->region.width * c->region.count));
-    return d->backend->mark(queue, c->event);
+    return d->backend->queues.mark(queue, c->event);
 }
 
 static void note_arrival(belt *b) {
@@ -217,11 +217,12 @@ static void note_arrival(belt *b) {
         return;
     for (; b->unloaded < b->arrived; b->unloaded++)
         if (!b->is_up && chunk_at(b, b->unloaded)->is_staged)
-            crew_post(&chunk_at(b, b->unloaded)->job);
+            post_copy(&chunk_at(b, b->unloaded)->copy);
 }
 
 static void retire_chunks(belt *b) {
-    for (; b->retired < b->unloaded && job_is_done(&chunk_at(b, b->retired)->job); b->retired++) {
+    for (; b->retired < b->unloaded && job_is_done(&chunk_at(b, b->retired)->copy.job);
+         b->retired++) {
         b->ring_freed = chunk_at(b, b->retired)->ring_end;
         b->moves_delivered += chunk_at(b, b->retired)->ends_move;
     }
@@ -230,14 +231,14 @@ static void retire_chunks(belt *b) {
 static bmx_status turn(belt *b) {
     bool reached = true;
     while (reached && b->arrived < b->sent) {
-        TRY(b->lane->device->backend->reached(chunk_at(b, b->arrived)->event, &reached));
+        TRY(b->lane->device->backend->queues.reached(chunk_at(b, b->arrived)->event, &reached));
         if (reached)
             note_arrival(b);
     }
     retire_chunks(b);
     while (cut_chunk(b))
         continue;
-    for (; b->sent < b->cut && job_is_done(&chunk_at(b, b->sent)->job); b->sent++)
+    for (; b->sent < b->cut && job_is_done(&chunk_at(b, b->sent)->copy.job); b->sent++)
         TRY(send_chunk(b, chunk_at(b, b->sent)));
     return BMX_OK;
 }
@@ -253,10 +254,10 @@ bmx_status belt_turn(belt *b, bool *progressed) {
 void belt_clear(belt *b) {
     double idle_since = 0;
     if (b->lane && !device_is_lost(b->lane->device))
-        b->lane->device->backend->finish(b->lane->queue);
+        b->lane->device->backend->queues.finish(b->lane->queue);
     for (int64_t number = b->retired; number < b->cut; number++)
-        while (!job_is_done(&chunk_at(b, number)->job))
-            crew_help(&idle_since, false);
+        while (!job_is_done(&chunk_at(b, number)->copy.job))
+            help_or_pause(&idle_since, false);
     retire_chunks(b);
     b->sent = b->arrived = b->unloaded = b->retired = b->cut;
     b->has_current = false;

@@ -4,7 +4,7 @@
 #define TRANSFER_BELT_H
 
 #include "device/lane.h"
-#include "transfer/crew.h"
+#include "transfer/copy_job.h"
 
 /* The most that a run of held moves and the one that ends it may carry. */
 #define LARGEST_GROUP_BYTES (64 * MIB)
@@ -18,7 +18,7 @@ typedef struct {
 } move;
 
 typedef struct {
-    copy_job job;
+    copy_job copy;
     bmx_region region;
     void *host; /* where the device's copy engine reads or writes */
     bmx_event *event;

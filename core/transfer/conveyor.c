@@ -13,19 +13,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t given_back = PTHREAD_COND_INITIALIZER;
 static _Thread_local bool is_holding;
 
-static void hold_conveyors(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void release_conveyors(bool is_child) {
-    if (is_child) {
-        for (conveyor *c = conveyors; c < conveyors + CONVEYORS; c++)
-            if (c->device)
-                memset(c, 0, sizeof *c);
-        count(BMX_PINNED_BYTES, -bmx_count(BMX_PINNED_BYTES));
-        pthread_cond_init(&given_back, NULL);
-    }
-    pthread_mutex_unlock(&lock);
+static void forget_in_child(bool is_child) {
+    if (!is_child)
+        return;
+    for (conveyor *c = conveyors; c < conveyors + CONVEYORS; c++)
+        if (c->device)
+            memset(c, 0, sizeof *c);
+    count(BMX_PINNED_BYTES, -bmx_count(BMX_PINNED_BYTES));
+    pthread_cond_init(&given_back, NULL);
 }
 
 /* Best is one that is set up for this device, then a new one, then another device's. */
@@ -42,7 +37,7 @@ static conveyor *best_free(const device *d) {
 
 conveyor *conveyor_take(device *d) {
     conveyor *c;
-    on_fork(FORK_CONVEYORS, hold_conveyors, release_conveyors);
+    on_fork(FORK_CONVEYORS, &lock, NULL, forget_in_child);
     pthread_mutex_lock(&lock);
     while (!(c = best_free(d)))
         pthread_cond_wait(&given_back, &lock);
@@ -100,7 +95,7 @@ static bmx_status carry(belt *b, lane *l, const move *moves, int count) {
         if (!progressed && !b->is_up && b->sent == b->cut && b->arrived == b->cut - 1)
             TRY(lane_finish(l));
         else if (!progressed)
-            crew_help(&idle_since, !l->device->info.is_cpu);
+            help_or_pause(&idle_since, !l->device->info.is_cpu);
         else
             idle_since = 0;
     }

@@ -1,5 +1,5 @@
-install_headers('backend.h', 'base.h', 'blas.h', 'context.h', 'interop.h', 'market.h', 'mat.h',
-  'matrix.h', 'reflector.h', 'scalar.h', 'solver.h', 'sparse.h', 'view.h', subdir: 'blasmux')
+public_headers = files('base.h', 'blas.h', 'context.h', 'interop.h', 'market.h', 'mat.h', 'matrix.h',
+  'reflector.h', 'scalar.h', 'solver.h', 'sparse.h', 'view.h')
+install_headers('backend.h', public_headers, subdir: 'blasmux')
 
-routines_h = custom_target(output: 'routines.h', command: generate, depend_files: generator_inputs,
-  install: true, install_dir: get_option('includedir') / 'blasmux')
+subdir('backend')

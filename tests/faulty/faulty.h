@@ -3,7 +3,7 @@
 #ifndef FAULTY_H
 #define FAULTY_H
 
-#include "kernels/sparse/launch.h"
+#include <blasmux/backend.h>
 
 typedef enum { ALLOCATION, COPY, LAUNCH, FAULT_KINDS } fault_kind;
 
@@ -22,9 +22,5 @@ typedef struct {
 } faulty_controls;
 
 BMX_API extern faulty_controls faulty;
-
-/* Runs a call in strided form, and spoils its result as the controls say. */
-void run_and_spoil(const bmx_call *call);
-void run_step_and_spoil(const sparse_launch *step);
 
 #endif

@@ -1,4 +1,4 @@
-#include "faulty.h"
+#include "spoil.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -36,9 +36,9 @@ static bmx_queue *queues;
 static bool is_lost;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void start(bmx_fail fail) {
+static void start(const bmx_services *services) {
     const char *error = getenv("FAULTY_ERROR"), *launch = getenv("FAULTY_FAIL_LAUNCH");
-    report = fail;
+    report = services->fail;
     faulty.error = error ? strtod(error, NULL) : 0;
     faulty.is_single = getenv("FAULTY_SINGLE");
     faulty.trespasses = getenv("FAULTY_TRESPASS");
@@ -257,16 +257,17 @@ static bmx_status zero(bmx_queue *queue, void *buffer, size_t bytes) {
     return enqueue(queue, (work){ZERO, .region = {.buffer = buffer, .width = bytes}});
 }
 
-static bool can_run(bmx_device *device, const bmx_call *call) {
+static bool can_run(bmx_device *device, const bmx_vendor_call *call) {
     (void)device;
-    return faulty.vendor_failure != BMX_OK && call->routine == BMX_GEMV;
+    return faulty.vendor_failure != BMX_OK && call->args.routine == BMX_GEMV;
 }
 
-static bmx_status run(bmx_queue *queue, const bmx_call *call) {
-    if (call->routine != BMX_STRIDED) {
-        zero(queue, call->operand[BMX_C].buffer, sizeof(double));
-        return report(faulty.vendor_failure, "a planted fault, after the first launch");
-    }
+static bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
+    zero(queue, call->args.operand[BMX_C].buffer, sizeof(double));
+    return report(faulty.vendor_failure, "a planted fault, after the first launch");
+}
+
+static bmx_status run_kernel(bmx_queue *queue, const bmx_call *call) {
     const bmx_status status = attempt(LAUNCH);
     return status == BMX_OK ? enqueue(queue, (work){RUN, .call = *call}) : status;
 }
@@ -279,37 +280,29 @@ static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
     return status == BMX_OK ? enqueue(queue, w) : status;
 }
 
-static bmx_status run_reference(bmx_queue *queue, const bmx_call *call) {
-    (void)queue;
-    (void)call;
-    return report(BMX_ERR_UNSUPPORTED, "it has no vendor");
-}
-
 const bmx_backend bmx_plugin = {
     .abi = BMX_BACKEND_ABI,
     .start = start,
-    .find = find,
-    .describe = describe,
-    .open = open_device,
-    .allocate = allocate,
-    .release = release,
-    .allocate_pinned = allocate_pinned,
-    .release_pinned = release_pinned,
-    .share = share,
-    .unshare = end_sharing,
-    .new_queue = new_queue,
-    .finish = finish,
-    .new_event = new_event,
-    .free_event = free_event,
-    .mark = mark,
-    .reached = reached,
-    .seconds_between = seconds_between,
-    .await = await,
-    .upload = upload,
-    .download = download,
-    .zero = zero,
-    .can_run = can_run,
-    .run = run,
-    .run_reference = run_reference,
-    .run_sparse_step = run_sparse_step,
+    .devices = {.find = find,
+                .describe = describe,
+                .open = open_device,
+                .allocate = allocate,
+                .release = release},
+    .queues = {.new_queue = new_queue,
+               .finish = finish,
+               .new_event = new_event,
+               .free_event = free_event,
+               .mark = mark,
+               .reached = reached,
+               .seconds_between = seconds_between,
+               .await = await},
+    .blas = {.run_kernel = run_kernel, .can_run = can_run, .run_vendor = run_vendor},
+    .transfers = &(const bmx_transfer_table){.upload = upload,
+                                             .download = download,
+                                             .zero = zero,
+                                             .allocate_pinned = allocate_pinned,
+                                             .release_pinned = release_pinned,
+                                             .share = share,
+                                             .unshare = end_sharing},
+    .sparse = &(const bmx_sparse_table){.run_step = run_sparse_step},
 };

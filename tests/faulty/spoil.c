@@ -1,7 +1,6 @@
 /* The bound of docs/results.md, worked out here on its own, for element (0, 0). */
-#include "faulty.h"
+#include "spoil.h"
 #include "kernels/host.h"
-#include "kernels/operand.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,16 +9,16 @@
 static void *place_of(const bmx_operand *a, int64_t i, int64_t j) {
     const int64_t index = i * a->row_stride + j * a->col_stride + a->row_bend * i * (i - 1) / 2 +
                           a->col_bend * j * (j - 1) / 2;
-    return (char *)address_of(a) + index * element_bytes(a->type);
+    return (char *)address_of(a) + index * size_of(a->type);
 }
 
 static long double part_at(const bmx_operand *a, int64_t i, int64_t j, int part) {
     const void *place = place_of(a, i, j);
-    if (part == 1 && (!has_complex_type(a->type) || (i == j && a->structure == BMX_HERMITIAN)))
+    if (part == 1 && (!is_complex(a->type) || (i == j && a->structure == BMX_HERMITIAN)))
         return 0;
-    if (has_half_type(a->type))
+    if (is_half(a->type))
         return 0;
-    return has_double_type(a->type) ? ((const double *)place)[part] : ((const float *)place)[part];
+    return is_double(a->type) ? ((const double *)place)[part] : ((const float *)place)[part];
 }
 
 static long double size_at(const bmx_operand *a, int64_t i, int64_t j) {
@@ -103,11 +102,11 @@ static long double roundings_of(const bmx_call *call) {
 
 static void add_error(const bmx_call *call, long double roundings) {
     const bmx_operand *c = &call->operand[BMX_C];
-    const bool is_wide = has_double_type(c->type);
-    const long double error = faulty.error * (has_complex_type(call->type) ? 2 : 1) * roundings *
+    const bool is_wide = is_double(c->type);
+    const long double error = faulty.error * (is_complex(call->type) ? 2 : 1) * roundings *
                               (is_wide && !faulty.is_single ? DBL_EPSILON : FLT_EPSILON);
     /* These are exact, so their bound is 0 and the least change must show. */
-    if (call->operation <= BMX_OP_SWAP || call->operation == BMX_OP_IAMAX)
+    if (operation_traits(call)->bound == BMX_EXACT_BOUND)
         *(unsigned char *)address_of(c) ^= 1;
     else if (is_wide)
         *(double *)address_of(c) += (double)error;
@@ -119,16 +118,15 @@ void run_and_spoil(const bmx_call *call) {
     const bmx_operand *c = &call->operand[BMX_C];
     const bool solves = call->operation == BMX_OP_TRI_SOLVE;
     /* The core's own copies, and calls with stored factors, stay as they are. */
-    const bool errs = faulty.error > 0 && !call->operand[BMX_ALPHA].type &&
-                      !call->operand[BMX_BETA].type &&
-                      (call->operation != BMX_OP_COPY || call->n > 0 ||
-                       c->structure != call->operand[BMX_A].structure);
+    const bool errs =
+        faulty.error > 0 && !call->operand[BMX_ALPHA].type && !call->operand[BMX_BETA].type &&
+        (call->routine != BMX_LACPY || c->structure != call->operand[BMX_A].structure);
     const long double before = errs && !solves ? roundings_of(call) : 0;
     run_strided_on_host(call);
     if (errs)
         add_error(call, solves ? roundings_of(call) : before);
     if (faulty.trespasses && c->offset > 0)
-        memset((char *)address_of(c) - element_bytes(c->type), 0, 4);
+        memset((char *)address_of(c) - size_of(c->type), 0, 4);
 }
 
 /* A value that is written to C gets another exponent. */
@@ -142,9 +140,8 @@ void run_step_and_spoil(const sparse_launch *step) {
     for (int64_t group = 0; group < step->groups; group++)
         run_group_on_host(step, group);
     if (faulty.error > 0 && (is_dense || (is_sparse && p->c.entries > 0))) {
-        unsigned char *first =
-            (unsigned char *)step->buffers[8] +
-            (is_dense ? p->dense.c.offset : p->c.values) * element_bytes(step->type);
-        first[has_double_type(step->type) ? 7 : 3] ^= 1;
+        unsigned char *first = (unsigned char *)step->buffers[8] +
+                               (is_dense ? p->dense.c.offset : p->c.values) * size_of(step->type);
+        first[is_double(step->type) ? 7 : 3] ^= 1;
     }
 }

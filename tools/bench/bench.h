@@ -11,7 +11,7 @@ typedef enum { RESIDENT, ROUND_TRIP, ZERO_COPY } mode;
 typedef enum { AS_TABLE, AS_CSV, AS_JSON, AS_SVG } output_format;
 
 typedef struct {
-    bmx_call args; /* a size of -1 follows the sweep */
+    bmx_args args; /* a size of -1 follows the sweep */
     int64_t offset, sizes[MOST_SIZES];
     int size_count, peer_count, repeats;
     const char *backend, *peers[MOST_PEERS], *output;

@@ -108,17 +108,17 @@ static double warm_up(problem *p, contestant *contestants, record *records, int 
 
 static measurement result_of(const bench_request *asked, const problem *p, const contestant *c,
                              const record *r, int rounds) {
-    bmx_call views = host_arguments(p);
-    describe(&views);
+    const bmx_args args = host_arguments(p);
+    bmx_call views = describe(&args);
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         views.operand[slot].type = (uint8_t)p->arrays[slot].type;
         views.operand[slot].batch_count = p->arrays[slot].members;
     }
     measurement result = {.routine = routine_name(views.routine, views.type),
                           .contestant = c->name,
-                          .m = views.m,
-                          .n = views.n,
-                          .k = views.k,
+                          .m = args.m,
+                          .n = args.n,
+                          .k = args.k,
                           .flops = flops_of(&views),
                           .bytes = bytes_read(&views) + bytes_written(&views),
                           .error = r->error,

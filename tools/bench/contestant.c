@@ -46,8 +46,8 @@ static bmx_function host_function(const problem *p, const raw_device *d) {
         return NULL;
     int size;
     Dl_info owner, plugin;
-    const bmx_function function =
-        d->backend->cblas_function(d->handle, BMX_VARIANT(p->args.routine, p->args.type), &size);
+    const bmx_function function = d->backend->host->cblas_function(
+        d->handle, BMX_VARIANT(p->args.routine, p->args.type), &size);
     const bool is_the_librarys = dladdr((void *)function, &owner) && dladdr(d->backend, &plugin) &&
                                  owner.dli_fbase != plugin.dli_fbase;
     return is_the_librarys ? function : NULL;
@@ -61,7 +61,7 @@ void open_contestant(contestant *c) {
         return;
     must(bmx_private_device(c->ctx, &c->device));
     for (int at = 0; at < 2 && !c->device.info->is_host; at++)
-        must(c->device.backend->new_event(c->device.handle, true, &c->clock[at]));
+        must(c->device.backend->queues.new_event(c->device.handle, true, &c->clock[at]));
 }
 
 void enter_contestant(contestant *c, const bench_request *asked, const char *peer, problem *p) {
@@ -89,7 +89,7 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
         must(vendor_allocate(p, c->ctx, &c->copy));
         for (int slot = BMX_A; slot <= BMX_C; slot++)
             must(vendor_upload(p, &c->copy, slot));
-        must(c->device.backend->finish(c->device.queue));
+        must(c->device.backend->queues.finish(c->device.queue));
     } else if (c->is_resident) {
         if (!mats_can_express(p))
             refuse("Mats have no such call; try --mode roundtrip");
@@ -99,7 +99,7 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
 
 void withdraw_contestant(contestant *c) {
     for (int at = 0; at < 2 && c->clock[at]; at++)
-        c->device.backend->free_event(c->clock[at]);
+        c->device.backend->queues.free_event(c->clock[at]);
     if (c->kind == VENDOR)
         vendor_free(&c->copy);
     else if (c->is_resident)
@@ -124,7 +124,7 @@ static void restore_output(contestant *c, problem *p, int slot) {
         memset(a->now + a->lead * size_of(BMX_I64), 0, sizeof(int64_t));
     if (c->kind == VENDOR && c->is_resident) {
         must(vendor_upload(p, &c->copy, slot));
-        must(c->device.backend->finish(c->device.queue));
+        must(c->device.backend->queues.finish(c->device.queue));
     }
 }
 
@@ -132,14 +132,14 @@ static void call_vendor(const contestant *c, const problem *p) {
     for (int slot = BMX_A; !c->is_resident && slot <= BMX_C; slot++)
         if (slot != BMX_C || reads_output(p) || p->arrays[BMX_C].structure || !p->routine->product)
             must(vendor_upload(p, &c->copy, slot));
-    must(c->device.backend->run_reference(c->device.queue, &c->copy.call));
+    must(c->device.backend->blas.run_reference(c->device.queue, &c->copy.call));
     for (int slot = BMX_B; !c->is_resident && slot <= BMX_C; slot++)
         if (p->arrays[slot].is_output)
             must(vendor_download(p, &c->copy, slot));
 }
 
 static void make_calls(const contestant *c, const problem *p, int64_t calls) {
-    const bmx_call call = host_arguments(p);
+    const bmx_args call = host_arguments(p);
     for (int64_t at = 0; at < calls; at++)
         if (c->kind == VENDOR && !c->function)
             call_vendor(c, p);
@@ -163,7 +163,7 @@ static void point_standard_calls(const contestant *c, problem *p) {
 
 double start_clocks(const contestant *c) {
     if (c->clock[0])
-        must(c->device.backend->mark(c->device.queue, c->clock[0]));
+        must(c->device.backend->queues.mark(c->device.queue, c->clock[0]));
     return seconds_now();
 }
 
@@ -171,13 +171,13 @@ void stop_clocks(const contestant *c, double start, int64_t calls, double *secon
                  double *device_seconds) {
     const bmx_backend *backend = c->device.backend;
     if (c->clock[1])
-        must(backend->mark(c->device.queue, c->clock[1]));
+        must(backend->queues.mark(c->device.queue, c->clock[1]));
     if (c->is_resident)
-        must(backend ? backend->finish(c->device.queue) : bmx_wait(c->ctx));
+        must(backend ? backend->queues.finish(c->device.queue) : bmx_wait(c->ctx));
     *seconds = (seconds_now() - start) / (double)calls;
     *device_seconds = NAN;
     if (backend && c->clock[0])
-        must(backend->seconds_between(c->clock[0], c->clock[1], device_seconds));
+        must(backend->queues.seconds_between(c->clock[0], c->clock[1], device_seconds));
     *device_seconds /= (double)calls;
 }
 
@@ -221,7 +221,8 @@ void pin_arrays(const bench_request *asked, problem *p, pinning *pins) {
         void *pinned;
         if (!a->kind)
             continue;
-        must(d->backend->allocate_pinned(d->handle, array_bytes(a), &pins->handles[slot], &pinned));
+        must(d->backend->transfers->allocate_pinned(d->handle, array_bytes(a), &pins->handles[slot],
+                                                    &pinned));
         pins->pageable[slot] = a->now;
         move_array(a, pinned);
     }
@@ -233,7 +234,8 @@ void unpin_arrays(problem *p, pinning *pins) {
         if (!pins->pageable[slot])
             continue;
         move_array(&p->arrays[slot], pins->pageable[slot]);
-        pins->device.backend->release_pinned(pins->device.handle, pins->handles[slot], pinned);
+        pins->device.backend->transfers->release_pinned(pins->device.handle, pins->handles[slot],
+                                                        pinned);
     }
     must(bmx_close(pins->ctx));
 }

@@ -95,12 +95,12 @@ static argument argument_called(const routine_row *row, const char *name) {
     refuse("%s takes no --%s", row->key, name);
 }
 
-static void set_batch(bmx_call *args, int64_t count) {
+static void set_batch(bmx_args *args, int64_t count) {
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         args->operand[slot].batch_count = count;
 }
 
-static void set_argument(bmx_call *args, const char *name, const char *text) {
+static void set_argument(bmx_args *args, const char *name, const char *text) {
     static const char *const sides[] = {"left", "right", NULL}, *const uplos[] = {"upper", "lower",
                                                                                   NULL};
     static const char *const diags[] = {"non-unit", "unit", NULL};
@@ -132,7 +132,7 @@ static void set_argument(bmx_call *args, const char *name, const char *text) {
         args->operand[which - ARG_LDA].ld = integer_option(option, text, 1, INT32_MAX);
 }
 
-static bmx_call default_arguments(const char *name) {
+static bmx_args default_arguments(const char *name) {
     bool chosen[BMX_VARIANTS] = {false};
     mark_routines(name, chosen);
     int variant = (int)((bool *)memchr(chosen, true, sizeof chosen) - chosen);
@@ -142,7 +142,7 @@ static bmx_call default_arguments(const char *name) {
     if (row->form == FORM_SCALAR)
         refuse("%s works on a few numbers on the host; there is nothing to compare", name);
     const bool rotates = row->operation == BMX_OP_ROT;
-    bmx_call args = {.routine = BMX_ROUTINE_OF(variant), .type = BMX_TYPE_OF(variant), .n = -1};
+    bmx_args args = {.routine = BMX_ROUTINE_OF(variant), .type = BMX_TYPE_OF(variant), .n = -1};
     args.layout = row->form == FORM_VECTOR ? 0 : BMX_COL_MAJOR;
     args.side = takes_argument(row, ARG_SIDE) ? BMX_LEFT : 0;
     args.uplo = takes_argument(row, ARG_UPLO) ? BMX_UPPER : 0;
@@ -216,7 +216,8 @@ static bool vendor_has(const bench_request *asked) {
         return row->is_standard && !row->is_recast;
     must(bmx_open(asked->backend ? asked->backend : "auto", &ctx));
     must(bmx_private_device(ctx, &d));
-    const bool has_it = d.backend->can_run(d.handle, &asked->args);
+    const bmx_vendor_call call = {asked->args, &(bmx_call){0}};
+    const bool has_it = !d.backend->blas.can_run || d.backend->blas.can_run(d.handle, &call);
     must(bmx_close(ctx));
     return has_it;
 }

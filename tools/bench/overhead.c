@@ -1,6 +1,6 @@
 /* The smallest calls, through blasmux and straight to its CPU library. */
 #include "bench/bench.h"
-#include "catalog.h"
+#include "device/catalog.h"
 
 #include <cblas.h>
 
@@ -59,13 +59,13 @@ int measure_overhead(const bench_request *asked, measurement *results) {
         refuse("%s", bmx_error());
     if (!host.info->is_host)
         refuse("overhead is about calls that stay on the CPU, and --backend has no %s",
-               catalog[0].name);
+               host_backend_name());
     const bmx_function ddots[] = {
         (bmx_function)cblas_ddot,
-        host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_DOT, BMX_F64), &size)};
+        host.backend->host->cblas_function(host.handle, BMX_VARIANT(BMX_DOT, BMX_F64), &size)};
     const bmx_function dgemms[] = {
         (bmx_function)cblas_dgemm,
-        host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_GEMM, BMX_F64), &size)};
+        host.backend->host->cblas_function(host.handle, BMX_VARIANT(BMX_GEMM, BMX_F64), &size)};
     race(call_ddot, ddots,
          (measurement){"ddot", .size = LENGTH, .n = LENGTH, .flops = 2 * LENGTH,
                        .bytes = 16 * LENGTH},

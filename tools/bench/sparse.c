@@ -14,7 +14,7 @@ enum { USUAL_COLUMNS = 16, USUAL_ROUNDS = 7, ITERATIONS = 200, BYTES_PER_GENERAT
 static const double batch_seconds = 5e-3;
 
 static void call_once(sparse_trial *t, bmx_ctx *ctx) {
-    const bmx_call *args = &t->asked->args;
+    const bmx_args *args = &t->asked->args;
     bmx_solver_options options = bmx_solver_defaults();
     options.max_iterations = ITERATIONS;
     options.preconditioner = t->asked->preconditioner;
@@ -105,7 +105,7 @@ static measurement time_backend(sparse_trial *t, const char *name, const char *b
 }
 
 static void make_operands(sparse_trial *t, bmx_ctx *host) {
-    const bmx_call *args = &t->asked->args;
+    const bmx_args *args = &t->asked->args;
     const bmx_csr_parts a = bmx_csr_parts_of(t->a);
     const bool is_flipped = args->transa > BMX_NO_TRANS;
     const int64_t width = args->routine != BMX_CSRMM ? 1 : args->n > 0 ? args->n : USUAL_COLUMNS;

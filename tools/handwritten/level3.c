@@ -16,22 +16,21 @@ typedef struct {
 } trial;
 
 static double time_side(trial *t, bool is_ours) {
-    bmx_call call = t->problem.args;
+    bmx_args call = t->problem.args;
     MUST(bmx_copy(ctx, t->start, t->mats.wholes[BMX_C]));
     for (int slot = BMX_A; !is_ours && slot <= BMX_C; slot++)
         if (t->problem.arrays[slot].kind) {
-            bmx_operand *a = &call.operand[slot];
+            bmx_argument *a = &call.operand[slot];
             a->type = (uint8_t)call.type;
             MUST(bmx_device_memory(ctx, t->mats.wholes[slot], slot == BMX_C ? BMX_WRITE : BMX_READ,
                                    &a->buffer, &a->offset));
         }
-    call.operation = t->problem.routine->operation;
     MUST(bmx_wait(ctx));
     const double start = seconds_now();
     for (int at = 0; at < t->calls; at++)
         MUST(is_ours ? call_on_mats(&t->problem, &t->mats, ctx)
-                     : t->device.backend->run_reference(t->device.queue, &call));
-    MUST(t->device.backend->finish(t->device.queue));
+                     : t->device.backend->blas.run_reference(t->device.queue, &call));
+    MUST(t->device.backend->queues.finish(t->device.queue));
     return (seconds_now() - start) / t->calls;
 }
 

@@ -1,7 +1,7 @@
 /* blasmux run: an unmodified program over blasmux. */
 #include "run/run.h"
 
-#include "catalog.h"
+#include "device/catalog.h"
 #include "private.h"
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static run_options read_options(int argc, char **argv) {
         else if (option == 's')
             setenv("BLASMUX_STRICT", "1", 1);
         else if (option == 'v')
-            set_backends("BLASMUX_VERIFY", *value ? value : catalog[0].name);
+            set_backends("BLASMUX_VERIFY", *value ? value : host_backend_name());
         else if (option == 'e' && integer_option("--verify-every", value, 1, INT32_MAX))
             samples = setenv("BLASMUX_VERIFY_EVERY", value, 1) == 0;
         else if (option == 't')
@@ -50,7 +50,7 @@ static run_options read_options(int argc, char **argv) {
     if (optind == argc)
         refuse("name a program, as in: blasmux run -- python script.py");
     if (samples)
-        setenv("BLASMUX_VERIFY", catalog[0].name, 0);
+        setenv("BLASMUX_VERIFY", host_backend_name(), 0);
     const char *checker = getenv("BLASMUX_VERIFY");
     given.verifies = checker && *checker;
     return given;

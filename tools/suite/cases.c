@@ -23,7 +23,7 @@ static void add_general(problem *p, int slot, int64_t rows, int64_t cols, bmx_tr
 
 /* The matrix that gives the routine its name. */
 static void add_special(problem *p, int slot, int64_t rows, int64_t cols) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     array *a = &p->arrays[slot];
     add_general(p, slot, rows, cols, BMX_NO_TRANS);
     a->kind = p->routine->kind ? p->routine->kind : DENSE_ARRAY;
@@ -70,7 +70,7 @@ static void shape_scalars(problem *p) {
 }
 
 static void shape_matvec(problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const int64_t m = p->routine->structure ? args->n : args->m;
     const bool is_flipped = args->transa == BMX_TRANS || args->transa == BMX_CONJ_TRANS;
     add_special(p, BMX_A, m, args->n);
@@ -88,7 +88,7 @@ static void shape_outer(problem *p) {
 }
 
 static void shape_gemm(problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const int64_t m = p->routine->structure ? args->n : args->m;
     add_general(p, BMX_A, m, args->k, args->transa);
     add_general(p, BMX_B, args->k, args->n, args->transb);
@@ -96,7 +96,7 @@ static void shape_gemm(problem *p) {
 }
 
 static void shape_sided(problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const int64_t order = args->side == BMX_LEFT ? args->m : args->n;
     add_special(p, BMX_A, order, order);
     if (p->routine->structure != BMX_TRIANGULAR)
@@ -105,7 +105,7 @@ static void shape_sided(problem *p) {
 }
 
 static void shape_rank(problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     add_general(p, BMX_A, args->n, args->k, args->transa);
     if (p->routine->operation == BMX_OP_RANK_2K)
         add_general(p, BMX_B, args->n, args->k, args->transa);
@@ -117,7 +117,7 @@ static void shape_fill(problem *p) {
 }
 
 static void shape_assign(problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const int64_t m = p->routine->structure ? args->n : args->m;
     add_general(p, BMX_A, m, args->n, args->transa);
     add_special(p, BMX_C, m, args->n);
@@ -152,7 +152,7 @@ static void shape_larf(problem *p) {
 
 /* A times the other operand, on the side that the call says. */
 static product with_matrix(const problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const factor a = {BMX_A, args->transa ? args->transa : BMX_NO_TRANS};
     const factor other = {p->arrays[BMX_B].kind ? BMX_B : BMX_C,
                           args->transb ? args->transb : BMX_NO_TRANS};

@@ -205,9 +205,8 @@ void free_problem(problem *p) {
     }
 }
 
-bmx_call host_arguments(const problem *p) {
-    bmx_call call = p->args;
-    call.operation = p->routine->operation;
+bmx_args host_arguments(const problem *p) {
+    bmx_args call = p->args;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         call.operand[slot].buffer = p->arrays[slot].now;
         call.operand[slot].offset = p->arrays[slot].lead;

@@ -1,5 +1,4 @@
 /* Drawing a case's arguments. Flags go through every combination in turn; the rest is random. */
-#include "letters.h"
 #include "suite/cases.h"
 
 #include <stdio.h>
@@ -38,7 +37,7 @@ static bmx_trans take_trans(const problem *p, int *number) {
 }
 
 static void draw_flags(problem *p, const routine_row *row, int number) {
-    bmx_call *args = &p->args;
+    bmx_args *args = &p->args;
     if (row->form > FORM_VECTOR)
         args->layout = BMX_COL_MAJOR - take_digit(&number, 2);
     if (takes_argument(row, ARG_TRANSA))
@@ -65,7 +64,7 @@ static int64_t draw_size(problem *p, routine_form form, int64_t about) {
 
 static void draw_sizes(problem *p, const routine_row *row, int64_t about) {
     static const int widths[] = {0, 1, 2, 5, 40};
-    bmx_call *args = &p->args;
+    bmx_args *args = &p->args;
     args->m = takes_argument(row, ARG_M) ? draw_size(p, row->form, about) : 0;
     args->n = draw_size(p, row->form, about);
     if (takes_argument(row, ARG_K))
@@ -117,7 +116,7 @@ static void draw_places(problem *p) {
     }
 }
 
-void choose_types(bmx_call *args, int number) {
+void choose_types(bmx_args *args, int number) {
     enum { S = BMX_F32, D, C, Z, H = BMX_F16, B };
     /* From and to, by the type in which the conversion is counted. */
     static const uint8_t conversions[4][6][2] = {{{S, H}, {S, B}, {H, S}, {B, S}, {H, B}, {B, B}},
@@ -136,7 +135,7 @@ void choose_types(bmx_call *args, int number) {
 
 /* The large count passes the length of the lists that cuBLAS's solve is given. */
 static void draw_batch(problem *p, const routine_row *row) {
-    bmx_call *args = &p->args;
+    bmx_args *args = &p->args;
     const bool is_tiny = most(args->m, most(args->n, args->k)) < 6;
     if (!row->is_batched && !(row->operand[BMX_A].type && !below(p, 4)))
         return;

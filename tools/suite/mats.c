@@ -152,7 +152,7 @@ static bmx_status call_helper(const problem *p, const mats *m, bmx_ctx *ctx) {
 }
 
 bmx_status call_on_mats(const problem *p, const mats *m, bmx_ctx *ctx) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const routine_form form = routine_table[args->routine].form;
     const bmx_mat a = flipped(m->views[BMX_A], args->transa), b = m->views[BMX_B],
                   c = m->views[BMX_C];

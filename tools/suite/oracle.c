@@ -33,7 +33,7 @@ void compare(verdict *v, int64_t i, int64_t j, exact found, exact expected, long
 }
 
 bool changes_nothing(const problem *p) {
-    const bmx_call *args = &p->args;
+    const bmx_args *args = &p->args;
     const bmx_operation op = p->routine->operation;
     const bool adds_nothing = is_zero(exact_of(args->alpha));
     if (!p->routine->product)

@@ -61,7 +61,7 @@ typedef struct routine_case routine_case;
 
 typedef struct {
     const routine_case *routine;
-    bmx_call args; /* BLAS's arguments; of the views, only odd types and batch counts */
+    bmx_args args; /* with no buffers */
     data_kind data;
     uint64_t random;
     array arrays[3];
@@ -86,7 +86,7 @@ void draw_problem(problem *p, bmx_routine routine, bmx_type type, uint64_t seed,
                   int64_t size);
 
 /* For a routine whose operands differ in type: takes one of the combinations. */
-void choose_types(bmx_call *args, int number);
+void choose_types(bmx_args *args, int number);
 
 /* Shapes the arrays for `args`. A leading dimension of 0 becomes the smallest. */
 void shape_problem(problem *p);
@@ -97,7 +97,7 @@ void reset_outputs(problem *p);
 void free_problem(problem *p);
 
 /* The arguments with the arrays' addresses, as host_callers take them. */
-bmx_call host_arguments(const problem *p);
+bmx_args host_arguments(const problem *p);
 /* Such as "layout=col transa=N m=3 alpha=1". */
 void describe_problem(const problem *p, char *text, size_t size);
 

@@ -44,12 +44,12 @@ static void call_rotation(const problem *p, way how, bmx_function function) {
 }
 
 static bmx_status run_standard(const problem *p, way how) {
-    const bmx_call call = host_arguments(p);
+    const bmx_args call = host_arguments(p);
     const bmx_function function = standard_function(p, how);
     if (!routine_table[call.routine].is_standard ||
         (how == BY_FORTRAN && call.layout == BMX_ROW_MAJOR))
         return BMX_ERR_UNSUPPORTED;
-    if (call.operation == BMX_OP_SCALAR)
+    if (p->routine->operation == BMX_OP_SCALAR)
         call_rotation(p, how, function);
     else
         (how == BY_FORTRAN ? call_fortran
@@ -78,8 +78,8 @@ bmx_status vendor_allocate(const problem *p, bmx_ctx *ctx, vendor_copy *copy) {
          slot++) {
         void **buffer = &copy->call.operand[slot].buffer, *made = NULL;
         if (status == BMX_OK && *buffer)
-            status = copy->device.backend->allocate(copy->device.handle,
-                                                    array_bytes(&p->arrays[slot]), &made);
+            status = copy->device.backend->devices.allocate(copy->device.handle,
+                                                            array_bytes(&p->arrays[slot]), &made);
         *buffer = status == BMX_OK ? made : NULL;
     }
     return status;
@@ -94,7 +94,8 @@ bmx_status vendor_upload(const problem *p, const vendor_copy *copy, int slot) {
     const bmx_region region = whole_array(p, copy, slot);
     if (copy->device.info->is_host || !region.buffer)
         return BMX_OK;
-    return copy->device.backend->upload(copy->device.queue, p->arrays[slot].now, &region);
+    return copy->device.backend->transfers->upload(copy->device.queue, p->arrays[slot].now,
+                                                   &region);
 }
 
 bmx_status vendor_download(const problem *p, const vendor_copy *copy, int slot) {
@@ -102,17 +103,18 @@ bmx_status vendor_download(const problem *p, const vendor_copy *copy, int slot) 
     if (copy->device.info->is_host || !region.buffer)
         return BMX_OK;
     const bmx_status status =
-        copy->device.backend->download(copy->device.queue, &region, p->arrays[slot].now);
-    return status == BMX_OK ? copy->device.backend->finish(copy->device.queue) : status;
+        copy->device.backend->transfers->download(copy->device.queue, &region, p->arrays[slot].now);
+    return status == BMX_OK ? copy->device.backend->queues.finish(copy->device.queue) : status;
 }
 
 void vendor_free(vendor_copy *copy) {
     if (!copy->device.backend || copy->device.info->is_host)
         return;
-    copy->device.backend->finish(copy->device.queue);
+    copy->device.backend->queues.finish(copy->device.queue);
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         if (copy->call.operand[slot].buffer)
-            copy->device.backend->release(copy->device.handle, copy->call.operand[slot].buffer);
+            copy->device.backend->devices.release(copy->device.handle,
+                                                  copy->call.operand[slot].buffer);
 }
 
 static bmx_status run_on_vendor(const problem *p, bmx_ctx *ctx) {
@@ -125,10 +127,12 @@ static bmx_status run_on_vendor(const problem *p, bmx_ctx *ctx) {
     if (output->type == BMX_I64)
         memset(output->now + output->lead * size_of(BMX_I64), 0, sizeof(int64_t));
     bmx_status status = vendor_allocate(p, ctx, &copy);
+    if (status == BMX_OK && !copy.device.backend->blas.run_reference)
+        status = BMX_ERR_UNSUPPORTED;
     for (int slot = BMX_A; status == BMX_OK && slot <= BMX_C; slot++)
         status = vendor_upload(p, &copy, slot);
     if (status == BMX_OK)
-        status = copy.device.backend->run_reference(copy.device.queue, &copy.call);
+        status = copy.device.backend->blas.run_reference(copy.device.queue, &copy.call);
     for (int slot = BMX_A; status == BMX_OK && slot <= BMX_C; slot++)
         status = vendor_download(p, &copy, slot);
     vendor_free(&copy);

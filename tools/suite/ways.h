@@ -42,7 +42,7 @@ bmx_status free_mats(mats *m);
 /* A problem's arrays on a device, for its vendor's routine. The core takes no part. */
 typedef struct {
     raw_device device;
-    bmx_call call;
+    bmx_args call;
 } vendor_copy;
 
 bmx_status vendor_allocate(const problem *p, bmx_ctx *ctx, vendor_copy *copy);

@@ -1,7 +1,5 @@
 #include "kernels/sparse/launch.h"
 
-_Static_assert((int)WORK_ARRAYS == BMX_WORK_ARRAYS, "the kernels follow backend.h");
-
 static kernel_csr csr_of(const bmx_sparse *m, const bmx_operand *dense, void **buffers) {
     buffers[0] = m->offsets.buffer;
     buffers[1] = m->columns.buffer;
@@ -20,7 +18,7 @@ void plan_sparse_launch(const bmx_sparse_call *call, const bmx_sparse_step *step
                                         csr_of(&call->a, NULL, one->buffers),
                                         csr_of(&call->b, &operand[BMX_B], one->buffers + 3),
                                         csr_of(&call->c, &operand[BMX_C], one->buffers + 6),
-                                        call->dense.transa == BMX_CONJ_TRANS,
+                                        call->trans == BMX_CONJ_TRANS,
                                         step->items,
                                         step->first,
                                         step->width,

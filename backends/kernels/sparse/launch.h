@@ -6,12 +6,6 @@
 
 #include "kernels/sparse/arguments.h"
 
-typedef enum {
-    EACH_SPARSE_KERNEL(KERNEL_ID) DEVICE_SPARSE_KERNELS,
-    KERNEL_before_host = DEVICE_SPARSE_KERNELS - 1,
-    EACH_HOST_KERNEL(KERNEL_ID)
-} sparse_kernel_id;
-
 typedef struct {
     sparse_kernel_id kernel;
     bmx_type type;

@@ -1,33 +1,11 @@
-/* What a call in view form costs. */
+#include "routine/workload.h"
+
 #include "routine/call.h"
 
 static double real_flops(const bmx_call *call) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     const double m = (double)c->rows, n = (double)c->cols, k = (double)a->cols;
     switch (call->operation) {
-    case BMX_OP_COPY:
-    case BMX_OP_SWAP:
-    case BMX_OP_FILL:
-        return 0;
-    case BMX_OP_SCAL:
-    case BMX_OP_DIVIDE:
-        return m * n;
-    case BMX_OP_ROT:
-    case BMX_OP_ROTM:
-        return 6 * m * n;
-    case BMX_OP_DOT:
-    case BMX_OP_NRM2:
-        return 2 * stored_elements(a);
-    case BMX_OP_ASUM:
-    case BMX_OP_IAMAX:
-    case BMX_OP_NORM_MAX:
-    case BMX_OP_NORM_ONE:
-    case BMX_OP_NORM_INF:
-        return stored_elements(a);
-    case BMX_OP_MAKE_REFLECTOR:
-        return 3 * stored_elements(a);
-    case BMX_OP_REFLECT:
-        return 4 * m * n;
     case BMX_OP_MULTIPLY:
         if (c->structure)
             return 2 * k * stored_elements(c);
@@ -40,7 +18,8 @@ static double real_flops(const bmx_call *call) {
     case BMX_OP_TRI_SOLVE:
         return n * (2 * stored_elements(a) - m);
     default:
-        return 2 * stored_elements(c);
+        return operation_traits(call)->flops *
+               stored_elements(is_reduction(call) || writes_operand(call, BMX_A) ? a : c);
     }
 }
 
@@ -68,4 +47,16 @@ double bytes_read(const bmx_call *call) {
 
 double bytes_written(const bmx_call *call) {
     return bytes_where(call, writes_operand);
+}
+
+workload workload_of(const bmx_call *call, bool needs_host, const residence *mats) {
+    const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
+    return (workload){.flops = flops_of(call),
+                      .read = bytes_read(call),
+                      .written = bytes_written(call),
+                      .sides = {a->rows, a->cols, c->rows, c->cols},
+                      .needs_double = is_double(call->type) || is_double(c->type),
+                      .is_sparse = routine_table[call->routine].is_sparse,
+                      .needs_host = needs_host,
+                      .mats = mats};
 }

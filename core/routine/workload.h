@@ -1,0 +1,33 @@
+/* What a call costs, and what it asks of a device. */
+#ifndef ROUTINE_WORKLOAD_H
+#define ROUTINE_WORKLOAD_H
+
+#include <blasmux/backend.h>
+
+struct device;
+
+/* For operands in Mats: the bytes that a device lacks. `d` is NULL for one not yet found. */
+typedef struct {
+    double (*missing_bytes)(const void *context, const struct device *d);
+    const void *context;
+} residence;
+
+typedef struct {
+    int variant;
+    double flops, read, written; /* the last two in bytes */
+    int64_t sides[4];            /* calls whose sides are alike are taken to be as fast */
+    bool needs_double, is_sparse;
+    bool needs_host;       /* it does not round to nearest, as every device does */
+    const residence *mats; /* NULL for a call on host arrays */
+} workload;
+
+/* All but its variant. */
+workload workload_of(const bmx_call *call, bool needs_host, const residence *mats);
+
+/* Multiplications and additions, a complex one counting 6 and 2. */
+double flops_of(const bmx_call *call);
+/* Of the elements that a call reads, and of those that it writes. */
+double bytes_read(const bmx_call *call);
+double bytes_written(const bmx_call *call);
+
+#endif

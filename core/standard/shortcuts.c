@@ -1,0 +1,110 @@
+/* For each binding: its backends, and its short cuts to the CPU's library. */
+#include "base/fork.h"
+#include "base/settings.h"
+#include "observe/observe.h"
+#include "routine/routine.h"
+#include "standard/standard.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    selection backends;
+    _Atomic int parsed; /* the value of `selections` then */
+    atomic_bool has_shortcuts;
+} binding_state;
+
+static binding_state states[MOST_BINDINGS];
+static _Atomic int selections = 1;
+static char *selected; /* in place of BLASMUX_BACKEND, after the first selection */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Below these sizes no device can win back its latency. */
+static uint64_t largest_small_call(const device *host, routine_form form) {
+    const double latency = 25e-6, products = host->info.speed.flops[1] * latency / 2;
+    if (form == FORM_MATRIX)
+        return (uint64_t)fmin(fmax(products, 1 << 21), 1 << 24);
+    return form == FORM_VECTOR ? 1 << 17 : 1 << 20;
+}
+
+/* CPU libraries run such vectors on the calling thread, with no lock. Matrices of such sides stay
+ * within largest_small_call. */
+static uint64_t largest_side(routine_form form) {
+    return form == FORM_VECTOR ? 1 << 13 : form == FORM_MATRIX ? 1 << 7 : 1 << 10;
+}
+
+/* A library that has no CBLAS for us is the binding's own, and is called as the caller would. */
+static shortcut shortcut_to(const binding *b, const device *host, bool is_own, int variant) {
+    const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
+    int integer_size;
+    const bmx_function cblas =
+        host->backend->host->cblas_function(host->handle, variant, &integer_size);
+    const bool is_fortran = !cblas && is_own && b->family.is_fortran && !row->is_recast;
+    const bmx_function function = is_fortran ? b->own[variant] : cblas;
+    /* BLIS spreads a NaN from the imaginary part of a Hermitian diagonal, which BLAS ignores. */
+    if (!function || row->operand[BMX_C].structure == BMX_HERMITIAN ||
+        (!is_fortran && integer_size > b->family.integer_size))
+        return (shortcut){.function = NULL};
+    return (shortcut){largest_side(row->form), function, largest_small_call(host, row->form),
+                      is_fortran};
+}
+
+__attribute__((noinline)) static void open_shortcuts(binding *b, const candidate *host) {
+    shortcut *cuts = calloc((size_t)BMX_VARIANTS, sizeof *cuts);
+    if (!cuts)
+        return;
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        cuts[variant] = shortcut_to(b, host->device, b->family.own && !host->qualifier, variant);
+    set_shortcuts(b, cuts);
+    free(cuts);
+    /* Only the backend knows whether its library has been taken down. */
+    atexit(close_all_shortcuts);
+}
+
+void consider_shortcuts(binding *b) {
+    selection *s = &states[b->number].backends;
+    atomic_bool *has_shortcuts = &states[b->number].has_shortcuts;
+    if (*has_shortcuts || atomic_exchange(has_shortcuts, true) || is_observing())
+        return;
+    for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
+        if (is_host_candidate(c) && candidate_open(s, c) == BMX_OK) {
+            open_shortcuts(b, c);
+            return;
+        }
+}
+
+/* A list that is not valid becomes one backend that does not work, so that calls fall back. */
+static bmx_status parse_backends(const binding *b, binding_state *state, const char *text) {
+    selection *s = &state->backends;
+    selection_free(s);
+    const bmx_status status = selection_parse(text, &b->family, s);
+    if (status != BMX_OK) {
+        selection_free(s);
+        s->candidates[s->count++] = (candidate){.status = status};
+        snprintf(s->candidates[0].problem, MESSAGE_SIZE, "BLASMUX_BACKEND: %s", bmx_error());
+    }
+    state->has_shortcuts = false;
+    state->parsed = selections;
+    return status;
+}
+
+selection *backends_of(const binding *b) {
+    binding_state *state = &states[b->number];
+    if (state->parsed != selections) {
+        const char *text = selections > 1 ? selected : the_settings()->backend;
+        on_fork(FORK_SHORTCUTS, &lock, NULL, NULL);
+        pthread_mutex_lock(&lock);
+        if (state->parsed != selections)
+            parse_backends(b, state, text);
+        pthread_mutex_unlock(&lock);
+    }
+    return &state->backends;
+}
+
+bmx_status select_backends(const char *text) {
+    const binding *b = default_binding(SPELLING_CBLAS);
+    close_all_shortcuts();
+    free(selected);
+    selected = strdup(text ? text : "");
+    selections++;
+    return parse_backends(b, &states[b->number], text);
+}

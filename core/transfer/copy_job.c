@@ -1,0 +1,63 @@
+#include "transfer/copy_job.h"
+
+#include "base/ranks.h"
+#include "routine/host.h"
+#include "transfer/stream_copy.h"
+
+#include <math.h>
+#include <sys/mman.h>
+
+/* More threads than this only compete for the memory bus. */
+enum { MOST_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, FEWEST_HUGE_PAGES = 8 };
+
+static void post(copy_job *copy, piece_work work, int64_t pieces) {
+    static atomic_int cores;
+    if (!cores)
+        cores = usable_cores();
+    post_job(&copy->job, work, copy, pieces, least(cores - 1 - cores / 12, MOST_WORKERS));
+}
+
+static void copy_piece(const void *context, int64_t piece) {
+    const copy_job *copy = context;
+    const bmx_operand *from = &copy->from;
+    const int64_t pieces = copy->job.pieces;
+    const bool cuts_columns = from->cols >= pieces;
+    const int64_t length = cuts_columns ? from->cols : from->rows;
+    const int64_t start = length * piece / pieces, size = length * (piece + 1) / pieces - start;
+    const int64_t row = cuts_columns ? 0 : start, rows = cuts_columns ? from->rows : size;
+    const int64_t col = cuts_columns ? start : 0, cols = cuts_columns ? size : from->cols;
+    const bmx_operand target = block_of(copy->to, row, col, rows, cols);
+    const bmx_operand source = block_of(*from, row, col, rows, cols);
+    stream_copy(&target, &source);
+}
+
+void post_copy(copy_job *copy) {
+    const double bytes = stored_elements(&copy->from) * (double)size_of(copy->from.type);
+    if (lround(bytes / PIECE_BYTES) > 0)
+        post(copy, copy_piece, lround(bytes / PIECE_BYTES));
+    else
+        copy_stored(&copy->to, &copy->from);
+}
+
+static char *page_of(const copy_job *copy, int64_t piece) {
+    return (char *)copy->from.buffer + piece * HUGE_PAGE;
+}
+
+static void populate_page(const void *copy, int64_t piece) {
+    madvise(page_of(copy, piece), HUGE_PAGE, MADV_POPULATE_WRITE);
+}
+
+void post_paging(copy_job *copy) {
+    const bmx_operand *c = &copy->to;
+    int64_t lowest, highest;
+    unsigned char is_resident = 1;
+    index_range(c, &lowest, &highest);
+    const int64_t pages = (highest - lowest) * size_of(c->type) / HUGE_PAGE - 1;
+    /* Pages that are mostly padding are not ours to ask for. */
+    if (pages < FEWEST_HUGE_PAGES || stored_elements(c) < 0.9 * (double)(highest - lowest))
+        return;
+    char *start = (char *)c->buffer + lowest * size_of(c->type);
+    copy->from.buffer = start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE);
+    if (mincore(page_of(copy, pages / 2), 1, &is_resident) == 0 && !(is_resident & 1))
+        post(copy, populate_page, pages);
+}
