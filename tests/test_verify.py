@@ -37,9 +37,7 @@ def test_the_suite_uses_the_documented_bound():
 
 def test_four_bounds_fail_verify_in_every_routine():
     done = run(COMMAND, "run", "--verify", "--", COMMAND, *SMALL_CASES, FAULTY_ERROR=4)
-    assert set(re.findall(r"verify: (\w+) .*element", done.stderr)) == {
-        routine for routine in scores(done) if "csr" not in routine or routine == "csrot"
-    }
+    assert set(re.findall(r"verify: (\w+) .*element", done.stderr)) == set(scores(done))
 
 
 def test_a_write_to_a_guard_fails_diff_and_the_failure_can_be_repeated():
