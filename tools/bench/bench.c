@@ -5,21 +5,21 @@
 #include <string.h>
 
 static int run_sweep(const bench_request *asked, measurement *results) {
-    const int contestants = 1 + asked->peer_count;
+    const int sides = 1 + asked->peer_count;
     problem p;
     for (int at = 0; at < asked->size_count; at++)
         bench_problem(asked, asked->sizes[at], &p);
-    for (int at = 0; at < asked->size_count; at++, results += contestants) {
+    for (int at = 0; at < asked->size_count; at++, results += sides) {
         bench_problem(asked, asked->sizes[at], &p);
         show_progress("size %lld: making the data", (long long)asked->sizes[at]);
         if (!fill_problem(&p, false))
             refuse("no memory for the size %lld", (long long)asked->sizes[at]);
-        hold_contest(asked, &p, results);
+        compare_sides(asked, &p, results);
         free_problem(&p);
-        for (int contestant = 0; contestant < contestants; contestant++)
-            results[contestant].size = asked->sizes[at];
+        for (int which = 0; which < sides; which++)
+            results[which].size = asked->sizes[at];
     }
-    return contestants * asked->size_count;
+    return sides * asked->size_count;
 }
 
 static bool measure_routine(const bench_request *asked, FILE *file) {
@@ -34,7 +34,7 @@ static bool measure_routine(const bench_request *asked, FILE *file) {
             fprintf(
                 stderr,
                 "blasmux bench: %s's %s at size %lld is wrong: its error is %.3g of the bound\n",
-                r->contestant, r->routine, (long long)r->size, r->error);
+                r->side, r->routine, (long long)r->size, r->error);
             are_right = false;
         }
     return are_right;
@@ -88,7 +88,7 @@ const subcommand bench_command = {
     "  --matrix KIND    without a file: poisson (default) or power-law, with --size rows\n"
     "  --precond NAME   for cg and bicgstab: none, or diagonal (default)\n"
     "  --offset N       start each array N elements into its buffer\n"
-    "  --repeat N       samples per contestant (default 5 to 41)\n"
+    "  --repeat N       samples of each peer (default 5 to 41)\n"
     "  --tolerance X    the error allowed, as a share of its bound (default 1)\n"
     "  --format FORMAT  table, csv, json or svg; --json is short for the third\n"
     "  -o, --output FILE\n\n"

@@ -32,19 +32,19 @@ void bench_problem(const bench_request *asked, int64_t size, problem *p);
 
 void refuse_beyond_memory(double bytes);
 
-/* One contestant at one size. */
+/* One side at one size. */
 typedef struct {
-    const char *routine, *contestant;
+    const char *routine, *side;
     int64_t size, m, n, k;
     double seconds, fastest, slowest, device_seconds; /* the first and last are medians */
     double flops, bytes;
-    double speedup; /* of blasmux over this contestant */
+    double speedup; /* of blasmux over this side */
     double error;   /* as a share of the bound */
     bool is_right;
 } measurement;
 
 /* Times blasmux and its peers in turn. Gives a measurement for each, blasmux's first. */
-void hold_contest(const bench_request *asked, problem *p, measurement *results);
+void compare_sides(const bench_request *asked, problem *p, measurement *results);
 /* What blasmux adds to the smallest calls. Gives the number of measurements. */
 int measure_overhead(const bench_request *asked, measurement *results);
 

@@ -18,9 +18,9 @@ typedef struct {
     larfg_function lapack;
     bmx_ctx *ctx;
     bmx_mat whole, a, tau;
-} race;
+} reflectors;
 
-static double time_lapack(const race *r) {
+static double time_lapack(const reflectors *r) {
     const array *c = &r->columns;
     const int n = (int)c->rows, one = 1;
     const int64_t size = size_of(c->type);
@@ -31,7 +31,7 @@ static double time_lapack(const race *r) {
     return seconds_now() - start;
 }
 
-static double time_blasmux(const race *r, method how) {
+static double time_blasmux(const reflectors *r, method how) {
     const array *c = &r->columns;
     const bmx_mat alphas = bmx_row(r->a, 0), x = bmx_block(r->a, 1, 0, c->rows - 1, c->cols);
     must(bmx_write(r->a, BMX_COL_MAJOR, c->before, c->ld));
@@ -51,7 +51,7 @@ static double time_blasmux(const race *r, method how) {
 }
 
 /* In the Frobenius norm, relative unless LAPACK's is 0. */
-static double error_in_rows(const race *r, int64_t first, int64_t end) {
+static double error_in_rows(const reflectors *r, int64_t first, int64_t end) {
     const array *c = &r->columns;
     long double errors = 0, sizes = 0;
     for (int64_t j = 0; j < c->cols; j++)
@@ -63,7 +63,7 @@ static double error_in_rows(const race *r, int64_t first, int64_t end) {
     return (double)sqrtl(sizes > 0 ? errors / sizes : errors);
 }
 
-static void prepare(race *r, bmx_type type, int64_t n, int64_t count) {
+static void prepare(reflectors *r, bmx_type type, int64_t n, int64_t count) {
     array *c = &r->columns;
     uint64_t random = 1;
     *c =
@@ -85,7 +85,7 @@ static void prepare(race *r, bmx_type type, int64_t n, int64_t count) {
 
 enum { FIGURES = 2 + 2 * METHODS + 2, VECTOR_ERROR = FIGURES - 2, TAU_ERROR };
 
-static void measure(race *r, int rounds, double figures[FIGURES]) {
+static void measure(reflectors *r, int rounds, double figures[FIGURES]) {
     const array *c = &r->columns;
     double *seconds = calloc((size_t)rounds + 1, sizeof *seconds);
     if (!seconds)
@@ -143,7 +143,7 @@ bool measure_larfg(const bench_request *asked, FILE *file) {
         EPSILONS_ALLOWED * asked->tolerance * (is_double(type) ? DBL_EPSILON : FLT_EPSILON);
     char name[16];
     snprintf(name, sizeof name, "%s_", routine_name(BMX_LARFG, type));
-    race r = {.lapack = (larfg_function)dlsym(load_peer(library), name)};
+    reflectors r = {.lapack = (larfg_function)dlsym(load_peer(library), name)};
     bool are_right = true;
     if (!r.lapack)
         refuse("--peer: %s has no %s", library, name);

@@ -319,7 +319,7 @@ void bench_problem(const bench_request *asked, int64_t size, problem *p) {
             refuse("--offset %lld takes a Mat's block past its leading dimension %lld: give a "
                    "larger one",
                    (long long)a->lead, (long long)a->ld);
-        /* An output is kept as it was, and as each contestant left it. */
+        /* An output is kept as it was, and as each side left it. */
         bytes += array_span(a) * (double)(most(1, a->members) * size_of(a->type)) *
                  (a->is_output ? 3 + asked->peer_count : 1);
     }

@@ -29,8 +29,8 @@ static bool call_dgemm(bmx_function function) {
 }
 
 /* The least time stands for each: anything more is the machine's noise. */
-static void race(bool (*batch)(bmx_function), const bmx_function functions[2], measurement like,
-                 measurement results[2]) {
+static void time_in_turns(bool (*batch)(bmx_function), const bmx_function functions[2],
+                          measurement like, measurement results[2]) {
     double seconds[2][BATCHES];
     bool is_right[2] = {true, true};
     for (int round = 0; round < BATCHES; round++)
@@ -42,7 +42,7 @@ static void race(bool (*batch)(bmx_function), const bmx_function functions[2], m
     for (int at = 0; at < 2; at++) {
         results[at] = like;
         summarise(seconds[at], BATCHES, &results[at]);
-        results[at].contestant = at ? "vendor" : "blasmux";
+        results[at].side = at ? "vendor" : "blasmux";
         results[at].seconds = results[at].fastest;
         results[at].device_seconds = NAN;
         results[at].is_right = is_right[at];
@@ -66,14 +66,14 @@ int measure_overhead(const bench_request *asked, measurement *results) {
     const bmx_function dgemms[] = {
         (bmx_function)cblas_dgemm,
         host.backend->cblas_function(host.handle, BMX_VARIANT(BMX_GEMM, BMX_F64), &size)};
-    race(call_ddot, ddots,
-         (measurement){"ddot", .size = LENGTH, .n = LENGTH, .flops = 2 * LENGTH,
-                       .bytes = 16 * LENGTH},
-         results);
-    race(call_dgemm, dgemms,
-         (measurement){"dgemm", .size = ORDER, ORDER, ORDER, ORDER,
-                       .flops = 2 * ORDER * ORDER * ORDER, .bytes = 3 * sizeof x},
-         results + 2);
+    time_in_turns(call_ddot, ddots,
+                  (measurement){"ddot", .size = LENGTH, .n = LENGTH, .flops = 2 * LENGTH,
+                                .bytes = 16 * LENGTH},
+                  results);
+    time_in_turns(call_dgemm, dgemms,
+                  (measurement){"dgemm", .size = ORDER, ORDER, ORDER, ORDER,
+                                .flops = 2 * ORDER * ORDER * ORDER, .bytes = 3 * sizeof x},
+                  results + 2);
     bmx_close(ctx);
     return 4;
 }

@@ -33,7 +33,7 @@ static void draw_series(FILE *file, const axis *x, const axis *y, const measurem
         fprintf(file, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\"/>",
                 position(x, (double)results[at].size), position(y, rate_of(&results[at])));
     fprintf(file, "\n<text x=\"%d\" y=\"%d\">", PLOT_LEFT + 12, PLOT_TOP + 18 * (series + 1));
-    put_xml_text(file, results[series].contestant);
+    put_xml_text(file, results[series].side);
     fputs("</text></g>\n", file);
 }
 

@@ -39,17 +39,16 @@ static void write_table(FILE *file, const bench_request *asked, const measuremen
                               : "the result's columns or entries");
     fprintf(file, "\n%-11s %8s %9s %9s %10s %7s %10s %9s %8s %8s %7s %-6s %s\n", "routine", "m",
             "n", "k", asked->is_overhead ? "least" : "median", "spread", "on device", "GFLOP/s",
-            "GB/s", "speed-up", "error", "check", "contestant");
+            "GB/s", "speed-up", "error", "check", "library");
     for (const measurement *r = results; r < results + count; r++) {
         char host[16], device[16];
         fprintf(file, "%-11s %8lld %9lld %9lld %10s %6.0f%% %10s %9.1f %8.1f %8.3f %7.2g %-6s %s\n",
                 r->routine, (long long)r->m, (long long)r->n, (long long)r->k,
                 duration(r->seconds, host), 100 * spread_of(r), duration(r->device_seconds, device),
                 1e-9 * r->flops / r->seconds, 1e-9 * r->bytes / r->seconds, r->speedup, r->error,
-                r->is_right ? "ok" : "WRONG", r->contestant);
+                r->is_right ? "ok" : "WRONG", r->side);
     }
-    fputs("speed-up: the contestant's time over blasmux's. error: as a share of its bound.\n",
-          file);
+    fputs("speed-up: the row's time over blasmux's. error: as a share of its bound.\n", file);
 }
 
 /* Quoted, and with a leading apostrophe where a spreadsheet would see a formula. */
@@ -66,7 +65,7 @@ static void write_record(FILE *file, const bench_request *asked, const measureme
     const char *const texts[][2] = {{"routine", r->routine},
                                     {"backend", asked->backend ? asked->backend : "auto"},
                                     {"mode", mode_names[asked->mode]},
-                                    {"contestant", r->contestant},
+                                    {"contestant", r->side},
                                     {"flops_formula", formula_of(asked, r)},
                                     {"check", r->is_right ? "ok" : "wrong"}};
     const struct {

@@ -1,8 +1,8 @@
 /* Timing sparse routines and solvers, on each backend in turn. */
 #include "bench/sparse.h"
 
-#include "bench/contestant.h"
 #include "bench/matrices.h"
+#include "bench/side.h"
 #include "routine/host.h"
 
 #include <math.h>
@@ -35,7 +35,7 @@ static void call_once(sparse_trial *t, bmx_ctx *ctx) {
 }
 
 /* A solver's times are for each of its products with A. */
-static void sample(sparse_trial *t, contestant *c, int64_t calls, double *seconds,
+static void sample(sparse_trial *t, side *c, int64_t calls, double *seconds,
                    double *device_seconds) {
     const double start = start_clocks(c);
     for (int64_t call = 0; call < calls; call++)
@@ -64,7 +64,7 @@ static measurement outline(const sparse_trial *t, const char *name) {
                                                    : (double)(a.entries * t->x.cols);
     return (measurement){
         .routine = t->asked->solver ? t->asked->solver : routine_name(routine, a.values.type),
-        .contestant = name,
+        .side = name,
         .size = a.rows,
         .m = a.rows,
         .n = a.entries,
@@ -81,10 +81,10 @@ static measurement time_backend(sparse_trial *t, const char *name, const char *b
     const int rounds = t->asked->repeats ? t->asked->repeats : USUAL_ROUNDS;
     double *seconds = calloc(2 * (size_t)rounds, sizeof *seconds),
            *device_seconds = seconds + rounds;
-    contestant c = {.name = name, .backend = backend, .is_resident = true};
+    side c = {.name = name, .backend = backend, .is_resident = true};
     if (!seconds)
         refuse("no memory for the samples");
-    open_contestant(&c);
+    open_side(&c);
     call_once(t, c.ctx);
     sample(t, &c, 1, seconds, device_seconds);
     const int64_t calls = t->asked->solver ? 1 : 1 + (int64_t)(batch_seconds / seconds[0]);
@@ -99,7 +99,7 @@ static measurement time_backend(sparse_trial *t, const char *name, const char *b
     summarise(seconds, rounds, &result);
     result.error = sparse_error(t);
     result.is_right = result.error <= t->asked->tolerance;
-    withdraw_contestant(&c);
+    close_side(&c);
     free(seconds);
     return result;
 }
@@ -149,21 +149,21 @@ static void time_matrix(const bench_request *asked, const bmx_csr *given, measur
 }
 
 int measure_sparse(const bench_request *asked, measurement *results) {
-    const int contestants = 1 + asked->peer_count;
+    const int sides = 1 + asked->peer_count;
     bmx_csr *a;
     if (asked->file) {
         must(bmx_market_load_csr(asked->file, 0, BMX_I32, &a));
         time_matrix(asked, a, results);
         must(bmx_csr_free(a));
-        return contestants;
+        return sides;
     }
     for (int at = 0; at < asked->size_count; at++) {
         refuse_beyond_memory((double)asked->sizes[at] * BYTES_PER_GENERATED_ROW);
         if (asked->sizes[at] > INT32_MAX / 32)
             refuse("a generated matrix has at most %d rows", INT32_MAX / 32);
         must(generate_matrix((matrix_kind)asked->matrix, asked->sizes[at], &a));
-        time_matrix(asked, a, results + (ptrdiff_t)at * contestants);
+        time_matrix(asked, a, results + (ptrdiff_t)at * sides);
         free_generated(a);
     }
-    return contestants * asked->size_count;
+    return sides * asked->size_count;
 }

@@ -1,5 +1,5 @@
-/* Timing the contestants in turn, and checking every result. */
-#include "bench/contestant.h"
+/* Timing the sides in turn, and checking every result. */
+#include "bench/side.h"
 #include "routine/call.h"
 #include "suite/oracle.h"
 
@@ -8,9 +8,9 @@
 
 enum { WARM_UP_ROUNDS = 2, ORACLE_LINES = 24, MOST_ROUNDS = 41 };
 
-static const double batch_seconds = 2e-3, contest_seconds = 1, oracle_products = 1e7;
+static const double batch_seconds = 2e-3, sampling_seconds = 1, oracle_products = 1e7;
 
-/* A contestant's last result that was checked: the same bits need no second look. */
+/* A side's last result that was checked: the same bits need no second look. */
 typedef struct {
     char *outputs[3];
     double *seconds, *device_seconds;
@@ -57,7 +57,7 @@ static double largest_difference(const array *c, const char *other) {
 
 /* A large product is too much for the oracle. It judges a grid of elements, and all the rest must
  * agree with blasmux's result within twice the largest bound that it met. */
-static double error_of(const problem *p, const contestant *c, const record *first) {
+static double error_of(const problem *p, const side *c, const record *first) {
     const array *output = &p->arrays[BMX_C];
     const double products = p->routine->product ? (double)output->rows * (double)output->cols *
                                                       (double)p->routine->product(p).inner
@@ -85,19 +85,19 @@ void summarise(double *seconds, int count, measurement *result) {
     result->slowest = seconds[count - 1];
 }
 
-static void sample(problem *p, contestant *c, record *r, const record *first, int round) {
+static void sample(problem *p, side *c, record *r, const record *first, int round) {
     time_calls(c, p, r->calls, &r->seconds[round], &r->device_seconds[round]);
     if (keep_if_new(p, r))
         r->error = fmax(r->error, error_of(p, c, first));
 }
 
 /* Gives the seconds that a round then takes. */
-static double warm_up(problem *p, contestant *contestants, record *records, int count) {
+static double warm_up(problem *p, side *sides, record *records, int count) {
     double start = 0;
     for (int round = 0; round < WARM_UP_ROUNDS; round++) {
         start = seconds_now();
         for (int at = 0; at < count; at++) {
-            sample(p, &contestants[at], &records[at], records, 0);
+            sample(p, &sides[at], &records[at], records, 0);
             /* A call that reads its output gives another result each time, so it goes alone. */
             if (!reads_output(p))
                 records[at].calls = (int64_t)fmin(1e5, 1 + batch_seconds / records[at].seconds[0]);
@@ -106,7 +106,7 @@ static double warm_up(problem *p, contestant *contestants, record *records, int 
     return seconds_now() - start;
 }
 
-static measurement result_of(const bench_request *asked, const problem *p, const contestant *c,
+static measurement result_of(const bench_request *asked, const problem *p, const side *c,
                              const record *r, int rounds) {
     bmx_call views = host_arguments(p);
     describe(&views);
@@ -115,7 +115,7 @@ static measurement result_of(const bench_request *asked, const problem *p, const
         views.operand[slot].batch_count = p->arrays[slot].members;
     }
     measurement result = {.routine = routine_name(views.routine, views.type),
-                          .contestant = c->name,
+                          .side = c->name,
                           .m = views.m,
                           .n = views.n,
                           .k = views.k,
@@ -129,37 +129,38 @@ static measurement result_of(const bench_request *asked, const problem *p, const
     return result;
 }
 
-void hold_contest(const bench_request *asked, problem *p, measurement *results) {
+void compare_sides(const bench_request *asked, problem *p, measurement *results) {
     const int count = 1 + asked->peer_count;
     const size_t room = (size_t)most(asked->repeats, MOST_ROUNDS);
-    contestant contestants[1 + MOST_PEERS];
+    side sides[1 + MOST_PEERS];
     record records[1 + MOST_PEERS];
     pinning pins;
     pin_arrays(asked, p, &pins);
     for (int at = 0; at < count; at++) {
-        enter_contestant(&contestants[at], asked, at ? asked->peers[at - 1] : NULL, p);
+        prepare_side(&sides[at], asked, at ? asked->peers[at - 1] : NULL, p);
         records[at] = (record){.seconds = calloc(2 * room, sizeof(double)), .calls = 1};
         if (!records[at].seconds)
             refuse("no memory for the samples");
         records[at].device_seconds = records[at].seconds + room;
     }
-    const double round_seconds = warm_up(p, contestants, records, count);
-    const int rounds = asked->repeats ? asked->repeats
-                                      : (int)fmin(MOST_ROUNDS, 5 + contest_seconds / round_seconds);
+    const double round_seconds = warm_up(p, sides, records, count);
+    const int rounds = asked->repeats
+                           ? asked->repeats
+                           : (int)fmin(MOST_ROUNDS, 5 + sampling_seconds / round_seconds);
     for (int round = 0; round < rounds; round++) {
         show_progress("m=%lld n=%lld k=%lld: round %d of %d", (long long)p->args.m,
                       (long long)p->args.n, (long long)p->args.k, round + 1, rounds);
-        /* Turning round each time, so that none always follows the same one. */
+        /* The order reverses each round, so that none always follows the same one. */
         for (int turn = 0; turn < count; turn++) {
             const int at = round % 2 ? count - 1 - turn : turn;
-            sample(p, &contestants[at], &records[at], records, round);
+            sample(p, &sides[at], &records[at], records, round);
         }
     }
     show_progress("%s", "");
     for (int at = 0; at < count; at++) {
-        results[at] = result_of(asked, p, &contestants[at], &records[at], rounds);
+        results[at] = result_of(asked, p, &sides[at], &records[at], rounds);
         results[at].speedup = results[at].seconds / results[0].seconds;
-        withdraw_contestant(&contestants[at]);
+        close_side(&sides[at]);
         free(records[at].seconds);
         free(records[at].outputs[BMX_B]);
         free(records[at].outputs[BMX_C]);

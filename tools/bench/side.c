@@ -1,4 +1,4 @@
-#include "bench/contestant.h"
+#include "bench/side.h"
 
 #include "cpu/callers.h"
 
@@ -18,7 +18,7 @@ void *load_peer(const char *path) {
     return library;
 }
 
-static void load_library(contestant *c, const problem *p) {
+static void load_library(side *c, const problem *p) {
     const int variant = BMX_VARIANT(p->args.routine, p->args.type);
     void *library = load_peer(c->name);
     c->function = (bmx_function)dlsym(library, cblas_names[variant]);
@@ -53,7 +53,7 @@ static bmx_function host_function(const problem *p, const raw_device *d) {
     return is_the_librarys ? function : NULL;
 }
 
-void open_contestant(contestant *c) {
+void open_side(side *c) {
     const char *second;
     must(bmx_open(c->backend ? c->backend : "auto", &c->ctx));
     must(bmx_private_member(c->backend, 1, &second));
@@ -64,23 +64,23 @@ void open_contestant(contestant *c) {
         must(c->device.backend->new_event(c->device.handle, true, &c->clock[at]));
 }
 
-void enter_contestant(contestant *c, const bench_request *asked, const char *peer, problem *p) {
+void prepare_side(side *c, const bench_request *asked, const char *peer, problem *p) {
     const bool is_path = peer && !strchr(peer, ':') && (strchr(peer, '/') || strstr(peer, ".so"));
     const bool stays = peer && strcmp(peer, "resident") == 0;
     const bool is_vendor = stays || (peer && strcmp(peer, "vendor") == 0);
-    *c = (contestant){.kind = is_vendor ? VENDOR
-                              : is_path ? OTHER_LIBRARY
-                                        : BLASMUX,
-                      .name = peer ? peer : "blasmux",
-                      .backend = peer && !is_vendor ? peer : asked->backend,
-                      .is_resident = stays || (asked->mode == RESIDENT && !is_path)};
+    *c = (side){.kind = is_vendor ? VENDOR
+                        : is_path ? OTHER_LIBRARY
+                                  : BLASMUX,
+                .name = peer ? peer : "blasmux",
+                .backend = peer && !is_vendor ? peer : asked->backend,
+                .is_resident = stays || (asked->mode == RESIDENT && !is_path)};
     if (is_path && !cblas_names[BMX_VARIANT(p->args.routine, p->args.type)])
         refuse("--peer: not every BLAS library has %s", routine_table[p->args.routine].key);
     if (is_path) {
         load_library(c, p);
         return;
     }
-    open_contestant(c);
+    open_side(c);
     c->function = standard_function(p, BY_CBLAS);
     if (is_vendor) {
         must(bmx_private_device(c->ctx, &c->device));
@@ -97,7 +97,7 @@ void enter_contestant(contestant *c, const bench_request *asked, const char *pee
     }
 }
 
-void withdraw_contestant(contestant *c) {
+void close_side(side *c) {
     for (int at = 0; at < 2 && c->clock[at]; at++)
         c->device.backend->free_event(c->clock[at]);
     if (c->kind == VENDOR)
@@ -107,8 +107,8 @@ void withdraw_contestant(contestant *c) {
     must(bmx_close(c->ctx));
 }
 
-/* Puts the output's first values wherever the contestant keeps it. */
-static void restore_output(contestant *c, problem *p, int slot) {
+/* Puts the output's first values wherever the side keeps it. */
+static void restore_output(side *c, problem *p, int slot) {
     array *a = &p->arrays[slot];
     const bmx_mat whole = c->mats.wholes[slot];
     if (c->kind == BLASMUX && c->is_resident) {
@@ -128,7 +128,7 @@ static void restore_output(contestant *c, problem *p, int slot) {
     }
 }
 
-static void call_vendor(const contestant *c, const problem *p) {
+static void call_vendor(const side *c, const problem *p) {
     for (int slot = BMX_A; !c->is_resident && slot <= BMX_C; slot++)
         if (slot != BMX_C || reads_output(p) || p->arrays[BMX_C].structure || !p->routine->product)
             must(vendor_upload(p, &c->copy, slot));
@@ -138,7 +138,7 @@ static void call_vendor(const contestant *c, const problem *p) {
             must(vendor_download(p, &c->copy, slot));
 }
 
-static void make_calls(const contestant *c, const problem *p, int64_t calls) {
+static void make_calls(const side *c, const problem *p, int64_t calls) {
     const bmx_call call = host_arguments(p);
     for (int64_t at = 0; at < calls; at++)
         if (c->kind == VENDOR && !c->function)
@@ -149,8 +149,8 @@ static void make_calls(const contestant *c, const problem *p, int64_t calls) {
             (c->is_fortran ? call_fortran : call_cblas)(c->function, &call);
 }
 
-static void point_standard_calls(const contestant *c, problem *p) {
-    static const contestant *selected;
+static void point_standard_calls(const side *c, problem *p) {
+    static const side *selected;
     static const char *selected_backend;
     if (c->kind != BLASMUX || c->is_resident || (selected && selected_backend == c->backend))
         return;
@@ -161,13 +161,13 @@ static void point_standard_calls(const contestant *c, problem *p) {
     make_calls(c, p, 1);
 }
 
-double start_clocks(const contestant *c) {
+double start_clocks(const side *c) {
     if (c->clock[0])
         must(c->device.backend->mark(c->device.queue, c->clock[0]));
     return seconds_now();
 }
 
-void stop_clocks(const contestant *c, double start, int64_t calls, double *seconds,
+void stop_clocks(const side *c, double start, int64_t calls, double *seconds,
                  double *device_seconds) {
     const bmx_backend *backend = c->device.backend;
     if (c->clock[1])
@@ -181,10 +181,10 @@ void stop_clocks(const contestant *c, double start, int64_t calls, double *secon
     *device_seconds /= (double)calls;
 }
 
-void time_calls(contestant *c, problem *p, int64_t calls, double *seconds, double *device_seconds) {
+void time_calls(side *c, problem *p, int64_t calls, double *seconds, double *device_seconds) {
     void *home;
     point_standard_calls(c, p);
-    /* The last contestant has left the caches, and the threads, its own way. */
+    /* The last side has left the caches, and the threads, its own way. */
     make_calls(c, p, calls / 2);
     for (int slot = BMX_B; slot <= BMX_C; slot++)
         if (p->arrays[slot].is_output)
