@@ -55,6 +55,12 @@ bool measure_larfg(const bench_request *asked, FILE *file);
 /* Another library, whose calls to BLAS stay out of blasmux. */
 void *load_peer(const char *path);
 
+/* Which of so many sides has this turn. The order reverses each round, so that none always follows
+ * the same one. */
+static inline int side_at(int round, int turn, int count) {
+    return round % 2 ? count - 1 - turn : turn;
+}
+
 /* Sorts the samples. */
 void summarise(double *seconds, int count, measurement *result);
 

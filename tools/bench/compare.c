@@ -150,9 +150,8 @@ void compare_sides(const bench_request *asked, problem *p, measurement *results)
     for (int round = 0; round < rounds; round++) {
         show_progress("m=%lld n=%lld k=%lld: round %d of %d", (long long)p->args.m,
                       (long long)p->args.n, (long long)p->args.k, round + 1, rounds);
-        /* The order reverses each round, so that none always follows the same one. */
         for (int turn = 0; turn < count; turn++) {
-            const int at = round % 2 ? count - 1 - turn : turn;
+            const int at = side_at(round, turn, count);
             sample(p, &sides[at], &records[at], records, round);
         }
     }

@@ -85,26 +85,37 @@ static void prepare(reflectors *r, bmx_type type, int64_t n, int64_t count) {
 
 enum { FIGURES = 2 + 2 * METHODS + 2, VECTOR_ERROR = FIGURES - 2, TAU_ERROR };
 
+static void note_errors(const reflectors *r, double figures[FIGURES]) {
+    const int64_t rows = r->columns.rows;
+    for (int at = VECTOR_ERROR; at <= TAU_ERROR; at++) {
+        const double error = error_in_rows(r, at == TAU_ERROR ? rows : 0, rows + (at == TAU_ERROR));
+        figures[at] = error > figures[at] || isnan(error) ? error : figures[at];
+    }
+}
+
+/* Round 0 warms up, and LAPACK goes first in it. Our results are checked in it and in the last. */
 static void measure(reflectors *r, int rounds, double figures[FIGURES]) {
     const array *c = &r->columns;
-    double *seconds = calloc((size_t)rounds + 1, sizeof *seconds);
+    const size_t room = (size_t)rounds + 1;
+    double *seconds = calloc(METHODS * room, sizeof *seconds);
     if (!seconds)
         refuse("no memory for the samples");
+    for (int round = 0; round <= rounds; round++)
+        for (int turn = 0; turn < METHODS; turn++) {
+            const method how = (method)side_at(round, turn, METHODS);
+            seconds[how * room + (size_t)round] =
+                how == BY_LAPACK ? time_lapack(r) : time_blasmux(r, how);
+            if (how != BY_LAPACK && (round == 0 || round == rounds))
+                note_errors(r, figures);
+        }
     figures[0] = (double)c->rows;
     figures[1] = (double)c->cols;
     for (method how = BY_LAPACK; how < METHODS; how++) {
         measurement times;
-        for (int round = 0; round <= rounds; round++)
-            seconds[round] = how == BY_LAPACK ? time_lapack(r) : time_blasmux(r, how);
-        summarise(seconds + 1, rounds, &times);
+        summarise(seconds + how * room + 1, rounds, &times);
         figures[2 + 2 * how] =
             (is_complex(c->type) ? 12e-9 : 3e-9) * figures[0] * figures[1] / times.seconds;
         figures[3 + 2 * how] = 1e3 * times.seconds;
-        for (int at = VECTOR_ERROR; how != BY_LAPACK && at <= TAU_ERROR; at++) {
-            const double error =
-                error_in_rows(r, at == TAU_ERROR ? c->rows : 0, c->rows + (at == TAU_ERROR));
-            figures[at] = error > figures[at] || isnan(error) ? error : figures[at];
-        }
     }
     free(seconds);
 }

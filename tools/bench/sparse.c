@@ -1,4 +1,4 @@
-/* Timing sparse routines and solvers, on each backend in turn. */
+/* Timing sparse routines and solvers, with the backends taking turns. */
 #include "bench/sparse.h"
 
 #include "bench/matrices.h"
@@ -77,45 +77,87 @@ static measurement outline(const sparse_trial *t, const char *name) {
                                          : (a.rows + a.cols) * t->x.cols)};
 }
 
-static measurement time_backend(sparse_trial *t, const char *name, const char *backend) {
-    const int rounds = t->asked->repeats ? t->asked->repeats : USUAL_ROUNDS;
-    double *seconds = calloc(2 * (size_t)rounds, sizeof *seconds),
-           *device_seconds = seconds + rounds;
-    side c = {.name = name, .backend = backend, .is_resident = true};
-    if (!seconds)
+static int64_t result_rows(const sparse_trial *t) {
+    const bmx_csr_parts a = bmx_csr_parts_of(t->a);
+    return t->asked->args.transa > BMX_NO_TRANS ? a.cols : a.rows;
+}
+
+/* The backends share the inputs. Each has its own outputs, which then stay on its device. */
+typedef struct {
+    side side;
+    sparse_trial trial;
+    int64_t calls; /* in a sample */
+    double *seconds, *device_seconds;
+} sampler;
+
+static void start_sampler(sampler *s, const sparse_trial *inputs, const char *peer, int rounds) {
+    sparse_trial *t = &s->trial;
+    *s = (sampler){.side = {.name = peer ? peer : "blasmux",
+                            .backend = peer ? peer : inputs->asked->backend,
+                            .is_resident = true},
+                   .trial = *inputs,
+                   .seconds = calloc(2 * (size_t)rounds, sizeof(double))};
+    if (!s->seconds)
         refuse("no memory for the samples");
-    open_side(&c);
-    call_once(t, c.ctx);
-    sample(t, &c, 1, seconds, device_seconds);
-    const int64_t calls = t->asked->solver ? 1 : 1 + (int64_t)(batch_seconds / seconds[0]);
-    for (int round = 0; round < rounds; round++) {
-        show_progress("%s: round %d of %d", name, round + 1, rounds);
-        sample(t, &c, calls, &seconds[round], &device_seconds[round]);
-    }
-    show_progress("%s", "");
-    measurement result = outline(t, name);
-    summarise(device_seconds, rounds, &result);
+    s->device_seconds = s->seconds + rounds;
+    must(bmx_new(t->x.type, BMX_COL_MAJOR, result_rows(t), t->x.cols, &t->y));
+    open_side(&s->side);
+    call_once(t, s->side.ctx);
+    sample(t, &s->side, 1, s->seconds, s->device_seconds);
+    s->calls = t->asked->solver ? 1 : 1 + (int64_t)(batch_seconds / s->seconds[0]);
+}
+
+static measurement finish_sampler(sampler *s, int rounds) {
+    const sparse_trial *t = &s->trial;
+    measurement result = outline(t, s->side.name);
+    summarise(s->device_seconds, rounds, &result);
     result.device_seconds = result.seconds;
-    summarise(seconds, rounds, &result);
+    summarise(s->seconds, rounds, &result);
     result.error = sparse_error(t);
     result.is_right = result.error <= t->asked->tolerance;
-    close_side(&c);
-    free(seconds);
+    must(bmx_csr_free(t->made) | bmx_free(t->y));
+    close_side(&s->side);
+    free(s->seconds);
     return result;
 }
 
-static void make_operands(sparse_trial *t, bmx_ctx *host) {
+static void compare_backends(const sparse_trial *inputs, measurement *results) {
+    const bench_request *asked = inputs->asked;
+    const int count = 1 + asked->peer_count;
+    const int rounds = asked->repeats ? asked->repeats : USUAL_ROUNDS;
+    sampler samplers[1 + MOST_PEERS];
+    for (int at = 0; at < count; at++)
+        start_sampler(&samplers[at], inputs, at ? asked->peers[at - 1] : NULL, rounds);
+    for (int round = 0; round < rounds; round++) {
+        show_progress("round %d of %d", round + 1, rounds);
+        for (int turn = 0; turn < count; turn++) {
+            sampler *s = &samplers[side_at(round, turn, count)];
+            double *seconds = &s->seconds[round], *device_seconds = &s->device_seconds[round];
+            /* The last side has left the caches, and the threads, its own way. */
+            if (count > 1 && s->calls > 1)
+                sample(&s->trial, &s->side, s->calls / 2, seconds, device_seconds);
+            sample(&s->trial, &s->side, s->calls, seconds, device_seconds);
+        }
+    }
+    show_progress("%s", "");
+    for (int at = 0; at < count; at++) {
+        results[at] = finish_sampler(&samplers[at], rounds);
+        results[at].speedup = results[at].seconds / results[0].seconds;
+    }
+}
+
+static void make_inputs(sparse_trial *t, bmx_ctx *host) {
     const bmx_call *args = &t->asked->args;
     const bmx_csr_parts a = bmx_csr_parts_of(t->a);
     const bool is_flipped = args->transa > BMX_NO_TRANS;
     const int64_t width = args->routine != BMX_CSRMM ? 1 : args->n > 0 ? args->n : USUAL_COLUMNS;
     uint64_t random = 1;
     void *data;
-    refuse_beyond_memory((double)a.values.element_size *
-                         ((double)(a.rows + a.cols) * (double)width +
-                          (args->routine == BMX_DENSE2CSR ? (double)a.rows * (double)a.cols : 0)));
+    refuse_beyond_memory(
+        (double)a.values.element_size *
+        ((double)(a.rows + a.cols + t->asked->peer_count * result_rows(t)) * (double)width +
+         (args->routine == BMX_DENSE2CSR ? (double)a.rows * (double)a.cols : 0)));
     must(bmx_new(a.values.type, BMX_COL_MAJOR, is_flipped ? a.rows : a.cols, width, &t->x));
-    must(bmx_new(a.values.type, BMX_COL_MAJOR, is_flipped ? a.cols : a.rows, width, &t->y));
     must(bmx_host(t->x, BMX_WRITE, &data));
     const bmx_operand x = dense_operand(data, t->x.type, t->x.rows * width, 1, 0);
     for (int64_t at = 0; at < x.rows; at++)
@@ -138,14 +180,9 @@ static void time_matrix(const bench_request *asked, const bmx_csr *given, measur
     must(bmx_convert(host, p.values, values));
     must(bmx_csr_wrap(p.rows, p.cols, 0, p.offsets, p.columns, values, &a));
     sparse_trial t = {.asked = asked, .a = a};
-    make_operands(&t, host);
-    for (int at = 0; at <= asked->peer_count; at++) {
-        results[at] = time_backend(&t, at ? asked->peers[at - 1] : "blasmux",
-                                   at ? asked->peers[at - 1] : asked->backend);
-        results[at].speedup = results[at].seconds / results[0].seconds;
-    }
-    must(bmx_csr_free(t.made) | bmx_csr_free(a) | bmx_free(values) | bmx_free(t.x) | bmx_free(t.y) |
-         bmx_free(t.dense) | bmx_close(host));
+    make_inputs(&t, host);
+    compare_backends(&t, results);
+    must(bmx_csr_free(a) | bmx_free(values) | bmx_free(t.x) | bmx_free(t.dense) | bmx_close(host));
 }
 
 int measure_sparse(const bench_request *asked, measurement *results) {
