@@ -1,6 +1,6 @@
 /* Chains and small calls. Each side has its own copy of the operands. */
 #include "base/numbers.h"
-#include "race.h"
+#include "compare.h"
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
@@ -145,7 +145,7 @@ static void compare_results(const operands *o, const char *name) {
     require_near(name, ours, theirs);
 }
 
-void race_dense(void) {
+void compare_dense(void) {
     operands o;
     for (int at = A; at < OPERANDS; at++)
         make_twins(ORDER, 1000 * at, &o.mats[at], &o.arrays[at]);
@@ -156,12 +156,13 @@ void race_dense(void) {
     MUST(cudaStreamCreateWithFlags(&o.stream, cudaStreamNonBlocking));
     MUST(cublasCreate(&o.handle));
     MUST(cublasSetStream(o.handle, o.stream));
-    race("the chain, n = 256", our_chain, their_chain, &o, 201);
+    compare("the chain, n = 256", our_chain, their_chain, &o, 201);
     compare_results(&o, "the chain");
-    race("64 reflectors of length 1024, in turn", our_reflectors_in_turn, their_reflectors, &o, 41);
-    race("the same, batched", our_reflectors_at_once, their_reflectors, &o, 41);
-    race("queueing daxpy, n = 32", our_axpy, their_axpy, &o, 101);
+    compare("64 reflectors of length 1024, in turn", our_reflectors_in_turn, their_reflectors, &o,
+            41);
+    compare("the same, batched", our_reflectors_at_once, their_reflectors, &o, 41);
+    compare("queueing daxpy, n = 32", our_axpy, their_axpy, &o, 101);
     compare_results(&o, "axpy");
-    race("queueing dgemm, n = 32", our_gemm, their_gemm, &o, 101);
+    compare("queueing dgemm, n = 32", our_gemm, their_gemm, &o, 101);
     compare_results(&o, "gemm");
 }

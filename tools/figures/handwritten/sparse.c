@@ -1,7 +1,7 @@
 /* cuSPARSE with everything that it can keep made beforehand: descriptors, analysis and buffers. */
 #include "base/numbers.h"
 #include "bench/matrices.h"
-#include "race.h"
+#include "compare.h"
 
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
@@ -137,27 +137,27 @@ static void prepare(operands *o, matrix_kind kind) {
 #endif
 }
 
-static void race_spmv(operands *o, bmx_ctx *on, const char *name) {
+static void compare_spmv(operands *o, bmx_ctx *on, const char *name) {
     double ours[64], theirs[64];
     o->on = on;
-    race(name, our_spmv, their_spmv, o, ROUNDS);
+    compare(name, our_spmv, their_spmv, o, ROUNDS);
     MUST(bmx_read(bmx_block(o->y, 70000, 0, 64, 1), BMX_COL_MAJOR, ours, 64));
     MUST(cudaMemcpy(theirs, (double *)o->their_y + 70000, sizeof theirs, cudaMemcpyDeviceToHost));
     for (int at = 0; at < 64; at++)
         require_near(name, ours[at], theirs[at]);
 }
 
-void race_sparse(void) {
+void compare_sparse(void) {
     operands o;
     bmx_ctx *opencl;
     MUST(bmx_open("opencl:gpu", &opencl));
     prepare(&o, POWER_LAW);
-    race_spmv(&o, ctx, "SpMV, power law, cuda");
-    race_spmv(&o, opencl, "SpMV, power law, opencl");
+    compare_spmv(&o, ctx, "SpMV, power law, cuda");
+    compare_spmv(&o, opencl, "SpMV, power law, opencl");
     prepare(&o, POISSON);
-    race_spmv(&o, opencl, "SpMV, Poisson, opencl");
-    race_spmv(&o, ctx, "SpMV, Poisson, cuda");
-    race("SpGEMM, Poisson, cuda", our_square, their_square, &o, ROUNDS);
+    compare_spmv(&o, opencl, "SpMV, Poisson, opencl");
+    compare_spmv(&o, ctx, "SpMV, Poisson, cuda");
+    compare("SpGEMM, Poisson, cuda", our_square, their_square, &o, ROUNDS);
     require_near("the square's entries", (double)o.entries[0], (double)o.entries[1]);
     MUST(bmx_close(opencl));
 }

@@ -1,6 +1,6 @@
-/* blasmux beside code written directly on NVIDIA's libraries, for tools/figures.py. */
-#ifndef HANDWRITTEN_RACE_H
-#define HANDWRITTEN_RACE_H
+/* blasmux beside code written directly on NVIDIA's libraries, for tools/figures/figures.py. */
+#ifndef HANDWRITTEN_COMPARE_H
+#define HANDWRITTEN_COMPARE_H
 
 #include <blasmux.h>
 
@@ -16,11 +16,11 @@ void must(int status, const char *what);
 typedef double (*side)(void *work);
 
 /* Takes turns, and prints the medians as a line of JSON. */
-void race(const char *name, side ours, side theirs, void *work, int rounds);
+void compare(const char *name, side ours, side theirs, void *work, int rounds);
 void require_near(const char *name, double ours, double theirs);
 
-void race_dense(void);
-void race_level3(void);
-void race_sparse(void);
+void compare_dense(void);
+void compare_level3(void);
+void compare_sparse(void);
 
 #endif

@@ -61,7 +61,7 @@ class Setup:
         return results
 
     def race(self, section: str) -> list[Result]:
-        program = self.command.with_name("handwritten-race")
+        program = self.command.with_name("handwritten-peers")
         lines = subprocess.check_output([program, section], text=True).splitlines()
         return [json.loads(line) for line in lines]
 

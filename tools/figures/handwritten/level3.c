@@ -1,6 +1,6 @@
 /* Every level 3 routine beside cuBLAS's, on the same memory and stream. `blasmux diff` checks their
  * results, and `blasmux bench` times one with checks; this times them all in half a minute. */
-#include "race.h"
+#include "compare.h"
 #include "suite/ways.h"
 
 #include <stdio.h>
@@ -43,7 +43,7 @@ static double theirs(void *work) {
     return time_side(work, false);
 }
 
-static void race_routine(trial *t, bmx_routine routine, bmx_type type, int64_t n) {
+static void compare_routine(trial *t, bmx_routine routine, bmx_type type, int64_t n) {
     const routine_row *row = &routine_table[routine];
     char name[32];
     t->problem = (problem){
@@ -54,11 +54,11 @@ static void race_routine(trial *t, bmx_routine routine, bmx_type type, int64_t n
         t->mats.views[slot] = with_structure(&t->problem.arrays[slot], t->mats.wholes[slot]);
     t->calls = n <= 2048 ? 8 : 1;
     snprintf(name, sizeof name, "%s %lld", routine_name(routine, type), (long long)n);
-    race(name, ours, theirs, t, n == LARGEST ? 5 : 15);
+    compare(name, ours, theirs, t, n == LARGEST ? 5 : 15);
 }
 
 /* A is near the identity, so that repeated products and solves stay in range. */
-static void race_size(bmx_mat noise, bmx_type type, int64_t n) {
+static void compare_size(bmx_mat noise, bmx_type type, int64_t n) {
     trial t = {.mats = {.alpha = bmx_real(1), .beta = bmx_real(0)}};
     const bmx_mat *whole = t.mats.wholes;
     MUST(bmx_private_device(ctx, &t.device));
@@ -70,11 +70,11 @@ static void race_size(bmx_mat noise, bmx_type type, int64_t n) {
     MUST(bmx_identity(ctx, whole[BMX_A]) || bmx_axpy(ctx, bmx_real(1e-4), t.start, whole[BMX_A]));
     for (bmx_routine routine = BMX_GEMM; routine <= BMX_TRSM; routine++)
         if (routine_table[routine].names[type - 1] && !routine_table[routine].is_recast)
-            race_routine(&t, routine, type, n);
+            compare_routine(&t, routine, type, n);
     MUST(free_mats(&t.mats));
 }
 
-void race_level3(void) {
+void compare_level3(void) {
     uint64_t random = 1;
     bmx_mat noise;
     void *data;
@@ -84,5 +84,5 @@ void race_level3(void) {
         ((float *)data)[at] = (float)(int64_t)next_random(&random) * 0x1p-63F;
     for (int64_t n = 1024; n <= LARGEST; n *= 2)
         for (bmx_type type = BMX_F32; type <= BMX_CF64; type++)
-            race_size(noise, type, n);
+            compare_size(noise, type, n);
 }

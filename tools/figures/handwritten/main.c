@@ -1,4 +1,4 @@
-#include "race.h"
+#include "compare.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-void race(const char *name, side ours, side theirs, void *work, int rounds) {
+void compare(const char *name, side ours, side theirs, void *work, int rounds) {
     double seconds[2][MOST_ROUNDS];
     for (int round = -WARM_UP_ROUNDS; round < rounds; round++)
         for (int turn = 0; turn < 2; turn++) {
@@ -45,8 +45,8 @@ void require_near(const char *name, double ours, double theirs) {
 int main(int argc, char **argv) {
     MUST(bmx_open("cuda", &ctx));
     const char *which = argc > 1 ? argv[1] : "";
-    (strcmp(which, "sparse") == 0   ? race_sparse
-     : strcmp(which, "level3") == 0 ? race_level3
-                                    : race_dense)();
+    (strcmp(which, "sparse") == 0   ? compare_sparse
+     : strcmp(which, "level3") == 0 ? compare_level3
+                                    : compare_dense)();
     return bmx_close(ctx);
 }
