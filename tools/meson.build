@@ -25,7 +25,5 @@ command = executable('blasmux',
   kwargs: tool_options)
 
 if has_cuda and not meson.is_subproject()
-  executable('handwritten-peers', 'figures/handwritten/dense.c', 'figures/handwritten/level3.c', 'figures/handwritten/main.c',
-    'figures/handwritten/sparse.c', link_with: suite, build_rpath: cuda_libdir,
-    kwargs: tool_options + {'dependencies': [blasmux, libc, cuda, cc.find_library('cusparse', dirs: cuda_libdir)]})
+  subdir('figures')
 endif

@@ -1,7 +1,7 @@
-/* Every level 3 routine beside cuBLAS's, on the same memory and stream. `blasmux diff` checks their
- * results, and `blasmux bench` times one with checks; this times them all in half a minute. */
+/* Every level 3 routine beside cuBLAS's, on the same memory. */
 #include "compare.h"
 #include "suite/ways.h"
+#include "trmm.h"
 
 #include <stdio.h>
 
@@ -11,6 +11,7 @@ typedef struct {
     problem problem;
     mats mats;
     bmx_mat start; /* C's first values */
+    bmx_mat kept, spare;
     raw_device device;
     int calls;
 } trial;
@@ -43,6 +44,25 @@ static double theirs(void *work) {
     return time_side(work, false);
 }
 
+static double out_of_place(void *work) {
+    const trial *t = work;
+    const bmx_mat *whole = t->mats.wholes;
+    MUST(bmx_copy(ctx, t->start, whole[BMX_C]));
+    return time_trmm_out_of_place(whole[BMX_A], whole[BMX_C], t->spare, t->calls);
+}
+
+static double keep(void *work) {
+    const trial *t = work;
+    MUST(bmx_copy(ctx, t->mats.wholes[BMX_C], t->kept));
+    return 0;
+}
+
+static double check(void *work) {
+    const trial *t = work;
+    MUST(bmx_axpy(ctx, bmx_real(-1), t->kept, t->mats.wholes[BMX_C]));
+    return norm_of(t->mats.wholes[BMX_C]) / norm_of(t->kept);
+}
+
 static void compare_routine(trial *t, bmx_routine routine, bmx_type type, int64_t n) {
     const routine_row *row = &routine_table[routine];
     char name[32];
@@ -54,7 +74,11 @@ static void compare_routine(trial *t, bmx_routine routine, bmx_type type, int64_
         t->mats.views[slot] = with_structure(&t->problem.arrays[slot], t->mats.wholes[slot]);
     t->calls = n <= 2048 ? 8 : 1;
     snprintf(name, sizeof name, "%s %lld", routine_name(routine, type), (long long)n);
-    compare(name, ours, theirs, t, n == LARGEST ? 5 : 15);
+    comparison c = {name, n == LARGEST ? 5 : 15, is_double(type) ? 1e-12 : 5e-5,
+                    .sides = {{"blasmux", ours, keep}, {"cuBLAS", theirs, check}}};
+    if (routine == BMX_TRMM)
+        c.sides[2] = (side){"out of place", out_of_place, check};
+    compare(&c, t);
 }
 
 /* A is near the identity, so that repeated products and solves stay in range. */
@@ -64,6 +88,8 @@ static void compare_size(bmx_mat noise, bmx_type type, int64_t n) {
     MUST(bmx_private_device(ctx, &t.device));
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         MUST(bmx_new(type, BMX_COL_MAJOR, n, n, &t.mats.wholes[slot]));
+    MUST(bmx_new(type, BMX_COL_MAJOR, n, n, &t.kept));
+    MUST(bmx_new(type, BMX_COL_MAJOR, n, n, &t.spare));
     t.start = whole[BMX_B];
     MUST(bmx_convert(ctx, bmx_block(noise, 0, 0, n, n), t.start));
     MUST(bmx_scal(ctx, bmx_complex(0.7, is_complex(type) ? 0.6 : 0), t.start));
@@ -71,7 +97,7 @@ static void compare_size(bmx_mat noise, bmx_type type, int64_t n) {
     for (bmx_routine routine = BMX_GEMM; routine <= BMX_TRSM; routine++)
         if (routine_table[routine].names[type - 1] && !routine_table[routine].is_recast)
             compare_routine(&t, routine, type, n);
-    MUST(free_mats(&t.mats));
+    MUST(free_mats(&t.mats) || bmx_free(t.kept) || bmx_free(t.spare));
 }
 
 void compare_level3(void) {

@@ -5,8 +5,10 @@
 
 #include <cuda_runtime_api.h>
 #include <cusparse.h>
+#include <math.h>
 
-enum { POISSON_ROWS = 8000000, POWER_LAW_ROWS = 4000000, PRODUCTS = 20, ROUNDS = 9, BUFFERS = 6 };
+enum { POISSON_ROWS = 8000000, POWER_LAW_ROWS = 4000000, PRODUCTS = 20, ROUNDS = 9 };
+enum { SPMV_WORK, OFFSETS, COLUMNS, VALUES, ESTIMATE_WORK, MEMORY_WORK, PRODUCT_WORK, BUFFERS };
 
 typedef struct {
     bmx_ctx *on;
@@ -19,10 +21,11 @@ typedef struct {
     void *their_y, *buffers[BUFFERS];
     size_t buffer_bytes[BUFFERS];
     cusparseSpGEMMAlg_t method;
-    int64_t entries[2]; /* of the square: ours and theirs */
+    bmx_csr *square;
+    int64_t their_entries; /* of the square */
 } operands;
 
-static const double one = 1, zero = 0;
+static const double one = 1, zero = 0, tolerance = 1e-11;
 
 #define PRODUCT(o)                                                                                 \
     (o)->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, (o)->matrix, (o)->vectors[0], &zero,      \
@@ -49,21 +52,18 @@ static double their_spmv(void *work) {
     const operands *o = work;
     const double start = seconds_now();
     for (int at = 0; at < PRODUCTS; at++)
-        MUST(cusparseSpMV(PRODUCT(o), o->buffers[0]));
+        MUST(cusparseSpMV(PRODUCT(o), o->buffers[SPMV_WORK]));
     MUST(cudaDeviceSynchronize());
     return (seconds_now() - start) / PRODUCTS;
 }
 
 static double our_square(void *work) {
     operands *o = work;
-    bmx_csr *square;
+    MUST(bmx_csr_free(o->square));
     const double start = seconds_now();
-    MUST(bmx_spgemm(o->on, o->a, o->a, &square));
+    MUST(bmx_spgemm(o->on, o->a, o->a, &o->square));
     MUST(bmx_wait(o->on));
-    const double seconds = seconds_now() - start;
-    o->entries[0] = bmx_csr_parts_of(square).entries;
-    MUST(bmx_csr_free(square));
-    return seconds;
+    return seconds_now() - start;
 }
 
 /* The first algorithm, or if that gives up, the second. */
@@ -78,39 +78,46 @@ static double their_square(void *work) {
 #define SQUARE                                                                                     \
     o->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, &one,           \
         o->matrix, o->matrix, &zero, c, CUDA_R_64F, o->method, state
-    MUST(cusparseCreateCsr(&c, n, n, 0, buffer_of(o, 0, (size_t)(n + 1) * 4), NULL, NULL,
+    MUST(cusparseCreateCsr(&c, n, n, 0, buffer_of(o, OFFSETS, (size_t)(n + 1) * 4), NULL, NULL,
                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
                            CUDA_R_64F));
     MUST(cusparseSpGEMM_createDescr(&state));
     MUST(cusparseSpGEMM_workEstimation(SQUARE, &bytes[0], NULL));
-    MUST(cusparseSpGEMM_workEstimation(SQUARE, &bytes[0], buffer_of(o, 1, bytes[0])));
+    MUST(cusparseSpGEMM_workEstimation(SQUARE, &bytes[0], buffer_of(o, ESTIMATE_WORK, bytes[0])));
     if (o->method == CUSPARSE_SPGEMM_ALG2) {
         MUST(cusparseSpGEMM_estimateMemory(SQUARE, 1, &bytes[2], NULL, NULL));
-        MUST(cusparseSpGEMM_estimateMemory(SQUARE, 1, &bytes[2], buffer_of(o, 2, bytes[2]),
-                                           &bytes[1]));
+        MUST(cusparseSpGEMM_estimateMemory(SQUARE, 1, &bytes[2],
+                                           buffer_of(o, MEMORY_WORK, bytes[2]), &bytes[1]));
     } else if (cusparseSpGEMM_compute(SQUARE, &bytes[1], NULL) != 0) {
         o->method = CUSPARSE_SPGEMM_ALG2;
         return their_square(work);
     }
-    if (cusparseSpGEMM_compute(SQUARE, &bytes[1], buffer_of(o, 3, bytes[1])) != 0) {
+    if (cusparseSpGEMM_compute(SQUARE, &bytes[1], buffer_of(o, PRODUCT_WORK, bytes[1])) != 0) {
         MUST(o->method == CUSPARSE_SPGEMM_ALG2);
         o->method = CUSPARSE_SPGEMM_ALG2;
         return their_square(work);
     }
-    MUST(cusparseSpMatGetSize(c, &rows, &cols, &o->entries[1]));
-    MUST(cusparseCsrSetPointers(c, o->buffers[0], buffer_of(o, 4, (size_t)o->entries[1] * 4),
-                                buffer_of(o, 5, (size_t)o->entries[1] * 8)));
+    MUST(cusparseSpMatGetSize(c, &rows, &cols, &o->their_entries));
+    MUST(cusparseCsrSetPointers(c, o->buffers[OFFSETS],
+                                buffer_of(o, COLUMNS, (size_t)o->their_entries * 4),
+                                buffer_of(o, VALUES, (size_t)o->their_entries * 8)));
     MUST(cusparseSpGEMM_copy(SQUARE));
     MUST(cusparseSpGEMM_destroyDescr(state) || cusparseDestroySpMat(c) || cudaDeviceSynchronize());
     return seconds_now() - start;
 }
 
-static void *copy_of(bmx_mat mat) {
-    void *data, *copy;
-    MUST(bmx_host(mat, BMX_READ, &data));
-    MUST(cudaMalloc(&copy, (size_t)mat.rows * mat.element_size));
-    MUST(cudaMemcpy(copy, data, (size_t)mat.rows * mat.element_size, cudaMemcpyHostToDevice));
-    return copy;
+static double check_spmv(void *work) {
+    const operands *o = work;
+    return distance(o->y, o->their_y);
+}
+
+static double check_square(void *work) {
+    const operands *o = work;
+    const bmx_csr_parts c = bmx_csr_parts_of(o->square);
+    const bool has_same_pattern = c.entries == o->their_entries &&
+                                  distance(c.offsets, o->buffers[OFFSETS]) == 0 &&
+                                  distance(c.columns, o->buffers[COLUMNS]) == 0;
+    return has_same_pattern ? distance(c.values, o->buffers[VALUES]) : INFINITY;
 }
 
 static void prepare(operands *o, matrix_kind kind) {
@@ -125,26 +132,26 @@ static void prepare(operands *o, matrix_kind kind) {
     for (int64_t at = 0; at < p.rows; at++)
         ((double *)x)[at] = (double)(at * at % 1009);
     MUST(cusparseCreate(&o->handle));
-    MUST(cusparseCreateCsr(&o->matrix, p.rows, p.cols, p.entries, copy_of(p.offsets),
-                           copy_of(p.columns), copy_of(p.values), CUSPARSE_INDEX_32I,
+    MUST(cusparseCreateCsr(&o->matrix, p.rows, p.cols, p.entries, device_copy(p.offsets),
+                           device_copy(p.columns), device_copy(p.values), CUSPARSE_INDEX_32I,
                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-    MUST(cusparseCreateDnVec(&o->vectors[0], p.rows, copy_of(o->x), CUDA_R_64F));
-    MUST(cusparseCreateDnVec(&o->vectors[1], p.rows, o->their_y = copy_of(o->y), CUDA_R_64F));
+    MUST(cusparseCreateDnVec(&o->vectors[0], p.rows, device_copy(o->x), CUDA_R_64F));
+    MUST(cusparseCreateDnVec(&o->vectors[1], p.rows, o->their_y = device_copy(o->y), CUDA_R_64F));
     MUST(cusparseSpMV_bufferSize(PRODUCT(o), &bytes));
-    buffer_of(o, 0, bytes);
+    buffer_of(o, SPMV_WORK, bytes);
 #if CUSPARSE_VERSION >= 12300
-    MUST(cusparseSpMV_preprocess(PRODUCT(o), o->buffers[0]));
+    MUST(cusparseSpMV_preprocess(PRODUCT(o), o->buffers[SPMV_WORK]));
 #endif
 }
 
 static void compare_spmv(operands *o, bmx_ctx *on, const char *name) {
-    double ours[64], theirs[64];
     o->on = on;
-    compare(name, our_spmv, their_spmv, o, ROUNDS);
-    MUST(bmx_read(bmx_block(o->y, 70000, 0, 64, 1), BMX_COL_MAJOR, ours, 64));
-    MUST(cudaMemcpy(theirs, (double *)o->their_y + 70000, sizeof theirs, cudaMemcpyDeviceToHost));
-    for (int at = 0; at < 64; at++)
-        require_near(name, ours[at], theirs[at]);
+    /* Or the last backend's result would pass for this one's. */
+    MUST(bmx_copy(on, o->x, o->y));
+    compare(
+        &(comparison){name, ROUNDS, tolerance,
+                      .sides = {{"blasmux", our_spmv, NULL}, {"cuSPARSE", their_spmv, check_spmv}}},
+        o);
 }
 
 void compare_sparse(void) {
@@ -157,7 +164,9 @@ void compare_sparse(void) {
     prepare(&o, POISSON);
     compare_spmv(&o, opencl, "SpMV, Poisson, opencl");
     compare_spmv(&o, ctx, "SpMV, Poisson, cuda");
-    compare("SpGEMM, Poisson, cuda", our_square, their_square, &o, ROUNDS);
-    require_near("the square's entries", (double)o.entries[0], (double)o.entries[1]);
+    compare(&(comparison){"SpGEMM, Poisson, cuda", ROUNDS, tolerance,
+                          .sides = {{"blasmux", our_square, NULL},
+                                    {"cuSPARSE", their_square, check_square}}},
+            &o);
     MUST(bmx_close(opencl));
 }
