@@ -1,24 +1,20 @@
 tool_options = {
-  'include_directories': [include_directories('.'), core_includes],
+  'include_directories': [include_directories('.', 'command'), core_includes],
   'dependencies': [blasmux, libc],
 }
 
 suite = static_library('suite',
   'suite/arrays.c', 'suite/cases.c', 'suite/data.c', 'suite/draw.c', 'suite/mats.c', 'suite/oracle.c',
   'suite/oracle_helper.c', 'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/sparse.c', 'suite/ways.c',
-  'bench/matrices.c',
+  'suite/matrices.c',
   link_with: [routines, host_callers],
   kwargs: tool_options)
 
 library_from_command = run_command(relative_path, get_option('prefix') / get_option('bindir'),
   get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
 
-command = executable('blasmux',
-  'compile.c', 'diff.c', 'info.c', 'main.c', 'svg.c', 'tune.c', 'solve/advice.c', 'solve/plot.c', 'solve/solve.c',
-  'run/bypass.c', 'run/environment.c', 'run/outputs.c', 'run/program.c', 'run/report.c', 'run/run.c',
-  'run/signals.c', 'run/witness.c', '../core/observe/names.c',
-  'bench/bench.c', 'bench/compare.c', 'bench/side.c', 'bench/larfg.c', 'bench/options.c',
-  'bench/overhead.c', 'bench/plot.c', 'bench/report.c', 'bench/sparse.c', 'bench/sparse_check.c',
+subdir('command')
+command = executable('blasmux', command_sources, '../core/observe/names.c',
   link_with: [suite, market],
   install: true,
   install_rpath: '$ORIGIN' / library_from_command,

@@ -1,7 +1,7 @@
 /* cuSPARSE with everything that it can keep made beforehand: descriptors, analysis and buffers. */
 #include "base/numbers.h"
-#include "bench/matrices.h"
 #include "compare.h"
+#include "suite/matrices.h"
 
 #include <cuda_runtime_api.h>
 #include <cusparse.h>

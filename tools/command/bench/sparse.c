@@ -1,9 +1,9 @@
 /* Timing sparse routines and solvers, with the backends taking turns. */
 #include "bench/sparse.h"
 
-#include "bench/matrices.h"
 #include "bench/side.h"
 #include "routine/host.h"
+#include "suite/matrices.h"
 
 #include <math.h>
 #include <stdlib.h>

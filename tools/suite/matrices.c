@@ -1,4 +1,4 @@
-#include "bench/matrices.h"
+#include "suite/matrices.h"
 
 #include "suite/problem.h"
 

@@ -1,6 +1,6 @@
 /* Sparse matrices to time, in double precision with 32-bit indices. */
-#ifndef BENCH_MATRICES_H
-#define BENCH_MATRICES_H
+#ifndef SUITE_MATRICES_H
+#define SUITE_MATRICES_H
 
 #include <blasmux.h>
 
