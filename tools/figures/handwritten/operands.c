@@ -4,7 +4,6 @@
 
 #include <cuda_runtime_api.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { CHUNK = 1 << 20 };
 
@@ -37,22 +36,24 @@ static double element(bmx_type type, const void *data, int64_t at) {
 
 double distance(bmx_mat ours, const void *theirs) {
     const int64_t count = ours.rows * ours.cols;
-    void *data, *chunk = malloc(CHUNK * sizeof(double));
+    static union {
+        double values[CHUNK];
+        int32_t indices[CHUNK];
+    } chunk;
+    void *data;
     double differences = 0, squares = 0;
-    MUST(!chunk);
     MUST(bmx_host(ours, BMX_READ, &data));
     for (int64_t first = 0; first < count; first += CHUNK) {
         const int64_t length = count - first < CHUNK ? count - first : CHUNK;
-        MUST(cudaMemcpy(chunk, (const char *)theirs + first * ours.element_size,
+        MUST(cudaMemcpy(&chunk, (const char *)theirs + first * ours.element_size,
                         (size_t)length * ours.element_size, cudaMemcpyDefault));
         for (int64_t at = 0; at < length; at++) {
             const double value = element(ours.type, data, first + at);
-            const double apart = value - element(ours.type, chunk, at);
+            const double apart = value - element(ours.type, &chunk, at);
             differences += apart * apart;
             squares += value * value;
         }
     }
-    free(chunk);
     return sqrt(differences / squares);
 }
 

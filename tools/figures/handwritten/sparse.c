@@ -59,7 +59,7 @@ static double their_spmv(void *work) {
 
 static double our_square(void *work) {
     operands *o = work;
-    MUST(bmx_csr_free(o->square));
+    MUST(bmx_csr_free(o->square) || bmx_wait(o->on));
     const double start = seconds_now();
     MUST(bmx_spgemm(o->on, o->a, o->a, &o->square));
     MUST(bmx_wait(o->on));
