@@ -39,20 +39,18 @@ static bool survives_exec(int file) {
 }
 
 static void record_streams(void) {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     for (int file = 0; file <= STDERR_FILENO; file++) {
         struct stat status = {0};
         streams[file].was_inherited = survives_exec(file) && fstat(file, &status) == 0;
         streams[file].device = status.st_dev;
         streams[file].inode = status.st_ino;
     }
-    errno = saved_errno;
 }
 
 /* Another library's constructor may call us before ours has run. */
 __attribute__((constructor)) static void need_streams(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, record_streams);
+    ONCE(record_streams);
 }
 
 bool is_standard_stream(int file) {
@@ -79,8 +77,7 @@ static int write_all(int file, const char *text, size_t length) {
 
 int write_without_signals(int file, const char *text, size_t length) {
     sigset_t signals, mask, pending;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    UNCANCELLABLE;
     sigemptyset(&signals);
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
@@ -96,13 +93,12 @@ int write_without_signals(int file, const char *text, size_t length) {
         sigtimedwait(&signals, NULL, &(struct timespec){0});
     }
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    pthread_setcancelstate(cancel_state, NULL);
     return error;
 }
 
 /* Not through stdio, where it would set the error flag and orientation of the program's stream. */
 void notice(const char *format, ...) {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     char text[2 * MESSAGE_SIZE] = "blasmux: ";
     size_t length = strlen(text);
     va_list arguments;
@@ -113,7 +109,6 @@ void notice(const char *format, ...) {
     text[length++] = '\n';
     if (is_standard_stream(STDERR_FILENO))
         write_without_signals(STDERR_FILENO, text, length);
-    errno = saved_errno;
 }
 
 const char *bmx_error(void) {

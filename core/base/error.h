@@ -2,6 +2,8 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
+#include "base/scoped.h"
+
 #include <blasmux/backend/types.h>
 
 #include <stdatomic.h>

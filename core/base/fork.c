@@ -63,8 +63,7 @@ static void install(void) {
 
 /* At load time, since a fork that is under way skips handlers that come later. */
 __attribute__((constructor)) static void need_handlers(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install);
+    ONCE(install);
 }
 
 void on_fork(fork_part part, pthread_mutex_t *lock, void (*hold)(void),

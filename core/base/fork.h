@@ -2,7 +2,8 @@
 #ifndef BASE_FORK_H
 #define BASE_FORK_H
 
-#include <pthread.h>
+#include "base/scoped.h"
+
 #include <stdbool.h>
 
 /* In the order in which their locks nest. */

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/numbers.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -100,8 +99,7 @@ static void read_ranks(void) {
 }
 
 const local_ranks *the_ranks(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_ranks);
+    ONCE(read_ranks);
     return &current;
 }
 

@@ -4,7 +4,6 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -57,7 +56,6 @@ static void read_settings(void) {
 }
 
 const settings *the_settings(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_settings);
+    ONCE(read_settings);
     return &current;
 }

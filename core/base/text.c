@@ -1,14 +1,14 @@
 #include "base/text.h"
 
+#include "base/scoped.h"
+
 #include <ctype.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <wchar.h>
 
-enum { MAX_CHARACTER = 0x10FFFF, MAX_CHARACTER_BYTES = 4, REPLACEMENT_CHARACTER = 0xFFFD };
+enum { MAX_CHARACTER = 0x10FFFF, MAX_CHARACTER_BYTES = 4 };
 
 static locale_t plain, unicode;
 
@@ -17,8 +17,7 @@ static void make_plain(void) {
 }
 
 locale_t plain_locale(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_plain);
+    ONCE(make_plain);
     return plain;
 }
 
@@ -26,14 +25,12 @@ static void make_unicode(void) {
     unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
-/* Moves past one character of UTF-8, or past one byte that starts none, for which it gives WEOF. */
-static wint_t next_character(const char **text) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+wint_t next_character(const char **text) {
     wchar_t character = 0;
     /* Loading the locale takes a lock that a child of fork would inherit, so ASCII does without. */
     if (isascii(**text))
         return (wint_t)(*(*text)++);
-    pthread_once(&once, make_unicode);
+    ONCE(make_unicode);
     const locale_t before = uselocale(unicode);
     const size_t left = strnlen(*text, MAX_CHARACTER_BYTES);
     const size_t length = mbrtowc(&character, *text, left, &(mbstate_t){0});
@@ -82,20 +79,4 @@ void put_json_string(FILE *file, const char *text) {
             fwrite(start, 1, (size_t)(text - start), file);
     }
     fputc('"', file);
-}
-
-static bool is_allowed_in_xml(wint_t c) {
-    return c < ' ' ? c == '\t' || c == '\n' || c == '\r' : c != 0xFFFE && c != 0xFFFF && c != WEOF;
-}
-
-void put_xml_text(FILE *file, const char *text) {
-    for (const char *start = text; *text; start = text) {
-        const wint_t c = next_character(&text);
-        if (!is_allowed_in_xml(c))
-            fprintf(file, "&#%d;", REPLACEMENT_CHARACTER);
-        else if (c < ' ' || strchr("<>&\"'", *start))
-            fprintf(file, "&#%u;", c);
-        else
-            fwrite(start, 1, (size_t)(text - start), file);
-    }
 }

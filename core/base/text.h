@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <wchar.h>
+
+enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
 /* Removes white space from both ends, in place. */
 char *trim(char *text);
@@ -16,9 +19,10 @@ bool parse_size(const char *text, int64_t *size);
 /* For uselocale and strtod_l. */
 locale_t plain_locale(void);
 
+/* Moves past one character of UTF-8, or past one byte that starts none, for which it gives WEOF. */
+wint_t next_character(const char **text);
+
 /* With its quotes. A byte that is not UTF-8 becomes U+FFFD. */
 void put_json_string(FILE *file, const char *text);
-/* Escaped. A byte that is not UTF-8, or a character that XML forbids, becomes U+FFFD. */
-void put_xml_text(FILE *file, const char *text);
 
 #endif

@@ -110,7 +110,7 @@ static void rebind_new_objects(const void *initialised) {
     static _Atomic unsigned long long seen_loads;
     if (count_loads() == seen_loads)
         return;
-    const int error = errno;
+    KEEP_ERRNO;
     note_first_cores();
     const object_list all = list_objects();
     const unsigned long long added = all.loads - seen_loads;
@@ -124,7 +124,6 @@ static void rebind_new_objects(const void *initialised) {
             rebind_objects(&all, first);
     }
     free(all.of);
-    errno = error;
 }
 
 /* The C runtime's _init, in every object, calls this name if anything defines it: after relocation,

@@ -112,7 +112,8 @@ static bmx_status find_alone(void *context) {
     return BMX_OK;
 }
 
-static bmx_status find_queue_alone(const device *named, void *handle, device **found) {
+bmx_status device_of_queue(const device *named, void *handle, device **found) {
+    LOCKED(&finding);
     plugin *owner;
     int index = named->index, instance;
     TRY(plugin_load(named->backend_name, &owner));
@@ -120,13 +121,6 @@ static bmx_status find_queue_alone(const device *named, void *handle, device **f
         return fail(BMX_ERR_ARGUMENT, "%s has no queues to share", owner->name);
     TRY(owner->backend->interop->find_queue(handle, &index, &instance));
     return add_device(owner, index, instance, found);
-}
-
-bmx_status device_of_queue(const device *named, void *handle, device **found) {
-    pthread_mutex_lock(&finding);
-    const bmx_status status = find_queue_alone(named, handle, found);
-    pthread_mutex_unlock(&finding);
-    return status;
 }
 
 bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
@@ -172,12 +166,11 @@ bmx_status device_open(device *d) {
         return fail(BMX_ERR_DEVICE_LOST, "%s", d->lost_because);
     if (d->is_open)
         return BMX_OK;
-    pthread_mutex_lock(&d->lock);
+    LOCKED(&d->lock);
     const bmx_status status = d->is_open        ? BMX_OK
                               : d->info.is_host ? open_handle(d)
                                                 : call_driver(open_handle, d, FIRST_USE);
     d->is_open = status == BMX_OK;
-    pthread_mutex_unlock(&d->lock);
     return status;
 }
 

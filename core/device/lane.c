@@ -24,30 +24,30 @@ static bmx_status make_lane(device *d, lane **made) {
     }
     l->holders = 1;
     pthread_mutex_init(&l->lock, NULL);
-    pthread_mutex_lock(&d->lock);
+    LOCKED(&d->lock);
     l->next = d->lanes;
     l->number = l->next ? l->next->number + 1 : 0;
     d->lanes = *made = l;
-    pthread_mutex_unlock(&d->lock);
     return BMX_OK;
+}
+
+static lane *pop_idle(device *d) {
+    LOCKED(&d->lock);
+    lane *l = d->idle_lanes;
+    d->idle_lanes = l ? l->next_idle : NULL;
+    return l;
 }
 
 bmx_status lane_take(device *d, lane **taken) {
     TRY(device_open(d));
-    pthread_mutex_lock(&d->lock);
-    *taken = d->idle_lanes;
-    if (*taken)
-        d->idle_lanes = (*taken)->next_idle;
-    pthread_mutex_unlock(&d->lock);
-    return *taken ? BMX_OK : make_lane(d, taken);
+    return (*taken = pop_idle(d)) ? BMX_OK : make_lane(d, taken);
 }
 
 void lane_give(lane *l) {
     device *d = l->device;
-    pthread_mutex_lock(&d->lock);
+    LOCKED(&d->lock);
     l->next_idle = d->idle_lanes;
     d->idle_lanes = l;
-    pthread_mutex_unlock(&d->lock);
 }
 
 bmx_status lane_on_host(device *d, lane *l) {
@@ -157,7 +157,7 @@ bmx_status lane_run_kernel(lane *l, const bmx_call *call) {
     return run(l, &(launch){l, call, NULL}, STRIDED_LAUNCH, (int)call->operation);
 }
 
-ticket lane_ticket(lane *l) {
+static ticket lane_ticket(lane *l) {
     return l->device->info.is_host ? (ticket){0} : (ticket){l, ++l->issued};
 }
 
@@ -172,7 +172,12 @@ static bmx_status mark(lane *l, bmx_event **event) {
     return device_status(d, d->backend->queues.mark(l->queue, *event));
 }
 
-static bmx_status follow_alone(lane *l, ticket earlier) {
+/* Any thread may make the lane of a wrapped device Mat follow. */
+static bmx_status lane_follow(lane *l, ticket earlier) {
+    if (earlier.lane == l || is_known_done(earlier))
+        return BMX_OK;
+    TRY(device_open(l->device));
+    LOCKED(&l->lock);
     ticket *followed = &l->followed[earlier.lane->number % REMEMBERED_LANES];
     if (followed->lane == earlier.lane && followed->serial >= earlier.serial)
         return BMX_OK;
@@ -183,20 +188,13 @@ static bmx_status follow_alone(lane *l, ticket earlier) {
     return BMX_OK;
 }
 
-/* Any thread may make the lane of a wrapped device Mat follow. */
-bmx_status lane_follow(lane *l, ticket earlier) {
-    if (earlier.lane == l || is_known_done(earlier))
-        return BMX_OK;
-    TRY(device_open(l->device));
-    pthread_mutex_lock(&l->lock);
-    const bmx_status status = follow_alone(l, earlier);
-    pthread_mutex_unlock(&l->lock);
-    return status;
-}
-
-static bmx_status poll_alone(ticket t) {
+bmx_status ticket_poll(ticket t, bool *is_done) {
     lane *l = t.lane;
     bool reached;
+    if ((*is_done = is_known_done(t)))
+        return BMX_OK;
+    TRY(device_open(l->device));
+    LOCKED(&l->lock);
     if (l->polled_serial <= l->finished) {
         const int64_t serial = l->issued;
         TRY(mark(l, &l->polled));
@@ -205,19 +203,8 @@ static bmx_status poll_alone(ticket t) {
     TRY(device_status(l->device, l->device->backend->queues.reached(l->polled, &reached)));
     if (reached)
         note_finished(l, l->polled_serial);
-    return BMX_OK;
-}
-
-bmx_status ticket_poll(ticket t, bool *is_done) {
-    bmx_status status = BMX_OK;
-    if (!is_known_done(t)) {
-        TRY(device_open(t.lane->device));
-        pthread_mutex_lock(&t.lane->lock);
-        status = poll_alone(t);
-        pthread_mutex_unlock(&t.lane->lock);
-    }
     *is_done = is_known_done(t);
-    return status;
+    return BMX_OK;
 }
 
 bmx_status order_read(lane *l, const usage *use) {

@@ -49,9 +49,6 @@ bool vendor_can_run(const lane *l, const bmx_vendor_call *call);
 bmx_status lane_run_vendor(lane *l, const bmx_vendor_call *call);
 bmx_status lane_run_kernel(lane *l, const bmx_call *call);
 
-ticket lane_ticket(lane *l);
-/* Holds the lane's later work until the ticket's is done. */
-bmx_status lane_follow(lane *l, ticket earlier);
 /* Never waits. */
 bmx_status ticket_poll(ticket t, bool *is_done);
 

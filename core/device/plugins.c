@@ -10,7 +10,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,8 +29,7 @@ static void find_library_folder(void) {
 
 /* Also at load time, since the library's path may be relative and the program may then chdir. */
 __attribute__((constructor)) static void need_library_folder(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_library_folder);
+    ONCE(find_library_folder);
 }
 
 static const char *path_of(const char *name, char path[PATH_SIZE]) {

@@ -27,11 +27,10 @@ static block **idle_list(device *d, int64_t bytes) {
 
 /* Refuses to go past the capacity. */
 static bool change_held(device *d, int64_t change) {
-    pthread_mutex_lock(&d->lock);
+    LOCKED(&d->lock);
     const bool fits = change <= device_capacity(d) - d->held_bytes;
     if (fits)
         d->held_bytes += change;
-    pthread_mutex_unlock(&d->lock);
     return fits;
 }
 
@@ -45,21 +44,18 @@ static void release_block(device *d, block *b) {
 }
 
 static block *pop_idle(device *d, block **list) {
-    pthread_mutex_lock(&d->lock);
+    LOCKED(&d->lock);
     block *b = *list;
     if (b) {
         *list = b->next;
         d->idle_bytes -= b->bytes;
     }
-    pthread_mutex_unlock(&d->lock);
     return b;
 }
 
 static bool has_idle_blocks(device *d) {
-    pthread_mutex_lock(&d->lock);
-    const bool has_any = d->idle_bytes > 0;
-    pthread_mutex_unlock(&d->lock);
-    return has_any;
+    LOCKED(&d->lock);
+    return d->idle_bytes > 0;
 }
 
 /* Every eviction comes through here, mostly with nothing idle. */
@@ -72,10 +68,8 @@ bool pool_empty(device *d) {
 }
 
 int64_t pool_room(device *d) {
-    pthread_mutex_lock(&d->lock);
-    const int64_t room = device_capacity(d) - (d->held_bytes - d->idle_bytes);
-    pthread_mutex_unlock(&d->lock);
-    return room;
+    LOCKED(&d->lock);
+    return device_capacity(d) - (d->held_bytes - d->idle_bytes);
 }
 
 static bmx_status allocate_block(device *d, int64_t bytes, block **made) {

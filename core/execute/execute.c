@@ -16,32 +16,30 @@ bmx_status execute(lane *l, const bmx_call *call) {
         return execute_batch(l, call);
     if (has_half_operand(call) && call->operation != BMX_OP_COPY &&
         (!is_product(call) || has_resident_factor(call)))
-        return execute_widened(l, call);
+        return execute_widened(l, call, BMX_A);
     if (is_product(call) && has_resident_factor(call))
         return execute_resident_product(l, call);
     return executors[operation_traits(call)->kind](l, call);
 }
 
-bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room) {
-    bmx_operand dense = dense_operand(NULL, like->type, like->rows, like->cols, like->rows);
-    *workspace = structured(dense, like->structure, like->uplo, like->diag);
-    TRY(pool_take(l, like->rows * like->cols * size_of(like->type), room));
-    workspace->buffer = (*room)->buffer;
+bmx_status take_workspace(lane *l, bmx_operand like, bool by_rows, workspace *w) {
+    TRY(pool_take(l, like.rows * like.cols * size_of(like.type), &w->block));
+    const bmx_operand shape = by_rows ? transposed(like) : like;
+    const bmx_operand view =
+        structured(dense_operand(w->block->buffer, like.type, shape.rows, shape.cols, shape.rows),
+                   shape.structure, shape.uplo, shape.diag);
+    *w = (workspace){l, w->block, by_rows ? transposed(view) : view};
     return BMX_OK;
+}
+
+void give_workspace(const workspace *w) {
+    if (w->block)
+        pool_give_after(w->lane, w->block);
 }
 
 bmx_status execute_copy(lane *l, bmx_operand from, bmx_operand to) {
     const bmx_call call = copy_call(from, to);
     return execute_level1(l, &call);
-}
-
-static bmx_status run_on_copy(lane *l, const bmx_call *call, int slot, bmx_operand workspace) {
-    bmx_call staged = *call;
-    staged.operand[slot] = workspace;
-    if (reads_operand(call, slot))
-        TRY(execute_copy(l, call->operand[slot], workspace));
-    TRY(execute_product(l, &staged));
-    return writes_operand(call, slot) ? execute_copy(l, workspace, call->operand[slot]) : BMX_OK;
 }
 
 /* Slow, but the host has nowhere else to go when it is out of memory. */
@@ -64,18 +62,19 @@ static bmx_status unless_out_of_memory(lane *l, const bmx_call *call, bmx_status
                : status;
 }
 
-static bmx_status stage_misfit(lane *l, const lowering *lowered) {
-    const bmx_operand misfit = lowered->views.operand[lowered->misfit];
-    const bmx_operand like = lowered->by_rows ? transposed(misfit) : misfit;
-    bmx_operand workspace;
-    block *room;
-    const bmx_status taken = take_workspace(l, &like, &workspace, &room);
+static bmx_status run_on_copy(lane *l, const lowering *lowered) {
+    const int slot = lowered->misfit;
+    const bmx_operand original = lowered->views.operand[slot];
+    bmx_call call = lowered->views;
+    WORKSPACE(copy);
+    const bmx_status taken = take_workspace(l, original, lowered->by_rows, &copy);
     if (taken != BMX_OK)
-        return unless_out_of_memory(l, &lowered->views, taken);
-    const bmx_status status = run_on_copy(l, &lowered->views, lowered->misfit,
-                                          lowered->by_rows ? transposed(workspace) : workspace);
-    pool_give_after(l, room);
-    return status;
+        return unless_out_of_memory(l, &call, taken);
+    call.operand[slot] = copy.view;
+    if (reads_operand(&call, slot))
+        TRY(execute_copy(l, original, copy.view));
+    TRY(execute_product(l, &call));
+    return writes_operand(&call, slot) ? execute_copy(l, copy.view, original) : BMX_OK;
 }
 
 /* BLAS ignores the imaginary parts of a Hermitian diagonal; some libraries spread their NaNs. */
@@ -109,7 +108,7 @@ static bmx_status execute_into_triangle(lane *l, const bmx_call *call) {
 static bmx_status run_without_vendor(lane *l, const bmx_call *call, bool fits_blas) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (has_half_operand(call))
-        return execute_widened(l, call);
+        return execute_widened(l, call, BMX_A);
     if (is_gemmt(call))
         return execute_into_triangle(l, call);
     if (fits_blas && a->packing == BMX_DENSE) {
@@ -137,7 +136,7 @@ bmx_status execute_product(lane *l, const bmx_call *call) {
     if (lowered.is_hopeless)
         return run_without_vendor(l, call, false);
     if (lowered.misfit != NO_MISFIT)
-        return stage_misfit(l, &lowered);
+        return run_on_copy(l, &lowered);
     if (!vendor_takes(l, &lowered))
         return run_without_vendor(l, call, true);
     if (call->operand[BMX_C].structure == BMX_HERMITIAN && reads_operand(call, BMX_C))

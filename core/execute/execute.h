@@ -18,7 +18,7 @@ bmx_status execute_batch(lane *l, const bmx_call *call);
 bmx_status execute_norm(lane *l, const bmx_call *call);
 bmx_status execute_reflection(lane *l, const bmx_call *call);
 /* In single precision, on converted copies of the operands of half precision. */
-bmx_status execute_widened(lane *l, const bmx_call *call);
+bmx_status execute_widened(lane *l, const bmx_call *call, int slot);
 bmx_status execute_resident_product(lane *l, const bmx_call *call);
 /* The product goes to a workspace, and our kernel then applies the factors. */
 bmx_status execute_through_workspace(lane *l, const bmx_call *call);
@@ -36,8 +36,17 @@ static inline bool is_gemmt(const bmx_call *call) {
 int endangered_factor(const bmx_call *call);
 bmx_status execute_on_saved_factor(lane *l, const bmx_call *call, int factor);
 
-/* Room for a copy of `like`: by columns, not conjugated. */
-bmx_status take_workspace(lane *l, const bmx_operand *like, bmx_operand *workspace, block **room);
+/* Device memory for a copy of an operand. It goes back to the pool at the end of the block. */
+typedef struct {
+    lane *lane;
+    block *block;
+    bmx_operand view;
+} workspace;
+
+void give_workspace(const workspace *w);
+#define WORKSPACE(name) __attribute__((cleanup(give_workspace))) workspace name = {NULL}
+/* The view is dense and not conjugated. */
+bmx_status take_workspace(lane *l, bmx_operand like, bool by_rows, workspace *w);
 
 /* Rewrites a product so that as many operands as possible fit BLAS. */
 typedef struct {

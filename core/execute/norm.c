@@ -19,17 +19,12 @@ bmx_status execute_norm(lane *l, const bmx_call *call) {
     const int64_t rows = most(1, least(divide_up(a->rows, FOLDED_AT_ONCE), MOST_THREADS / a->cols));
     if (rows == 1 && a->cols == 1)
         return execute_strided(l, &pass);
-    const bool by_rows = runs_by_rows(a);
-    bmx_operand folded = dense_operand(NULL, real_type(call->type), rows, a->cols, rows);
-    const bmx_operand like = by_rows ? transposed(folded) : folded;
-    block *room;
-    TRY(take_workspace(l, &like, &folded, &room));
     bmx_call rest = pass;
-    pass.operand[BMX_C] = rest.operand[BMX_A] = by_rows ? transposed(folded) : folded;
-    rest.type = folded.type;
-    bmx_status status = execute_strided(l, &pass);
-    if (status == BMX_OK)
-        status = execute_norm(l, &rest);
-    pool_give_after(l, room);
-    return status;
+    WORKSPACE(folded);
+    rest.type = real_type(call->type);
+    TRY(take_workspace(l, dense_operand(NULL, rest.type, rows, a->cols, rows), runs_by_rows(a),
+                       &folded));
+    pass.operand[BMX_C] = rest.operand[BMX_A] = folded.view;
+    TRY(execute_strided(l, &pass));
+    return execute_norm(l, &rest);
 }

@@ -38,10 +38,7 @@ bmx_status execute_reflection(lane *l, const bmx_call *call) {
     const bmx_operand *c = &call->operand[BMX_C];
     if (suits_our_kernel(l, c))
         return execute_strided(l, call);
-    bmx_operand w = dense_operand(NULL, c->type, c->cols, 1, c->cols);
-    block *room;
-    TRY(take_workspace(l, &w, &w, &room));
-    const bmx_status status = reflect_by_blas(l, call, w);
-    pool_give_after(l, room);
-    return status;
+    WORKSPACE(w);
+    TRY(take_workspace(l, dense_operand(NULL, c->type, c->cols, 1, c->cols), false, &w));
+    return reflect_by_blas(l, call, w.view);
 }

@@ -18,8 +18,13 @@ static bmx_status update(lane *l, bmx_call call, bmx_operand term) {
     return execute_level1(l, &call);
 }
 
-static bmx_status multiply_then_update(lane *l, const bmx_call *call, bmx_operand product) {
-    const bmx_structure structure = call->operand[BMX_C].structure;
+bmx_status execute_through_workspace(lane *l, const bmx_call *call) {
+    bmx_operand like = call->operand[BMX_C];
+    const bmx_structure structure = like.structure;
+    WORKSPACE(w);
+    like.structure = call->operation == BMX_OP_RANK_K ? like.structure : BMX_GENERAL;
+    TRY(take_workspace(l, like, false, &w));
+    const bmx_operand product = w.view;
     bmx_call plain = without_factors(call);
     plain.operand[BMX_C] = product;
     if (call->operation == BMX_OP_RANK_2K)
@@ -34,17 +39,6 @@ static bmx_status multiply_then_update(lane *l, const bmx_call *call, bmx_operan
     if (structure == BMX_HERMITIAN)
         conjugate_alpha(&second);
     return update(l, second, reflected(product, structure));
-}
-
-bmx_status execute_through_workspace(lane *l, const bmx_call *call) {
-    bmx_operand like = call->operand[BMX_C], product;
-    block *room;
-    if (call->operation != BMX_OP_RANK_K)
-        like.structure = BMX_GENERAL;
-    TRY(take_workspace(l, &like, &product, &room));
-    const bmx_status status = multiply_then_update(l, call, product);
-    pool_give_after(l, room);
-    return status;
 }
 
 bmx_status execute_resident_product(lane *l, const bmx_call *call) {
@@ -90,11 +84,9 @@ int endangered_factor(const bmx_call *call) {
 
 bmx_status execute_on_saved_factor(lane *l, const bmx_call *call, int factor) {
     bmx_call saved = *call;
-    block *room;
-    TRY(take_workspace(l, &call->operand[factor], &saved.operand[factor], &room));
-    bmx_status status = execute_copy(l, call->operand[factor], saved.operand[factor]);
-    if (status == BMX_OK)
-        status = execute(l, &saved);
-    pool_give_after(l, room);
-    return status;
+    WORKSPACE(copy);
+    TRY(take_workspace(l, call->operand[factor], false, &copy));
+    TRY(execute_copy(l, call->operand[factor], copy.view));
+    saved.operand[factor] = copy.view;
+    return execute(l, &saved);
 }

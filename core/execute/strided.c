@@ -20,16 +20,12 @@ static bmx_status rank_update(lane *l, const bmx_call *call) {
 
 static bmx_status triangular_product(lane *l, const bmx_call *call) {
     const bmx_operand c = call->operand[BMX_C];
-    bmx_operand old;
-    block *room;
-    TRY(take_workspace(l, &c, &old, &room));
-    bmx_call product = product_call(call, call->operand[BMX_A], old, c);
+    WORKSPACE(old);
+    TRY(take_workspace(l, c, false, &old));
+    bmx_call product = product_call(call, call->operand[BMX_A], old.view, c);
     product.beta = ZERO;
-    bmx_status status = run_kernel(l, copy_call(c, old));
-    if (status == BMX_OK)
-        status = run_kernel(l, product);
-    pool_give_after(l, room);
-    return status;
+    TRY(run_kernel(l, copy_call(c, old.view)));
+    return run_kernel(l, product);
 }
 
 bmx_status execute_strided(lane *l, const bmx_call *call) {

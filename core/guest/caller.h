@@ -2,24 +2,11 @@
 #ifndef GUEST_CALLER_H
 #define GUEST_CALLER_H
 
+#include "base/scoped.h"
+
 #include <fenv.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
-
-static inline int hold_cancellation(void) {
-    int before;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
-    return before;
-}
-
-static inline void release_cancellation(const int *before) {
-    pthread_setcancelstate(*before, NULL);
-}
-
-/* To the end of the block. BLAS is no cancellation point, and we wait while we hold locks. */
-#define UNCANCELLABLE                                                                              \
-    __attribute__((cleanup(release_cancellation))) const int cancel_state = hold_cancellation()
 
 /* glibc runs these handlers in longjmp too, unlike pthread_cleanup_push's. It exports them, but no
  * longer declares them. */

@@ -1,10 +1,11 @@
 #include "guest/descriptors.h"
 
+#include "base/scoped.h"
+
 #include "elf/imports.h"
 
 #include <blasmux/backend.h>
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdatomic.h>
@@ -44,12 +45,12 @@ static atomic_int watched_count;
 
 bool are_driver_descriptors_closed(void) {
     struct stat status;
-    const int count = watched_count, error = errno;
+    KEEP_ERRNO;
+    const int count = watched_count;
     int at = 0;
     while (at < count &&
            (fstat(watched[at].file, &status) != 0 || status.st_rdev != watched[at].device))
         at++;
-    errno = error;
     return count > 0 && at == count;
 }
 

@@ -1,8 +1,9 @@
 #include "market/gzip.h"
 
+#include "base/scoped.h"
+
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,8 +121,7 @@ static int end_packing(void *cookie) {
 }
 
 static gzip *new_gzip(FILE *packed) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_zlib);
+    ONCE(load_zlib);
     if (!zlib.is_loaded) {
         errno = NO_ZLIB;
         return NULL;

@@ -1,6 +1,7 @@
 #include "market/replace.h"
 
-#include <errno.h>
+#include "base/scoped.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -139,11 +140,10 @@ bool replace_commit(replacement *r) {
 }
 
 void replace_abandon(replacement *r) {
-    const int cause = errno;
+    KEEP_ERRNO;
     if (r->file)
         fclose(r->file);
     if (r->temporary)
         unlink(r->temporary);
     release(r);
-    errno = cause;
 }

@@ -158,15 +158,13 @@ static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
         return fail(BMX_ERR_ARGUMENT, "data is NULL");
     *data = NULL;
     TRY(resolve_loan(mat, access, &s, &view));
-    pthread_mutex_lock(&s->lock);
+    LOCKED(&s->lock);
     note_outside_work(s, access & BMX_WRITE ? WILL_UPDATE : WILL_READ);
-    const bmx_status status = fetch_view(s, &view, &view);
-    if (status == BMX_OK && access & BMX_WRITE)
+    TRY(fetch_view(s, &view, &view));
+    if (access & BMX_WRITE)
         note_host_write(s, &view);
-    pthread_mutex_unlock(&s->lock);
-    if (status == BMX_OK)
-        *data = is_empty(&view) ? s->host : host_address(&view, 0, 0);
-    return status;
+    *data = is_empty(&view) ? s->host : host_address(&view, 0, 0);
+    return BMX_OK;
 }
 
 bmx_status bmx_host(bmx_mat mat, bmx_access access, void **data) {
@@ -204,13 +202,12 @@ static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, in
     if (!data && elements > 0)
         return fail(BMX_ERR_ARGUMENT, "data is NULL");
     const bmx_operand array = view_of(&shape, data);
-    pthread_mutex_lock(&s->lock);
+    LOCKED(&s->lock);
     note_outside_work(s, writes ? WILL_UPDATE : WILL_READ);
-    const bmx_status status = writes ? write_view(s, &view, &array) : fetch_view(s, &view, &array);
-    pthread_mutex_unlock(&s->lock);
-    if (status == BMX_OK && !writes && view.conjugate)
+    TRY(writes ? write_view(s, &view, &array) : fetch_view(s, &view, &array));
+    if (!writes && view.conjugate)
         conjugate_elements(&array);
-    return status;
+    return BMX_OK;
 }
 
 bmx_status bmx_read(bmx_mat mat, bmx_layout layout, void *data, int64_t ld) {
@@ -229,14 +226,12 @@ static bmx_status poll_mat(const bmx_mat *mat, int *ready) {
         return fail(BMX_ERR_ARGUMENT, "ready is NULL");
     *ready = 0;
     TRY(resolve(mat, "mat", &s, &view));
-    pthread_mutex_lock(&s->lock);
+    LOCKED(&s->lock);
     const replica *r = s->host_is_current ? NULL : current_replica(s, NULL);
-    const bmx_status status = r                    ? ticket_poll(r->block->use.written, &is_done)
-                              : s->host_is_current ? BMX_OK
-                                                   : bring_to_host(s);
-    pthread_mutex_unlock(&s->lock);
-    *ready = status == BMX_OK && is_done;
-    return status;
+    if (!s->host_is_current)
+        TRY(r ? ticket_poll(r->block->use.written, &is_done) : bring_to_host(s));
+    *ready = is_done;
+    return BMX_OK;
 }
 
 bmx_status bmx_poll(bmx_mat mat, int *ready) {

@@ -58,7 +58,7 @@ bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
     if (!s)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no room for another Mat");
     whole->storage = (uint64_t)++s->generation << 32 | (s->number + 1);
-    pthread_mutex_lock(&s->lock);
+    LOCKED(&s->lock);
     s->whole = *whole;
     s->elements = elements;
     s->host_is_current = true;
@@ -66,16 +66,14 @@ bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
     s->borrower = NULL;
     s->reads = s->replica_count = 0;
     s->handle = whole->storage;
-    pthread_mutex_unlock(&s->lock);
     return BMX_OK;
 }
 
 void storage_destroy(storage *s) {
     s->handle = 0;
-    pthread_mutex_lock(&lock);
+    LOCKED(&lock);
     s->next_free = free_list;
     free_list = s;
-    pthread_mutex_unlock(&lock);
 }
 
 storage *storage_find(uint64_t handle) {

@@ -51,14 +51,13 @@ double missing_bytes(const void *context, const device *d) {
     double missing = 0;
     for (const claim *c = all->of; c < all->of + all->count; c++) {
         storage *s = c->storage;
-        pthread_mutex_lock(&s->lock);
+        LOCKED(&s->lock);
         const bool is_there =
             d && (d->info.is_host ? s->host_is_current : current_replica(s, d) != NULL);
         if (s->is_foreign && !is_at_home(s, d))
             missing += (double)bytes_of(s) * (c->keeps_elements + c->is_written);
         else if (c->keeps_elements && !is_there && !s->is_all_zero)
             missing += (double)bytes_of(s) / (double)(1 + s->reads);
-        pthread_mutex_unlock(&s->lock);
     }
     return missing;
 }
@@ -83,10 +82,8 @@ bmx_status place_claim(claim *c, lane *l) {
     const intent use = !c->is_written      ? WILL_READ
                        : c->keeps_elements ? WILL_UPDATE
                                            : WILL_OVERWRITE;
-    pthread_mutex_lock(&c->storage->lock);
-    const bmx_status status = place(c->storage, l, use, &c->where);
-    pthread_mutex_unlock(&c->storage->lock);
-    return blame(c->name, status);
+    LOCKED(&c->storage->lock);
+    return blame(c->name, place(c->storage, l, use, &c->where));
 }
 
 bmx_status place_all(claims *all, lane *l) {
@@ -99,7 +96,7 @@ bmx_status note_outcome(const claims *all, lane *l, bmx_status status) {
     bmx_status updated = BMX_OK;
     for (const claim *c = all->of; c < all->of + all->count; c++) {
         storage *s = c->storage;
-        pthread_mutex_lock(&s->lock);
+        LOCKED(&s->lock);
         if (status == BMX_OK || !c->is_written) {
             note_use(s, l, c->is_written);
         } else {
@@ -109,7 +106,6 @@ bmx_status note_outcome(const claims *all, lane *l, bmx_status status) {
         }
         if (status == BMX_OK && updated == BMX_OK)
             updated = blame(c->name, update_foreign(s));
-        pthread_mutex_unlock(&s->lock);
     }
     return status == BMX_OK ? updated : status;
 }

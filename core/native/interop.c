@@ -70,10 +70,8 @@ static bmx_status attach_memory(bmx_ctx *ctx, storage *s, location memory) {
     TRY(blame(d->label, d->backend->interop->check_buffer(
                             d->handle, memory.buffer, s->whole.element_size, (size_t)memory.offset,
                             (size_t)s->elements, &s->is_read_only)));
-    pthread_mutex_lock(&s->lock);
-    const bmx_status status = make_foreign(s, l, memory);
-    pthread_mutex_unlock(&s->lock);
-    return status;
+    LOCKED(&s->lock);
+    return make_foreign(s, l, memory);
 }
 
 bmx_status bmx_wrap_device(bmx_ctx *ctx, bmx_type type, bmx_layout layout, int64_t rows,
@@ -88,17 +86,6 @@ bmx_status bmx_wrap_device(bmx_ctx *ctx, bmx_type type, bmx_layout layout, int64
     return blame(__func__, status);
 }
 
-static bmx_status lend_alone(storage *s, lane *l, bool for_writing, location *where) {
-    if (s->is_foreign && s->borrower != l)
-        return fail(BMX_ERR_ARGUMENT, "mat wraps device memory through another context");
-    /* Only one queue at a time can borrow. */
-    if (s->borrower != l)
-        note_outside_work(s, WILL_UPDATE);
-    TRY(place(s, l, for_writing ? WILL_UPDATE : WILL_READ, where));
-    lend_replica(s, l, for_writing);
-    return BMX_OK;
-}
-
 static bmx_status lend(bmx_ctx *ctx, bmx_mat mat, bmx_access access, void **memory,
                        int64_t *offset) {
     storage *s;
@@ -109,12 +96,18 @@ static bmx_status lend(bmx_ctx *ctx, bmx_mat mat, bmx_access access, void **memo
         return fail(BMX_ERR_ARGUMENT, "%s is NULL", memory ? "offset" : "memory");
     TRY(device_lane(ctx, &l));
     TRY(resolve_loan(mat, access, &s, &view));
-    pthread_mutex_lock(&s->lock);
-    const bmx_status status = lend_alone(s, l, access & BMX_WRITE, &where);
-    pthread_mutex_unlock(&s->lock);
-    *memory = status == BMX_OK ? where.buffer : NULL;
+    *memory = NULL;
+    LOCKED(&s->lock);
+    if (s->is_foreign && s->borrower != l)
+        return fail(BMX_ERR_ARGUMENT, "mat wraps device memory through another context");
+    /* Only one queue at a time can borrow. */
+    if (s->borrower != l)
+        note_outside_work(s, WILL_UPDATE);
+    TRY(place(s, l, access & BMX_WRITE ? WILL_UPDATE : WILL_READ, &where));
+    lend_replica(s, l, access & BMX_WRITE);
+    *memory = where.buffer;
     *offset = where.offset + view.offset;
-    return status;
+    return BMX_OK;
 }
 
 bmx_status bmx_device_memory(bmx_ctx *ctx, bmx_mat mat, bmx_access access, void **memory,

@@ -2,8 +2,7 @@
 
 bmx_status bmx_gemv(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat x, bmx_scalar beta,
                     bmx_mat y) {
-    request r;
-    request_start(&r, __func__, ctx, BMX_GEMV);
+    request r = new_request(__func__, ctx, BMX_GEMV);
     take_mat(&r, BMX_A, "a", &a, AS_GENERAL | AS_MIRRORED | OR_BAND | OR_PACKED | OR_BATCH);
     take_mat(&r, BMX_B, "x", &x, AS_VECTOR | OR_BATCH);
     take_mat(&r, BMX_C, "y", &y, AS_VECTOR | OR_BATCH);
@@ -16,8 +15,7 @@ bmx_status bmx_gemv(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat x, bmx_sc
 
 static bmx_status triangular(const char *function, bmx_ctx *ctx, bmx_routine routine,
                              const bmx_mat *a, const bmx_mat *x) {
-    request r;
-    request_start(&r, function, ctx, routine);
+    request r = new_request(function, ctx, routine);
     take_mat(&r, BMX_A, "a", a, AS_TRIANGULAR | OR_BAND | OR_PACKED);
     take_mat(&r, BMX_C, "x", x, AS_VECTOR);
     require_shape(&r, BMX_C, a->rows, 1, "for the order of a");
@@ -36,8 +34,7 @@ bmx_status bmx_trsv(bmx_ctx *ctx, bmx_mat a, bmx_mat x) {
 static bmx_status outer(const char *function, bmx_ctx *ctx, bmx_routine routine,
                         const bmx_scalar *alpha, const bmx_mat *x, const bmx_mat *y,
                         const bmx_mat *a) {
-    request r;
-    request_start(&r, function, ctx, routine);
+    request r = new_request(function, ctx, routine);
     take_mat(&r, BMX_A, "x", x, AS_VECTOR);
     if (y)
         take_mat(&r, BMX_B, "y", y, AS_VECTOR);

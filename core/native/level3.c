@@ -4,8 +4,7 @@ bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_sc
                     bmx_mat c) {
     /* A structured factor goes in slot A, on the left of the transposed product. */
     const bool is_right = b.structure && !a.structure;
-    request r;
-    request_start(&r, __func__, ctx, BMX_GEMM);
+    request r = new_request(__func__, ctx, BMX_GEMM);
     const int usual = AS_GENERAL | OR_BATCH, mirrored = is_half(a.type) ? 0 : AS_MIRRORED;
     const bool widens = is_half(a.type) && c.type == BMX_F32;
     take_mat(&r, is_right ? BMX_B : BMX_A, "a", &a, usual | mirrored | OR_HALF);
@@ -32,8 +31,7 @@ static bmx_status rank_update(const char *function, bmx_ctx *ctx, const bmx_scal
                               const bmx_mat *a, const bmx_mat *b, const bmx_scalar *beta,
                               const bmx_mat *c) {
     const bool is_hermitian = c->structure == BMX_HERMITIAN;
-    request r;
-    request_start(&r, function, ctx, b ? BMX_SYR2K : BMX_SYRK);
+    request r = new_request(function, ctx, b ? BMX_SYR2K : BMX_SYRK);
     take_mat(&r, BMX_A, "a", a, AS_GENERAL);
     if (b) {
         take_mat(&r, BMX_B, "b", b, AS_GENERAL);
@@ -57,8 +55,7 @@ bmx_status bmx_syr2k(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_s
 
 static bmx_status triangular(const char *function, bmx_ctx *ctx, bmx_routine routine, bmx_side side,
                              const bmx_scalar *alpha, const bmx_mat *a, const bmx_mat *b) {
-    request r;
-    request_start(&r, function, ctx, routine);
+    request r = new_request(function, ctx, routine);
     take_side(&r, side);
     const int batch = routine == BMX_TRSM ? OR_BATCH : 0;
     take_mat(&r, BMX_A, "a", a, AS_TRIANGULAR | batch);

@@ -4,8 +4,7 @@
 
 static bmx_status fill(const char *function, bmx_ctx *ctx, bmx_scalar value, bmx_scalar diagonal,
                        const bmx_mat *a) {
-    request r;
-    request_start(&r, function, ctx, BMX_LASET);
+    request r = new_request(function, ctx, BMX_LASET);
     take_mat(&r, BMX_C, "a", a, AS_ANY_STRUCTURE | OR_PACKED | OR_HALF);
     take_factor(&r, BMX_ALPHA, "value", &value, false);
     take_factor(&r, BMX_BETA, "value", &diagonal, false);
@@ -21,8 +20,7 @@ bmx_status bmx_identity(bmx_ctx *ctx, bmx_mat a) {
 }
 
 bmx_status bmx_axpby(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_scalar beta, bmx_mat y) {
-    request r;
-    request_start(&r, __func__, ctx, BMX_GEADD);
+    request r = new_request(__func__, ctx, BMX_GEADD);
     take_pair(&r, BMX_A, &x, BMX_C, &y, 0);
     take_factor(&r, BMX_ALPHA, "alpha", &alpha, false);
     take_factor(&r, BMX_BETA, "beta", &beta, false);
@@ -30,8 +28,7 @@ bmx_status bmx_axpby(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat x, bmx_scalar beta,
 }
 
 bmx_status bmx_divide_or_zero(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z) {
-    request r;
-    request_start(&r, __func__, ctx, BMX_DIVIDE);
+    request r = new_request(__func__, ctx, BMX_DIVIDE);
     take_pair(&r, BMX_A, &x, BMX_B, &y, 0);
     const bmx_operand *first = &r.call.operand[BMX_A];
     take_mat(&r, BMX_C, "z", &z, first->cols == 1 ? AS_VECTOR : AS_GENERAL);
@@ -40,8 +37,7 @@ bmx_status bmx_divide_or_zero(bmx_ctx *ctx, bmx_mat x, bmx_mat y, bmx_mat z) {
 }
 
 bmx_status bmx_convert(bmx_ctx *ctx, bmx_mat x, bmx_mat y) {
-    request r;
-    request_start(&r, __func__, ctx, BMX_CONVERT);
+    request r = new_request(__func__, ctx, BMX_CONVERT);
     take_pair(&r, BMX_A, &x, BMX_C, &y, OF_OWN_TYPE);
     for (int slot = BMX_A; slot <= BMX_C; slot += BMX_C) {
         const bmx_type type = r.call.operand[slot].type;
@@ -55,11 +51,10 @@ bmx_status bmx_convert(bmx_ctx *ctx, bmx_mat x, bmx_mat y) {
 }
 
 bmx_status bmx_norm(bmx_ctx *ctx, bmx_norm_kind kind, bmx_mat a, bmx_mat result) {
-    request r;
-    request_start(&r, __func__, ctx,
-                  kind == BMX_NORM_ONE   ? BMX_LANGE_ONE
-                  : kind == BMX_NORM_INF ? BMX_LANGE_INF
-                                         : BMX_LANGE_MAX);
+    request r = new_request(__func__, ctx,
+                            kind == BMX_NORM_ONE   ? BMX_LANGE_ONE
+                            : kind == BMX_NORM_INF ? BMX_LANGE_INF
+                                                   : BMX_LANGE_MAX);
     require(&r, kind >= BMX_NORM_MAX && kind <= BMX_NORM_INF,
             "kind is %d, not BMX_NORM_MAX, BMX_NORM_ONE or BMX_NORM_INF", kind);
     take_mat(&r, BMX_A, "a", &a, AS_ANY_STRUCTURE | OR_BAND | OR_PACKED);

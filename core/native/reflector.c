@@ -4,8 +4,7 @@
 
 static bmx_status make_reflectors(const char *function, bmx_ctx *ctx, const bmx_mat *alpha,
                                   const bmx_mat *x, int x_allowed, const bmx_mat *tau) {
-    request r;
-    request_start(&r, function, ctx, BMX_LARFG);
+    request r = new_request(function, ctx, BMX_LARFG);
     take_mat(&r, BMX_B, "alpha", alpha, AS_VECTOR);
     take_mat(&r, BMX_A, "x", x, x_allowed);
     take_mat(&r, BMX_C, "tau", tau, AS_VECTOR);
@@ -26,8 +25,7 @@ bmx_status bmx_larfg_cols(bmx_ctx *ctx, bmx_mat alpha, bmx_mat x, bmx_mat tau) {
 
 bmx_status bmx_larf(bmx_ctx *ctx, bmx_side side, bmx_mat x, bmx_scalar tau, bmx_mat c) {
     const bool is_right = side == BMX_RIGHT;
-    request r;
-    request_start(&r, __func__, ctx, BMX_LARF);
+    request r = new_request(__func__, ctx, BMX_LARF);
     take_side(&r, side);
     take_mat(&r, BMX_A, "x", &x, AS_VECTOR);
     take_mat(&r, BMX_C, "c", &c, AS_GENERAL);

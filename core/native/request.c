@@ -4,11 +4,10 @@
 
 #include <complex.h>
 
-void request_start(request *r, const char *function, bmx_ctx *ctx, bmx_routine routine) {
-    *r = (request){.function = function, .ctx = ctx, .call.routine = routine};
-    r->call.operation = routine_table[routine].operation;
-    r->call.alpha = r->call.beta = ONE;
-    require(r, ctx != NULL, "ctx is NULL");
+request new_request(const char *function, bmx_ctx *ctx, bmx_routine routine) {
+    return (request){
+        function, ctx, ctx ? BMX_OK : fail(BMX_ERR_ARGUMENT, "ctx is NULL"),
+        .call = {routine, routine_table[routine].operation, .alpha = ONE, .beta = ONE}};
 }
 
 void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because) {

@@ -22,7 +22,7 @@ typedef struct {
 } request;
 
 /* `routine` gives the operation and level; the operands' structures refine it. */
-void request_start(request *r, const char *function, bmx_ctx *ctx, bmx_routine routine);
+request new_request(const char *function, bmx_ctx *ctx, bmx_routine routine);
 
 /* What an operand may be. Dense and general unless these say otherwise. */
 enum {

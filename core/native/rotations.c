@@ -61,8 +61,7 @@ bmx_status bmx_rotg(bmx_ctx *ctx, bmx_mat a, bmx_mat b, bmx_mat c, bmx_mat s) {
                           {"b", b, false, true, 1},
                           {"c", c, true, true, 1},
                           {"s", s, false, true, 1}};
-    request r;
-    request_start(&r, __func__, ctx, BMX_ROTG);
+    request r = new_request(__func__, ctx, BMX_ROTG);
     return blame(__func__, run_scalar(&r, parts, COUNT_OF(parts)));
 }
 
@@ -72,7 +71,6 @@ bmx_status bmx_rotmg(bmx_ctx *ctx, bmx_mat d1, bmx_mat d2, bmx_mat x1, bmx_mat y
                           {"x1", x1, false, true, 1},
                           {"y1", y1, false, false, 1},
                           {"param", param, false, true, MOST_NUMBERS}};
-    request r;
-    request_start(&r, __func__, ctx, BMX_ROTMG);
+    request r = new_request(__func__, ctx, BMX_ROTMG);
     return blame(__func__, run_scalar(&r, parts, COUNT_OF(parts)));
 }

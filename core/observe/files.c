@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,15 +16,13 @@ static int start_folder_error;
 static bool is_forked;
 
 static void record_start_folder(void) {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     start_folder_error = getcwd(start_folder, sizeof start_folder) ? 0 : errno;
-    errno = saved_errno;
 }
 
 /* Another library's constructor may call us before ours has run. */
 __attribute__((constructor)) static void need_start_folder(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, record_start_folder);
+    ONCE(record_start_folder);
 }
 
 void note_fork(void) {

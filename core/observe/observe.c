@@ -28,7 +28,7 @@ static void release_observers(bool is_child) {
 
 /* Not through the_settings(): this runs at load time, and they are read at the first call. */
 static void map_shared_ledger(void) {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     const char *path = secure_getenv("BLASMUX_PRIVATE_LEDGER");
     const int file = path ? open_private(path, O_RDWR) : -1;
     struct stat status;
@@ -38,12 +38,10 @@ static void map_shared_ledger(void) {
     }
     if (file >= 0)
         close(file);
-    errno = saved_errno;
 }
 
 ledger *the_ledger(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, map_shared_ledger);
+    ONCE(map_shared_ledger);
     return shared ? shared : &own;
 }
 
@@ -62,8 +60,7 @@ static void start_observing(void) {
 }
 
 bool is_observing(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_observing);
+    ONCE(start_observing);
     return observes;
 }
 
@@ -122,14 +119,13 @@ static void trace(const profile_row *row, const bmx_args *args, const char *reas
 
 static void record(const profile_row *row, const bmx_args *args, const char *reason,
                    traffic moved) {
-    const int saved_errno = errno;
+    KEEP_ERRNO;
     const int variant = BMX_VARIANT(args->routine, args->type);
     if (the_settings()->profile)
         ledger_add(&own, variant, row);
     if (shared && shared->wants_profile)
         ledger_add(shared, variant, row);
     trace(row, args, reason, moved);
-    errno = saved_errno;
 }
 
 void observe_end(const observation *started, const task *t) {

@@ -67,13 +67,10 @@ static int current_descriptor(void) {
     const int file = descriptor;
     if (is_ours(file))
         return file;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_mutex_lock(&lock);
+    UNCANCELLABLE;
+    LOCKED(&lock);
     if (!has_stopped && !is_ours(descriptor))
         open_trace();
-    pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(cancel_state, NULL);
     return has_stopped ? -1 : descriptor;
 }
 
@@ -95,11 +92,10 @@ void hold_trace_file(void) {
 
 void release_trace_file(bool is_child) {
     if (is_child) {
-        const int saved_errno = errno;
+        KEEP_ERRNO;
         const int file = atomic_exchange(&descriptor, -1);
         if (is_ours(file))
             close(file);
-        errno = saved_errno;
     }
     pthread_mutex_unlock(&lock);
 }

@@ -125,11 +125,10 @@ bmx_status candidate_open(const selection *s, candidate *c) {
     const bmx_status status = device_open(c->device);
     if (status == BMX_OK)
         return BMX_OK;
-    pthread_mutex_lock(&lock);
+    LOCKED(&lock);
     if (c->status == BMX_OK)
         note_problem(c, status);
-    pthread_mutex_unlock(&lock);
-    return candidate_find(s, c);
+    return fail(c->status, "%s", c->problem);
 }
 
 bmx_status selection_open_any(selection *s, device **opened) {

@@ -1,8 +1,8 @@
 #include "route/tuning.h"
 
+#include "base/scoped.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,8 +108,7 @@ bool tuning_store(const char *backend, const bmx_device_info *info, const bmx_sp
         dprintf(file, "%scheck %08x\n", text, hash_of(text, strlen(text))) > 0 && fsync(file) == 0;
     if (close(file) == 0 && is_written && rename(draft, path) == 0)
         return true;
-    const int cause = errno;
+    KEEP_ERRNO;
     unlink(draft);
-    errno = cause;
     return false;
 }

@@ -49,10 +49,8 @@ static bmx_status check_solve_fits(bmx_ctx *ctx, int64_t rows, memory_need vecto
 /* The pages of a new Mat are not yet among those that the process holds. */
 static bool is_untouched(bmx_mat mat) {
     storage *s = storage_find(mat.storage);
-    pthread_mutex_lock(&s->lock);
-    const bool is_all_zero = s->is_all_zero;
-    pthread_mutex_unlock(&s->lock);
-    return is_all_zero;
+    LOCKED(&s->lock);
+    return s->is_all_zero;
 }
 
 bmx_status make_workspace(solver *s, const method *how, bmx_mat b, bmx_mat x) {

@@ -6,7 +6,7 @@
 static bmx_csr_parts start_with(request *r, const char *function, bmx_ctx *ctx, bmx_routine routine,
                                 bmx_trans trans, const bmx_csr *a) {
     bmx_csr_parts p = bmx_csr_parts_of(a);
-    request_start(r, function, ctx, routine);
+    *r = new_request(function, ctx, routine);
     require(r, a != NULL, "a is NULL");
     require(r, trans >= BMX_NO_TRANS && trans <= BMX_CONJ_TRANS,
             "trans is %d, not BMX_NO_TRANS, BMX_TRANS or BMX_CONJ_TRANS", trans);
@@ -100,8 +100,7 @@ static bmx_status gather_nonzeros(job *j) {
 bmx_status bmx_csr_from_dense(bmx_ctx *ctx, bmx_mat dense, bmx_type index_type, int64_t base,
                               bmx_csr **made) {
     bmx_csr_parts like = {.rows = dense.rows, .cols = dense.cols, .base = base};
-    request r;
-    request_start(&r, __func__, ctx, BMX_DENSE2CSR);
+    request r = new_request(__func__, ctx, BMX_DENSE2CSR);
     take_mat(&r, BMX_B, "dense", &dense, AS_GENERAL);
     require(&r, is_index(index_type), "index_type is %d, not BMX_I32 or BMX_I64", index_type);
     like.offsets.type = (uint8_t)index_type;

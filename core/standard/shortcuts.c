@@ -92,10 +92,9 @@ selection *backends_of(const binding *b) {
     if (state->parsed != selections) {
         const char *text = selections > 1 ? selected : the_settings()->backend;
         on_fork(FORK_SHORTCUTS, &lock, NULL, NULL);
-        pthread_mutex_lock(&lock);
+        LOCKED(&lock);
         if (state->parsed != selections)
             parse_backends(b, state, text);
-        pthread_mutex_unlock(&lock);
     }
     return &state->backends;
 }

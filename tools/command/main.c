@@ -86,10 +86,10 @@ void mark_routines(const char *name, bool chosen[BMX_VARIANTS]) {
     bool is_known = false;
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
-        const char *typed = row->names[variant % 4];
+        const char *typed = row->names[BMX_TYPE_OF(variant) - 1];
         if (typed && (strcasecmp(name, typed) == 0 || strcasecmp(name, row->key) == 0))
             chosen[variant] = is_known = true;
-        if (variant % 4 == 0)
+        if (BMX_TYPE_OF(variant) == BMX_F32)
             append(valid, sizeof valid, "", row->key);
     }
     if (!is_known)
@@ -106,11 +106,12 @@ void keep_types(const char *letters, bool chosen[BMX_VARIANTS]) {
     const bool wants_all = !memchr(chosen, true, sizeof(bool[BMX_VARIANTS]));
     if (!*letters || letters[strspn(letters, "sdczSDCZ, ")])
         refuse("--type is \"%s\", but must be some of the letters s, d, c and z", letters);
-    for (int variant = 0; variant < BMX_VARIANTS; variant++)
-        chosen[variant] =
-            (chosen[variant] || wants_all) &&
-            routine_table[BMX_ROUTINE_OF(variant)].names[variant % 4] &&
-            (strchr(letters, "sdcz"[variant % 4]) || strchr(letters, "SDCZ"[variant % 4]));
+    for (int variant = 0; variant < BMX_VARIANTS; variant++) {
+        const bmx_type type = BMX_TYPE_OF(variant);
+        chosen[variant] = (chosen[variant] || wants_all) &&
+                          routine_table[BMX_ROUTINE_OF(variant)].names[type - 1] &&
+                          strcasestr(letters, bmx_types[type].letter);
+    }
     if (!memchr(chosen, true, sizeof(bool[BMX_VARIANTS])))
         refuse("BLAS has none of those routines in those types");
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { WIDTH = 720, HEIGHT = 420, MOST_DECADES = 16 };
 
@@ -14,6 +15,22 @@ void widen_to_decades(axis *a, double value) {
     const double power = fmin(fmax(floor(log10(value)), -307), 307);
     a->low = fmin(a->low, pow(10, power));
     a->high = fmax(a->high, pow(10, power + 1));
+}
+
+static bool is_allowed_in_xml(wint_t c) {
+    return c < ' ' ? c == '\t' || c == '\n' || c == '\r' : c != 0xFFFE && c != 0xFFFF && c != WEOF;
+}
+
+void put_xml_text(FILE *file, const char *text) {
+    for (const char *start = text; *text; start = text) {
+        const wint_t c = next_character(&text);
+        if (!is_allowed_in_xml(c))
+            fprintf(file, "&#%d;", REPLACEMENT_CHARACTER);
+        else if (c < ' ' || strchr("<>&\"'", *start))
+            fprintf(file, "&#%u;", c);
+        else
+            fwrite(start, 1, (size_t)(text - start), file);
+    }
 }
 
 void start_svg(FILE *file, const char *title, const char *subject) {

@@ -16,6 +16,9 @@ double position(const axis *a, double value);
 /* To the powers of ten around a positive value. */
 void widen_to_decades(axis *a, double value);
 
+/* Escaped. A byte that is not UTF-8, or a character that XML forbids, becomes U+FFFD. */
+void put_xml_text(FILE *file, const char *text);
+
 /* The title is in two parts. The caller closes the svg element. */
 void start_svg(FILE *file, const char *title, const char *subject);
 void draw_decades(FILE *file, const axis *y);

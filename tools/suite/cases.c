@@ -274,7 +274,7 @@ bool reads_output(const problem *p) {
         p->arrays[BMX_A].structure == BMX_TRIANGULAR ? p->args.alpha : p->args.beta;
     if (p->routine->product || op == BMX_OP_UPDATE)
         return f.re != 0 || f.im != 0;
-    return op != BMX_OP_COPY && (op < BMX_OP_DIVIDE || op == BMX_OP_REFLECT || op == BMX_OP_SCALAR);
+    return bmx_operations[op].reads_c || op == BMX_OP_SCALAR;
 }
 
 void shape_problem(problem *p) {

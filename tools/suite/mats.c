@@ -146,8 +146,12 @@ static bmx_status call_helper(const problem *p, const mats *m, bmx_ctx *ctx) {
         return (a.cols == 1 ? bmx_larfg : bmx_larfg_cols)(ctx, m->views[BMX_B], a, c);
     case BMX_OP_REFLECT:
         return bmx_larf(ctx, p->args.side, a, m->alpha, c);
+    case BMX_OP_NORM_ONE:
+        return bmx_norm(ctx, BMX_NORM_ONE, a, c);
+    case BMX_OP_NORM_INF:
+        return bmx_norm(ctx, BMX_NORM_INF, a, c);
     default:
-        return bmx_norm(ctx, BMX_NORM_MAX + (int)(p->routine->operation - BMX_OP_NORM_MAX), a, c);
+        return bmx_norm(ctx, BMX_NORM_MAX, a, c);
     }
 }
 

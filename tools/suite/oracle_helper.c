@@ -127,9 +127,9 @@ static void judge_reflection(const problem *p, int64_t line, verdict *v) {
 
 void judge_helper(const problem *p, verdict *v) {
     const bmx_operation op = p->routine->operation;
-    if (op < BMX_OP_NORM_MAX)
+    if (bmx_operations[op].kind == BMX_ELEMENTWISE)
         judge_elements(p, v);
-    else if (op <= BMX_OP_NORM_INF)
+    else if (bmx_operations[op].kind == BMX_MATRIX_NORM)
         judge_norm(p, v);
     else
         for (int64_t at = 0; at < (p->args.side == BMX_RIGHT ? p->args.m : p->args.n); at++)

@@ -131,7 +131,8 @@ void judge_level1(const problem *p, judging how, verdict *v) {
     if (p->routine->operation == BMX_OP_IAMAX)
         judge_index(p, how, v);
     else
-        (p->routine->operation >= BMX_OP_DOT ? judge_sum : judge_elements)(p, v);
+        (bmx_operations[p->routine->operation].kind == BMX_REDUCTION ? judge_sum
+                                                                     : judge_elements)(p, v);
 }
 
 static void expect(const problem *p, verdict *v, int place, exact found, exact expected) {

@@ -137,7 +137,9 @@ static bmx_args default_arguments(const char *name) {
     mark_routines(name, chosen);
     int variant = (int)((bool *)memchr(chosen, true, sizeof chosen) - chosen);
     /* A name without a type means double precision. */
-    variant += variant % 2 == 0 && chosen[variant + 1];
+    const int wide =
+        BMX_VARIANT(BMX_ROUTINE_OF(variant), is_complex(BMX_TYPE_OF(variant)) ? BMX_CF64 : BMX_F64);
+    variant = chosen[wide] ? wide : variant;
     const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
     if (row->form == FORM_SCALAR)
         refuse("%s works on a few numbers on the host; there is nothing to compare", name);

@@ -93,9 +93,11 @@ static void compare_size(bmx_mat noise, bmx_type type, int64_t n) {
     MUST(bmx_convert(ctx, bmx_block(noise, 0, 0, n, n), t.start));
     MUST(bmx_scal(ctx, bmx_complex(0.7, is_complex(type) ? 0.6 : 0), t.start));
     MUST(bmx_identity(ctx, whole[BMX_A]) || bmx_axpy(ctx, bmx_real(1e-4), t.start, whole[BMX_A]));
-    for (bmx_routine routine = BMX_GEMM; routine <= BMX_TRSM; routine++)
-        if (routine_table[routine].names[type - 1] && !routine_table[routine].is_recast)
+    for (bmx_routine routine = 0; routine < BMX_ROUTINES; routine++) {
+        const routine_row *row = &routine_table[routine];
+        if (row->form == FORM_MATRIX && row->is_standard && row->names[type - 1] && !row->is_recast)
             compare_routine(&t, routine, type, n);
+    }
     MUST(free_mats(&t.mats) || bmx_free(t.kept) || bmx_free(t.spare));
 }
 
