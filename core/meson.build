@@ -20,7 +20,7 @@ errors = static_library('errors', 'base/error.c',
 
 spellings_header = custom_target(output: 'spellings.h', command: generate, depend_files: generator_inputs)
 entry_sources = [spellings_header]
-foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'symbols.c']
+foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'stubs.S', 'stub_table.c', 'symbols.c']
   entry_sources += custom_target(output: name, command: generate, depend_files: generator_inputs)
 endforeach
 foreach spelling : spellings

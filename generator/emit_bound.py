@@ -7,7 +7,7 @@ binding, which says how to read them.
 from dataclasses import replace
 
 import signatures
-from emit_shortcut import exact_condition
+from emit_shortcut import PRELUDE, exact_condition
 from model import Variant, variants
 from signatures import Parameter, Signature
 from table import ROUTINES
@@ -52,7 +52,8 @@ def bound_name(variant: Variant, fortran: bool) -> str:
 
 def bound_signature(variant: Variant, fortran: bool) -> Signature:
     signature = wide(variant, fortran)
-    pads = [Parameter("", "", f"pad{at} UNUSED", "double") for at in range(padding(signature))]
+    unused = "__attribute__((unused))"
+    pads = [Parameter("", "", f"pad{at} {unused}", "double") for at in range(padding(signature))]
     return Signature(
         signature.returns, [*signature.parameters, *pads, Parameter("", "", "handle", "double")]
     )
@@ -165,10 +166,10 @@ def body(variant: Variant, fortran: bool) -> str:
         f"    {decoded(variant, fortran, None)}\n"
         f"    const shortcut *cut = &from->cuts[{variant.slot}];\n"
         f"    if (__builtin_expect({condition}, 1)) {{\n"
-        f"        {got} gate_pass pass; door *own = own_door();\n"
+        f"        {got} gate_pass pass; gate_slot *own = own_slot();\n"
         "        const bool is_brief = gate_try_enter(own); if (!is_brief) gate_enter(&pass);\n"
         f"        {short_cut_call(variant, fortran, 'int64_t', is_bound=True)}\n"
-        f"        if (is_brief) count_owner(own, -1); else gate_leave(&pass); return {give};\n"
+        f"        if (is_brief) gate_count_owner(own, -1); else gate_leave(&pass); return {give};\n"
         "    }\n"
         f"    {stored + ' value;' if stored else ''} {describe(variant)}\n"
         f"    if (!standard_call(&call, from)) {{ {passed} }}\n"
@@ -209,11 +210,7 @@ def bound_functions(fortran: bool) -> str:
             f"{declared} {{\n    binding *from = ready_binding(handle);\n"
             f"{body(variant, fortran)}}}\n"
         )
-    listed = "".join(
-        f"    [{v.slot}] = (bmx_function){bound_name(v, fortran)},\n" for v in variants(ROUTINES)
-    )
-    table = "bound_fortran" if fortran else "bound_cblas"
-    return "".join(text) + f"const bmx_function {table}[BMX_VARIANTS] = {{\n{listed}}};\n"
+    return "".join(text)
 
 
 def bound_header() -> str:
@@ -222,4 +219,5 @@ def bound_header() -> str:
         for variant in variants(ROUTINES)
         for fortran in (True, False)
     )
-    return '#include "standard/entry.h"\n\n' + declared
+    includes = '#include "standard/entry.h"\n#include "standard/scalar_entries.h"\n'
+    return includes + PRELUDE + declared

@@ -6,6 +6,7 @@ from pathlib import Path
 import signatures
 from emit_bound import bound_call, decoded, short_cut_call, wide
 from emit_shortcut import is_band, quick_condition
+from emit_stubs import HAS_STUBS, STUB_OR, has_exported_stub
 from model import Variant, variants
 from signatures import Parameter, Signature
 from spellings import CBLAS, FORTRAN, SPELLINGS, Spelling
@@ -24,8 +25,8 @@ def inlined_short_cut(variant: Variant, spelling: Spelling) -> str:
     taken = f"{call} return {give};"
     if variant.routine.has_layout:
         taken = (
-            "door *own = own_door(); if (__builtin_expect(gate_try_enter(own), 1)) "
-            f"{{ {call} count_owner(own, -1); return; }}"
+            "gate_slot *own = own_slot(); if (__builtin_expect(gate_try_enter(own), 1)) "
+            f"{{ {call} gate_count_owner(own, -1); return; }}"
         )
     # Where the arguments have moved, an increment may be a null array.
     guard = "if (side_limit(cut)) " if fortran and variant.returns_complex else ""
@@ -38,19 +39,49 @@ def inlined_short_cut(variant: Variant, spelling: Spelling) -> str:
 
 
 def entry(variant: Variant, spelling: Spelling) -> str:
-    """Its name in C differs from its symbol, which cblas.h declares with narrower types."""
+    """Its name in C differs from its symbol, which cblas.h declares with narrower types.
+
+    Where a stub has the symbol, this gets the calls that the stub refuses.
+    """
     signature, name = wide(variant, spelling.is_fortran), spelling.name_of(variant)
-    is_inlined = spelling.is_inlined and not is_band(variant)
     binding = f"&exported[{spelling.enum}]"
     call = bound_call(variant, spelling.is_fortran, signature.names, binding)
-    after = " NO_TAIL_CALL;" if is_inlined and variant.routine.has_layout else ""
-    declared = signature.declare("entry_" + name)
-    return (
-        f"static {declared} {{\n{inlined_short_cut(variant, spelling) if is_inlined else ''}"
-        f"    {'' if signature.returns == 'void' else 'return '}{call};{after}\n}}\n"
+    short_cut, after = "", ""
+    if spelling.is_inlined and not is_band(variant):
+        short_cut = inlined_short_cut(variant, spelling)
+        # For a tail call, the compiler would hold every stack argument in a saved register.
+        after = '    __asm__ volatile("");\n' if variant.routine.has_layout else ""
+    export = (
         f'BMX_API {signature.declare("exported_" + name)} __asm__("{name}") '
         f'__attribute__((alias("entry_{name}")));\n'
     )
+    if has_exported_stub(variant, spelling):
+        export = without_stubs(export)
+        # Fortran's is still needed, to convert the arguments for a CBLAS function.
+        if not spelling.is_fortran:
+            short_cut, after = without_stubs(short_cut), without_stubs(after)
+    return (
+        f"HIDDEN {signature.declare('entry_' + name)} {{\n{short_cut}"
+        f"    {'' if signature.returns == 'void' else 'return '}{call};\n{after}}}\n{export}"
+    )
+
+
+def without_stubs(code: str) -> str:
+    return f"#if !({HAS_STUBS})\n{code}#endif\n"
+
+
+def private_table(spelling: Spelling) -> str:
+    """What the drop-in jumps to. It cannot use the symbols, which it defines itself."""
+    stubbed = [spelling.name_of(v) for v in variants(ROUTINES) if has_exported_stub(v, spelling)]
+    declared = "".join(f"HIDDEN void stub_{name}(void);\n" for name in stubbed)
+    listed = "".join(
+        f"    STUB_OR(stub_{name}, (bmx_function)entry_{name}),\n"
+        if name in stubbed
+        else f"    (bmx_function)entry_{name},\n"
+        for name in dropin_symbols(spelling)
+    )
+    table = f"BMX_API const bmx_function bmx_private_{spelling.key}[]"
+    return f"{STUB_OR}{declared}{table} = {{\n{listed}}};\n"
 
 
 def subroutine_entry(variant: Variant) -> str:
@@ -103,8 +134,7 @@ def entries(spelling: Spelling) -> str:
         if is_spelled and name.startswith("cblas_") != spelling.is_fortran:
             text.append(forward(signature, spelling.spell(name), "entry_" + name))
     if spelling in (FORTRAN, CBLAS):
-        listed = "".join(f"    (bmx_function)entry_{name},\n" for name in dropin_symbols(spelling))
-        text.append(f"BMX_API const bmx_function bmx_private_{spelling.key}[] = {{\n{listed}}};\n")
+        text.append(private_table(spelling))
     return "".join(text)
 
 

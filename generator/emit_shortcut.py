@@ -1,7 +1,18 @@
-"""The checks that let a small, valid, ordinary call go straight to the CPU library."""
+"""The checks that let a small, valid, ordinary call go straight to the CPU library.
+
+emit_stubs.py has the quick one in assembly. The two must agree.
+"""
 
 from model import Operand, Variant
-from signatures import Signature
+from signatures import Parameter, Signature
+
+# Some libraries multiply the increment by the length in 32 bits.
+INCREMENT_LIMIT = 1 << 13
+
+# What the checks need in C. It keeps the width.
+PRELUDE = """
+#define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))
+"""
 
 
 def size(name: str) -> str:
@@ -23,14 +34,38 @@ def least_ld(variant: Variant, operand: Operand) -> str:
     return f"({by_columns} ? {size(operand.rows)} : {size(operand.cols)})"
 
 
-def flag_is_valid(variant: Variant, flag: str) -> str:
+def valid_values(variant: Variant, flag: str) -> list[str]:
+    """CBLAS's names for them, the commonest first."""
     if not flag.startswith("trans"):
-        first = {"layout": "RowMajor", "side": "Left", "uplo": "Upper", "diag": "NonUnit"}[flag]
-        return f"(unsigned){flag} - Cblas{first} < 2"
+        return {
+            "layout": ["ColMajor", "RowMajor"],
+            "side": ["Left", "Right"],
+            "uplo": ["Upper", "Lower"],
+            "diag": ["NonUnit", "Unit"],
+        }[flag]
     if variant.routine.operation.startswith("RANK"):
-        other = "ConjTrans" if variant.routine.operands["C"].structure == "HERMITIAN" else "Trans"
-        return f"({flag} == CblasNoTrans || {flag} == Cblas{other})"
-    return f"(unsigned){flag} - CblasNoTrans < 3"
+        is_hermitian = variant.routine.operands["C"].structure == "HERMITIAN"
+        return ["NoTrans", "ConjTrans" if is_hermitian else "Trans"]
+    return ["NoTrans", "Trans", "ConjTrans"]
+
+
+def flag_is_valid(variant: Variant, flag: str) -> str:
+    return f"({' || '.join(f'{flag} == Cblas{v}' for v in valid_values(variant, flag))})"
+
+
+def checked_factors(variant: Variant, parameters: list[Parameter]) -> list[Parameter]:
+    """CPU libraries differ on a zero alpha, and some take a NaN factor for 0."""
+    is_checked = variant.routine.operation not in ("ROT", "DOT")
+    return [p for p in parameters if p.role == "factor" and is_checked]
+
+
+def factor_is_ordinary(variant: Variant, p: Parameter) -> str:
+    """Only compares, since arithmetic would raise the caller's floating-point flags."""
+    if not p.by_address:
+        return f"islessgreater({p.name}, 0)" if p.field == "alpha" else f"!isnan({p.name})"
+    re, im = (f"((const {variant.type.real} *){p.name})[{part}]" for part in (0, 1))
+    not_zero = f" && (islessgreater({re}, 0) || islessgreater({im}, 0))"
+    return f"!isunordered({re}, {im}){not_zero if p.field == 'alpha' else ''}"
 
 
 def is_band(variant: Variant) -> bool:
@@ -67,18 +102,15 @@ def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
         if p.role == "flag":
             tests.append(flag_is_valid(variant, p.field))
         elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
-            # Some libraries multiply the increment by the length in 32 bits.
-            tests.append(f"UNSIGNED({p.name}) - 1 < (1 << 13)")
+            tests.append(f"UNSIGNED({p.name}) - 1 < {INCREMENT_LIMIT}")
         elif p.role == "ld":
             tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
             if variant.routine.operands[p.field].packing == "BAND":
                 # BLIS finds a band's columns in 32 bits.
                 tests.append(f"{p.name} < (1 << 11)")
-        elif p.role == "factor" and variant.routine.operation not in ("ROT", "DOT"):
-            # CPU libraries differ on a zero alpha, and some take a NaN factor for 0.
-            parts = f"((const {variant.type.real} *){p.name})"
-            value = f"(fabs({parts}[0]) + fabs({parts}[1]))" if p.by_address else p.name
-            tests.append(f"islessgreater({value}, 0)" if p.field == "alpha" else f"!isnan({value})")
+    tests += [
+        factor_is_ordinary(variant, p) for p in checked_factors(variant, signature.parameters)
+    ]
     # The function may take 32-bit integers.
     strides = [p.name for p in signature.parameters if p.role == "ld" and p.type != "int"]
     if strides and variant.routine.has_layout:

@@ -72,14 +72,14 @@ binding *binding_with(spelling spelled, const bmx_function *own) {
     return b;
 }
 
-static void set_shortcut(shortcut *cut, const shortcut *like) {
+static void set_shortcut(shortcut *cut, const shortcut *like, bool is_quick) {
     if (like) {
         cut->function = like->function;
         cut->is_fortran = like->is_fortran;
     }
     /* Pages that stay zero cost no memory. */
     if (like || cut->most_products) {
-        __atomic_store_n(&cut->largest_side, like ? like->largest_side : 0, __ATOMIC_RELEASE);
+        __atomic_store_n(&cut->largest_side, is_quick ? like->largest_side : 0, __ATOMIC_RELEASE);
         cut->most_products = like ? like->most_products : 0;
     }
 }
@@ -87,16 +87,16 @@ static void set_shortcut(shortcut *cut, const shortcut *like) {
 static void renew_inlined_cuts(spelling spelled) {
     const binding *b = exported[spelled].ready;
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
-        const bool is_open = b && b->cuts[variant].most_products &&
-                             is_usual(&b->family, &usual_families[spelled], variant);
-        set_shortcut(&inlined_cuts[spelled][variant], is_open ? &b->cuts[variant] : NULL);
+        const bool is_open = b && b->cuts[variant].largest_side;
+        set_shortcut(&inlined_cuts[spelled][variant], is_open ? &b->cuts[variant] : NULL, is_open);
     }
 }
 
 void set_shortcuts(binding *b, const shortcut *cuts) {
     lock_bindings();
     for (int variant = 0; variant < BMX_VARIANTS; variant++)
-        set_shortcut(&b->cuts[variant], cuts ? &cuts[variant] : NULL);
+        set_shortcut(&b->cuts[variant], cuts ? &cuts[variant] : NULL,
+                     cuts && is_usual(&b->family, &usual_families[b->spelling], variant));
     if (exported[b->spelling].ready == b)
         renew_inlined_cuts(b->spelling);
     pthread_mutex_unlock(&lock);

@@ -13,8 +13,9 @@
 
 enum { MOST_BINDINGS = 64 };
 
-/* A small call may go straight to `function`. An exported entry point makes a quick check on its
- * sides, and a bound function an exact one on its multiplications. Limits of 0 close it. */
+/* A small call may go straight to `function`. An entry point or a stub makes a quick check on its
+ * sides, and a bound function an exact one on its multiplications. Limits of 0 close it. The quick
+ * check is open only for the spelling's usual conventions. */
 typedef struct {
     volatile uint64_t largest_side;
     volatile bmx_function function;
@@ -24,12 +25,12 @@ typedef struct {
 
 typedef struct binding {
     struct binding *_Atomic ready; /* the one that takes its calls; NULL before the first */
+    shortcut cuts[BMX_VARIANTS];   /* the stubs know its offset */
     bmx_family family;
     const bmx_function *own; /* by variant; never NULL itself */
     bool is_opaque;          /* its conventions are not known, so calls pass untouched */
     spelling spelling;
     int number;
-    shortcut cuts[BMX_VARIANTS];
 } binding;
 
 /* The one binding with those functions, by variant. NULL once there are too many. */
@@ -38,7 +39,7 @@ binding *default_binding(spelling spelled);
 
 /* These stand for whatever the exported symbols serve, which is found at their first call. */
 HIDDEN extern binding exported[SPELLINGS];
-/* That binding's short cuts, where it has the usual conventions. */
+/* A copy of that binding's short cuts, at a fixed address. */
 HIDDEN extern shortcut inlined_cuts[SPELLINGS][BMX_VARIANTS];
 
 /* Has the exported symbols look again, if they have no library yet. `preferred` may be NULL. */

@@ -1,7 +1,7 @@
 #include "binding/thunks.h"
 
-/* Generated. */
-extern const bmx_function bound_fortran[BMX_VARIANTS], bound_cblas[BMX_VARIANTS];
+/* Generated. Each is by variant. */
+extern const bmx_function *const thunk_targets[SPELLINGS];
 
 HIDDEN extern char thunk_code[];
 
@@ -16,8 +16,7 @@ void *thunk_for(const binding *b, int variant) {
     uint16_t *number = &numbers[b->number][variant];
     if (!*number && used < THUNKS) {
         thunk_data[used].binding = b;
-        thunk_data[used].target =
-            (usual_families[b->spelling].is_fortran ? bound_fortran : bound_cblas)[variant];
+        thunk_data[used].target = thunk_targets[b->spelling][variant];
         *number = ++used;
     }
     return *number ? thunk_code + (size_t)(*number - 1) * THUNK_BYTES : NULL;

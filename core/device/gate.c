@@ -10,8 +10,11 @@
 
 static const double longest_brief_call = 1;
 
-door doors[DOORS];
-atomic_bool gate_is_closed;
+gate_slot gate_slots[GATE_SLOTS];
+atomic_intptr_t gate_is_closed;
+/* Most programs have one caller. These spare its stubs the hash. */
+gate_slot *_Atomic gate_first_slot;
+_Atomic uintptr_t gate_first_owner;
 
 static atomic_bool can_flush_owners;
 static pthread_mutex_t closed = PTHREAD_MUTEX_INITIALIZER;
@@ -28,8 +31,8 @@ static long membarrier(int command) {
 /* Afterwards each owner has either seen the gate closed, or been seen inside. Registering takes
  * milliseconds, so it is left until a fork needs it. */
 static void flush_owners(void) {
-    for (door *d = doors; d < doors + DOORS; d++)
-        if (d->owner && !is_owner(d)) {
+    for (gate_slot *slot = gate_slots; slot < gate_slots + GATE_SLOTS; slot++)
+        if (slot->owner && !is_owner(slot)) {
             membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
             membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
             return;
@@ -37,16 +40,16 @@ static void flush_owners(void) {
 }
 
 /* The forking thread's own calls are not waited for: a signal handler has interrupted them. */
-static void wait_at(door *d) {
-    while (d->others_inside > (d == own_door() ? entries : 0))
+static void wait_at(gate_slot *slot) {
+    while (slot->others_inside > (slot == own_slot() ? entries : 0))
         usleep(50);
-    if (!d->owner || is_owner(d))
+    if (!slot->owner || is_owner(slot))
         return;
     const double give_up = seconds_now() + longest_brief_call;
     int inside;
-    while ((inside = d->owner_inside) > d->abandoned && seconds_now() < give_up)
+    while ((inside = slot->owner_inside) > slot->abandoned && seconds_now() < give_up)
         usleep(50);
-    d->abandoned = inside;
+    slot->abandoned = inside;
 }
 
 static void close_gate(void) {
@@ -54,22 +57,22 @@ static void close_gate(void) {
     if (closings++ > 0)
         return;
     pthread_mutex_lock(&closed);
-    gate_is_closed = true;
+    gate_is_closed = -1;
     flush_owners();
-    for (door *d = doors; d < doors + DOORS; d++)
-        wait_at(d);
+    for (gate_slot *slot = gate_slots; slot < gate_slots + GATE_SLOTS; slot++)
+        wait_at(slot);
 }
 
 static void open_gate(bool is_child) {
     if (--closings > 0)
         return;
     /* A thread that was just being turned away does not exist in the child. */
-    for (door *d = doors; is_child && d < doors + DOORS; d++) {
-        d->others_inside = d == own_door() ? entries : 0;
-        if (!is_owner(d))
-            d->owner_inside = d->abandoned = 0;
+    for (gate_slot *slot = gate_slots; is_child && slot < gate_slots + GATE_SLOTS; slot++) {
+        slot->others_inside = slot == own_slot() ? entries : 0;
+        if (!is_owner(slot))
+            slot->owner_inside = slot->abandoned = 0;
     }
-    gate_is_closed = false;
+    gate_is_closed = 0;
     pthread_mutex_unlock(&closed);
 }
 
@@ -94,7 +97,7 @@ void gate_install(void) {
 
 static void count_in(gate_pass *pass) {
     entries++;
-    own_door()->others_inside++;
+    own_slot()->others_inside++;
     pass->is_counted = true;
 }
 
@@ -103,14 +106,16 @@ static void count_out(void *argument) {
     if (!pass->is_counted)
         return;
     pass->is_counted = false;
-    own_door()->others_inside--;
+    own_slot()->others_inside--;
     entries--;
 }
 
 void gate_enter(gate_pass *pass) {
-    door *own = own_door();
-    if (!own->owner && can_flush_owners)
-        atomic_compare_exchange_strong(&own->owner, &(uintptr_t){0}, own_thread());
+    gate_slot *own = own_slot();
+    if (!own->owner && can_flush_owners &&
+        atomic_compare_exchange_strong(&own->owner, &(uintptr_t){0}, own_thread()) &&
+        atomic_compare_exchange_strong(&gate_first_slot, &(gate_slot *){NULL}, own))
+        gate_first_owner = own_thread();
     /* fork is waiting for a thread that is inside already. Its own handlers may call BLAS too. */
     const bool may_wait = !closings && !entries && !(is_owner(own) && own->owner_inside);
     pass->is_counted = false;

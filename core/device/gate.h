@@ -24,21 +24,23 @@ void gate_leave(gate_pass *pass);
 bool gate_is_entered(void);
 
 /* The rest lets brief calls pass with no call or locked instruction. One that is never left holds
- * up one fork for a second. */
+ * up one fork for a second. generator/emit_stubs.py does the same in assembly. */
 
-enum { DOOR_BITS = 8, DOORS = 1 << DOOR_BITS };
+enum { GATE_SLOT_BITS = 8, GATE_SLOTS = 1 << GATE_SLOT_BITS };
+#define GATE_HASH UINT32_C(0x9E3779B1)
 
 /* Threads count themselves in different cache lines, so that they do not slow each other. The first
- * to use a door owns it, and counts its brief calls with plain stores, which fork flushes from
+ * to use a slot owns it, and counts its brief calls with plain stores, which fork flushes from
  * afar. */
 typedef struct {
     _Alignas(64) _Atomic uintptr_t owner;
     atomic_int owner_inside, others_inside;
     atomic_int abandoned; /* of the owner's calls */
-} door;
+} gate_slot;
 
-__attribute__((visibility("hidden"))) extern door doors[DOORS];
-__attribute__((visibility("hidden"))) extern atomic_bool gate_is_closed;
+__attribute__((visibility("hidden"))) extern gate_slot gate_slots[GATE_SLOTS];
+/* All ones or 0, so that a stub can test it against any pointer. */
+__attribute__((visibility("hidden"))) extern atomic_intptr_t gate_is_closed;
 
 static inline uintptr_t own_thread(void) {
 #ifdef __x86_64__
@@ -50,28 +52,28 @@ static inline uintptr_t own_thread(void) {
 #endif
 }
 
-static inline door *own_door(void) {
-    return &doors[(uint32_t)own_thread() * UINT32_C(0x9E3779B1) >> (32 - DOOR_BITS)];
+static inline gate_slot *own_slot(void) {
+    return &gate_slots[(uint32_t)own_thread() * GATE_HASH >> (32 - GATE_SLOT_BITS)];
 }
 
-static inline bool is_owner(door *own) {
+static inline bool is_owner(gate_slot *own) {
     return atomic_load_explicit(&own->owner, memory_order_relaxed) == own_thread();
 }
 
-static inline void count_owner(door *own, int change) {
+static inline void gate_count_owner(gate_slot *own, int change) {
     const int inside = atomic_load_explicit(&own->owner_inside, memory_order_relaxed);
     atomic_store_explicit(&own->owner_inside, inside + change, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
 }
 
-/* After true, leave with count_owner(own, -1). After false, use gate_enter. */
-static inline bool gate_try_enter(door *own) {
+/* After true, leave with gate_count_owner(own, -1). After false, use gate_enter. */
+static inline bool gate_try_enter(gate_slot *own) {
     if (__builtin_expect(!is_owner(own), 0))
         return false;
-    count_owner(own, 1);
+    gate_count_owner(own, 1);
     if (__builtin_expect(!gate_is_closed, 1))
         return true;
-    count_owner(own, -1);
+    gate_count_owner(own, -1);
     return false;
 }
 

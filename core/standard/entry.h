@@ -4,7 +4,6 @@
 
 #include "binding/binding.h"
 #include "device/gate.h"
-#include "standard/scalar_entries.h"
 
 #pragma GCC visibility push(default)
 #include <cblas.h>
@@ -20,14 +19,6 @@ static inline uint64_t side_limit(const shortcut *cut) {
     return __atomic_load_n(&cut->largest_side, __ATOMIC_ACQUIRE);
 #endif
 }
-
-/* For a tail call, the compiler would hold every stack argument in a saved register. */
-#define NO_TAIL_CALL __asm__ volatile("")
-
-#define UNUSED __attribute__((unused))
-
-/* Of the same width. */
-#define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))
 
 /* The long way. The call holds BLAS's arguments as they were given. False if nothing was done,
  * because the call is for the binding's own function as it stands. */
