@@ -20,7 +20,7 @@ errors = static_library('errors', 'base/error.c',
 
 spellings_header = custom_target(output: 'spellings.h', command: generate, depend_files: generator_inputs)
 entry_sources = [spellings_header]
-foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'symbols.c']
+foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'stubs.S', 'stub_table.c', 'symbols.c']
   entry_sources += custom_target(output: name, command: generate, depend_files: generator_inputs)
 endforeach
 foreach spelling : spellings
@@ -50,7 +50,7 @@ core_sources = files(
   'solver/methods.c', 'solver/operator.c', 'solver/solve.c', 'solver/workspace.c',
   'sparse/calls.c', 'sparse/csr.c', 'sparse/files.c', 'sparse/job.c', 'sparse/product.c', 'sparse/spgemm.c',
   'sparse/repeat.c', 'sparse/steps.c', 'sparse/transpose.c', 'sparse/triplets.c',
-  'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/scalar_entries.c',
+  'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/rotations.c',
   'standard/shortcuts.c', 'standard/xerbla.c',
   'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
   'transfer/belt.c', 'transfer/conveyor.c', 'transfer/copy_job.c', 'transfer/stream_copy.c',

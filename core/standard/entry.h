@@ -4,7 +4,7 @@
 
 #include "binding/binding.h"
 #include "device/gate.h"
-#include "standard/scalar_entries.h"
+#include "standard/xerbla.h"
 
 #pragma GCC visibility push(default)
 #include <cblas.h>
@@ -21,17 +21,11 @@ static inline uint64_t side_limit(const shortcut *cut) {
 #endif
 }
 
-/* For a tail call, the compiler would hold every stack argument in a saved register. */
-#define NO_TAIL_CALL __asm__ volatile("")
-
-#define UNUSED __attribute__((unused))
-
-/* Of the same width. */
-#define UNSIGNED(value) _Generic((value), int : (uint32_t)(value), default : (uint64_t)(value))
-
-/* The long way. False if nothing was done,
- * because the call is for the binding's own function as it stands. */
+/* The long way. False if nothing was done, because the call is for the binding's own function as it
+ * stands. */
 bool standard_call(bmx_args *args, binding *b);
+void standard_rotg(bmx_type type, void *a, void *b, void *c, void *s);
+void standard_rotmg(bmx_type type, void *d1, void *d2, void *x1, const void *y1, void *param);
 
 /* The upper half of a register that holds a 32-bit argument is garbage. */
 static inline int64_t integer_in(const binding *b, int64_t given) {
@@ -63,6 +57,10 @@ static inline float single_in(real_result result) {
 
 static inline real_result real_for(const binding *b, float value) {
     return b->family.returns_double ? (real_result)value : as_real_result(value);
+}
+
+static inline char upper_case(char letter) {
+    return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
 }
 
 /* Each gives 0, which is no valid flag, for any other letter. */

@@ -23,7 +23,7 @@ static void call_xerbla(void) {
     const int length = snprintf(name, sizeof name, "%-*s", FORTRAN_NAME_LENGTH,
                                 routine_name(pending.args->routine, pending.args->type));
     for (char *letter = name; *letter; letter++)
-        *letter = (char)(*letter >= 'a' ? *letter - 'a' + 'A' : *letter);
+        *letter = upper_case(*letter);
     xerbla_(name, &(int){pending.position}, (size_t)length);
 }
 
@@ -123,8 +123,4 @@ void bmx_private_cblas_xerbla(int position, const char *routine, const char *for
         if (is_standard_stream(STDERR_FILENO))
             write_without_signals(STDERR_FILENO, text, strlen(text));
     }
-}
-
-void entry_xerbla_array_(const char *routine, const int *length, const int *position) {
-    xerbla_(routine, position, (size_t)*length);
 }
