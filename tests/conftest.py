@@ -1,7 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parent / "support"))
+
 from harness import Checks, need_backend, run
 
 USER_CACHE = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")

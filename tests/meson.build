@@ -8,20 +8,32 @@ faulty = shared_module('faulty', 'faulty/plugin.c', 'faulty/spoil.c',
 run_command('mkdir', '-p', meson.project_build_root() / 'backends', check: true)
 run_command('ln', '-sfn', '../tests/faulty.so', meson.project_build_root() / 'backends', check: true)
 
-test_options = tool_options + {'dependencies': [blasmux, libc, cmocka]}
-support = static_library('support', 'support.c', kwargs: test_options,
+test_includes = include_directories('.', 'support')
+test_options = {
+  'include_directories': [test_includes, tool_options['include_directories']],
+  'dependencies': [blasmux, libc, cmocka],
+}
+support = static_library('support', 'support/support.c', kwargs: test_options,
   c_args: ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root()),
-           '-DAVAILABILITY_SCRIPT="@0@"'.format(meson.current_source_dir() / 'availability.py')])
+           '-DAVAILABILITY_SCRIPT="@0@"'.format(meson.current_source_dir() / 'support/availability.py')])
 programs = {}
-foreach name : ['differences', 'faults', 'matrix', 'memory', 'model', 'oracle', 'out_of_core', 'plan',
-                'reflectors', 'refusals', 'residency', 'solvers', 'sparse']
-  programs += {name: executable('test_' + name, 'test_@0@.c'.format(name),
-    link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
+foreach folder, names : {
+  'native': ['matrix', 'model', 'reflectors', 'refusals', 'residency'],
+  'oracle': ['oracle'],
+  'safety': ['faults'],
+  'sparse': ['memory', 'solvers', 'sparse'],
+  'standard': ['differences'],
+  'streaming': ['out_of_core', 'plan'],
+}
+  foreach name : names
+    programs += {name: executable('test_' + name, folder / 'test_@0@.c'.format(name),
+      link_with: [support, suite], export_dynamic: true, kwargs: test_options)}
+  endforeach
 endforeach
 
-plugin_loader = executable('test_plugins', 'test_plugins.c', dependencies: headers)
-history = executable('test_history', 'test_history.c', '../core/route/history.c', kwargs: test_options)
-stream_copy = executable('test_stream_copy', 'test_stream_copy.c', '../core/transfer/stream_copy.c',
+plugin_loader = executable('test_plugins', 'packaging/test_plugins.c', dependencies: headers)
+history = executable('test_history', 'routing/test_history.c', '../core/route/history.c', kwargs: test_options)
+stream_copy = executable('test_stream_copy', 'streaming/test_stream_copy.c', '../core/transfer/stream_copy.c',
   link_with: routines, kwargs: test_options)
 
 own_code = has_opencl ? {'opencl': opencl[0]} : {}
@@ -40,7 +52,7 @@ pytest = ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no
 is_sanitized = get_option('b_sanitize') != 'none'
 libraries = is_sanitized ? ['cpu'] : ['cpu', 'cpu:blis', 'cpu:reference']
 references = run_command(python, '-B', '-c', 'import harness; print(*harness.REFERENCES)',
-  env: {'PYTHONPATH': meson.current_source_dir()}, check: true).stdout().split()
+  env: {'PYTHONPATH': meson.current_source_dir() / 'support'}, check: true).stdout().split()
 devices = ['faulty', 'opencl', 'cuda']
 
 foreach plugin : plugins
@@ -64,7 +76,7 @@ foreach backend : libraries + devices
   here = common + {'suite': backend.split(':')[0], 'priority': backend == 'opencl' ? 1 : 0}
   # The faulty backend has only our plain loops, which are slow; it gets the suite in tiles below.
   if backend != 'faulty'
-    test('suite' + label, python, args: [files('suite.py'), backend], env: variables, kwargs: here)
+    test('suite' + label, python, args: [files('oracle/suite.py'), backend], env: variables, kwargs: here)
   endif
   test('differences' + label, programs['differences'], env: on_backend, kwargs: here)
   test('model' + label, programs['model'], env: on_backend, kwargs: here)
@@ -82,7 +94,7 @@ foreach backend : libraries + devices
   if backend != 'faulty' and not is_sanitized
     foreach level : backend == 'opencl' ? ['3', '12'] : ['123']
       test('netlib ' + level + label, python, env: variables, kwargs: here,
-        args: [files('netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level,
+        args: [files('standard/netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level,
                '--verify', backend in devices ? 'cpu' : ''])
     endforeach
   endif
@@ -94,19 +106,19 @@ foreach backend : libraries + devices
     if not is_sanitized
       test('out of core' + label, programs['out_of_core'], env: on_backend, kwargs: here)
     endif
-    test('suite in tiles' + label, python, args: [files('suite.py'), backend, '--seed=2', '--cases=48'],
+    test('suite in tiles' + label, python, args: [files('oracle/suite.py'), backend, '--seed=2', '--cases=48'],
       env: variables + {'BLASMUX_DEVICE_MEMORY': '1M'}, kwargs: here)
   endif
 endforeach
 
 threads = executable('threads', 'fixtures/threads.c', dependencies: [blasmux, libc])
-many_mats = executable('many_mats', 'many_mats.c', dependencies: [blasmux, libc])
+many_mats = executable('many_mats', 'native/many_mats.c', dependencies: [blasmux, libc])
 
 if not is_sanitized
   test('memory', programs['memory'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
-  test('eviction', python, suite: 'faulty', env: variables, args: [pytest, files('test_eviction.py')],
+  test('eviction', python, suite: 'faulty', env: variables, args: [pytest, files('native/test_eviction.py')],
     kwargs: common + {'depends': [common['depends'], many_mats]})
-  test('availability', python, suite: 'command', env: variables, args: [pytest, files('test_availability.py')],
+  test('availability', python, suite: 'command', env: variables, args: [pytest, files('support/test_availability.py')],
     kwargs: common + {'depends': [common['depends'], programs['matrix'], plugin_loader]})
 endif
 
@@ -120,9 +132,10 @@ if system_blas.found() and openblas.found() and not is_sanitized
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
   ]
-  foreach name : ['command', 'examples', 'install', 'linking', 'settings', 'solve', 'verify']
+  foreach name, folder : {'command': 'command', 'solve': 'command', 'examples': 'packaging',
+    'install': 'packaging', 'linking': 'packaging', 'settings': 'routing', 'verify': 'oracle'}
     test(name, python, suite: 'command', env: variables,
-      args: [pytest, files('test_@0@.py'.format(name))],
+      args: [pytest, files(folder / 'test_@0@.py'.format(name))],
       kwargs: common + {'depends': [common['depends'], fixtures, examples]})
   endforeach
 endif

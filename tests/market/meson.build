@@ -6,7 +6,7 @@ if import('fs').exists('/usr/share/i18n/locales/tr_TR')
 endif
 
 market_test_options = {
-  'include_directories': [include_directories('..'), core_includes],
+  'include_directories': [test_includes, core_includes],
   'dependencies': [headers, libc, cmocka],
 }
 scratch = static_library('scratch', 'scratch.c', link_with: errors, kwargs: market_test_options)

@@ -4,6 +4,9 @@
 import json
 import os
 import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
 from harness import COMMAND, Checks, run
 

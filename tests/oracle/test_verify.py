@@ -99,7 +99,7 @@ def test_verify_can_sample():
 
 
 def test_pips_numpy_and_scipy_run_on_the_device(device, wheel_python, tmp_path):
-    script = Path(__file__).parent / "fixtures/products.py"
+    script = Path(__file__).parents[1] / "fixtures/products.py"
     words = ["--backend", device, "--verify", "--", wheel_python, script]
     done = run(COMMAND, "run", *words, BLASMUX_STRICT=1, BLASMUX_TRACE=tmp_path / "t")
     assert done.returncode == 0, done.stderr

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Builds and runs the first example from HEAD in the two ways that are too slow for CI.
-#   tests/packages.sh subproject   as a Meson subproject from a git URL
-#   tests/packages.sh ROOT         from `tools/dev packages`, in a bare Debian root (as root),
-#                                  with /dev, /proc and /sys mounted, which PoCL needs
+#   tests/packaging/packages.sh subproject   as a Meson subproject from a git URL
+#   tests/packaging/packages.sh ROOT         from `tools/dev packages`, in a bare Debian root (as root),
+#                                            with /dev, /proc and /sys mounted, which PoCL needs
 set -euo pipefail
-source=$(cd "$(dirname "$0")/.." && pwd)
+source=$(cd "$(dirname "$0")/../.." && pwd)
 answer=$'19 22\n43 50'
 
 if [[ ${1:?name subproject, or a root from debootstrap} == subproject ]]; then

@@ -42,5 +42,5 @@ def test_a_programs_own_kernel_shares_a_mat(device):
 def test_a_cupy_array_is_multiplied_in_place(device):
     if not importlib.util.find_spec("cupy"):
         pytest.skip("CuPy is not installed")
-    done = run(Path(__file__).parent / "../examples/on_cupy.py", BUILD / "libblasmux.so")
+    done = run(Path(__file__).parents[2] / "examples/on_cupy.py", BUILD / "libblasmux.so")
     assert done.stdout == "largest error 0.0, with 0 bytes moved\n", done.stderr

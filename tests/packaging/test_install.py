@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, CLIENT, COMMAND, read_lines, run
 
-SOURCE = Path(__file__).parent.parent
+SOURCE = Path(__file__).parents[2]
 ANSWER = "19 22\n43 50\n"
 
 

@@ -82,7 +82,7 @@ def test_an_invalid_argument_is_told_and_the_program_goes_on():
 @pytest.mark.parametrize("compiler", [["cc", "-std=c11", "-xc"], ["c++", "-std=c++11", "-xc++"]])
 def test_the_headers_are_clean_c_and_cpp(compiler):
     source = "#include <blasmux.h>\n#include <cblas.h>\n#include <blasmux/backend.h>\n"
-    folders = [f"-I{BUILD}/include", f"-I{Path(__file__).parent.parent}/include"]
+    folders = [f"-I{BUILD}/include", f"-I{Path(__file__).parents[2]}/include"]
     flags = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", "-fsyntax-only"]
     done = run(*compiler, *flags, *folders, "-", stdin=source)
     assert done.returncode == 0, done.stderr

@@ -17,8 +17,8 @@ endif
 
 # A sanitizer has its own malloc.
 if not is_sanitized
-  no_memory = executable('test_no_memory', 'test_no_memory.c', include_directories: ['..', tool_options['include_directories']],
-    link_with: [support, suite], export_dynamic: true, kwargs: {'dependencies': test_options['dependencies']})
+  no_memory = executable('test_no_memory', 'test_no_memory.c',
+    link_with: [support, suite], export_dynamic: true, kwargs: test_options)
   foreach backend : ['cpu', 'faulty']
     test('failed host allocations on ' + backend, no_memory, suite: backend,
       env: {'BLASMUX_BACKEND': backend}, kwargs: common)

@@ -12,8 +12,8 @@ HERE = Path(__file__).parent
 PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
 KINDS_OF_TEST = {
     "C": [BUILD / "tests/test_matrix"],
-    "script": [sys.executable, HERE / "suite.py", "opencl"],
-    "pytest": [*PYTEST, f"{HERE}/test_solve.py::test_it_solves_on_the_device[opencl-cg]"],
+    "script": [sys.executable, HERE / "../oracle/suite.py", "opencl"],
+    "pytest": [*PYTEST, f"{HERE.parent}/command/test_solve.py::test_it_solves_on_the_device[opencl-cg]"],
 }
 
 
