@@ -12,6 +12,10 @@ USER_CACHE = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
 KERNEL_CACHE = os.getenv("POCL_CACHE_DIR", USER_CACHE / "pocl/kcache")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: left to `tools/dev test-all`")
+
+
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     """Keeps the user's tuning out of the tests, and PoCL's compiled kernels in."""

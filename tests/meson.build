@@ -55,6 +55,12 @@ references = run_command(python, '-B', '-c', 'import harness; print(*harness.REF
   env: {'PYTHONPATH': meson.current_source_dir() / 'support'}, check: true).stdout().split()
 devices = ['faulty', 'opencl', 'cuda']
 
+# Priorities. Two tests that need the same OpenCL kernels at once would both compile them, so the suite
+# fills PoCL's cache first, beside the tests that use no OpenCL.
+compiling = 3
+beside_compiling = 2
+after_compiling = 1
+
 foreach plugin : plugins
   test('loading ' + plugin.name(), plugin_loader, args: plugin.full_path(), suite: plugin.name(), kwargs: common)
 endforeach
@@ -72,12 +78,35 @@ test('failed allocations', programs['faults'], suite: 'faulty',
 foreach backend : libraries + devices
   label = ' on ' + backend.replace(':', ' ')
   on_backend = variables + {'BLASMUX_BACKEND': backend, 'BLASMUX_STRICT': '1'}
-  # The slowest go first.
-  here = common + {'suite': backend.split(':')[0], 'priority': backend == 'opencl' ? 1 : 0}
-  # The faulty backend has only our plain loops, which are slow; it gets the suite in tiles below.
-  if backend != 'faulty'
-    test('suite' + label, python, args: [files('oracle/suite.py'), backend], env: variables, kwargs: here)
+  family = backend.split(':')[0]
+  here = common + {'suite': family, 'priority': backend == 'opencl' ? after_compiling : beside_compiling}
+  long_here = here + {'suite': [family, 'long']}
+  netlib = [files('standard/netlib.py'), meson.project_build_root() / 'blasmux', backend,
+            '--verify', backend in devices ? 'cpu' : '']
+
+  # Where every type would take long, double precision is quick and the others are long.
+  is_slow = backend == 'opencl' or backend.contains(':')
+  foreach types : is_slow ? ['d', 's', 'c', 'z'] : ['sdcz']
+    in_types = label + (is_slow ? ' in ' + types : '')
+    part = (types.contains('d') ? here : long_here) + {'env': variables}
+    # The faulty backend has only our plain loops, which are slow; it gets the suite in tiles.
+    if backend != 'faulty'
+      test('suite' + in_types, python, args: [files('oracle/suite.py'), backend, '--type', types],
+        kwargs: part + (backend == 'opencl' ? {'priority': compiling} : {}))
+    endif
+    if backend in devices
+      test('suite in tiles' + in_types, python,
+        args: [files('oracle/suite.py'), backend, '--type', types, '--seed=2', '--cases=48'],
+        kwargs: part + {'env': variables + {'BLASMUX_DEVICE_MEMORY': '1M'}})
+    endif
+    if backend == 'opencl' and not is_sanitized
+      test('netlib' + in_types, python, args: [netlib, '--types', types], kwargs: part)
+    endif
+  endforeach
+  if backend not in ['faulty', 'opencl'] and not is_sanitized
+    test('netlib' + label, python, args: netlib, env: variables, kwargs: here)
   endif
+
   test('differences' + label, programs['differences'], env: on_backend, kwargs: here)
   test('model' + label, programs['model'], env: on_backend, kwargs: here)
   if not backend.contains(':')
@@ -91,23 +120,15 @@ foreach backend : libraries + devices
   if backend in own_code
     test('interop' + label, programs[backend], env: on_backend, kwargs: here)
   endif
-  if backend != 'faulty' and not is_sanitized
-    foreach level : backend == 'opencl' ? ['3', '12'] : ['123']
-      test('netlib ' + level + label, python, env: variables, kwargs: here,
-        args: [files('standard/netlib.py'), meson.project_build_root() / 'blasmux', backend, '--levels', level,
-               '--verify', backend in devices ? 'cpu' : ''])
-    endforeach
-  endif
   if backend in libraries
     test('differences traced' + label, programs['differences'],
       env: on_backend + {'BLASMUX_TRACE': '/dev/null'}, kwargs: here)
   else
     test('residency' + label, programs['residency'], env: on_backend, kwargs: here)
     if not is_sanitized
-      test('out of core' + label, programs['out_of_core'], env: on_backend, kwargs: here)
+      test('out of core' + label, programs['out_of_core'], env: on_backend,
+        kwargs: is_slow ? long_here : here)
     endif
-    test('suite in tiles' + label, python, args: [files('oracle/suite.py'), backend, '--seed=2', '--cases=48'],
-      env: variables + {'BLASMUX_DEVICE_MEMORY': '1M'}, kwargs: here)
   endif
 endforeach
 
@@ -132,11 +153,19 @@ if system_blas.found() and openblas.found() and not is_sanitized
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
   ]
-  foreach name, folder : {'command': 'command', 'solve': 'command', 'examples': 'packaging',
-    'install': 'packaging', 'linking': 'packaging', 'settings': 'routing', 'verify': 'oracle'}
-    test(name, python, suite: 'command', env: variables,
-      args: [pytest, files(folder / 'test_@0@.py'.format(name))],
-      kwargs: common + {'depends': [common['depends'], fixtures, examples]})
+  with_fixtures = common + {'env': variables, 'depends': [common['depends'], fixtures, examples]}
+  foreach folder, names : {'command': ['command', 'solve'], 'packaging': ['examples', 'install', 'linking']}
+    foreach name : names
+      test(name, python, suite: 'command', args: [pytest, files(folder / 'test_@0@.py'.format(name))],
+        kwargs: with_fixtures)
+    endforeach
+  endforeach
+  # These have cases that are marked long.
+  foreach name, folder : {'settings': 'routing', 'verify': 'oracle'}
+    words = [pytest, files(folder / 'test_@0@.py'.format(name)), '-m']
+    test(name, python, suite: 'command', args: [words, 'not long'], kwargs: with_fixtures)
+    test('long ' + name, python, suite: ['command', 'long'], args: [words, 'long'],
+      priority: after_compiling, kwargs: with_fixtures)
   endforeach
 endif
 

@@ -51,6 +51,7 @@ def test_a_write_to_a_guard_fails_diff_and_the_failure_can_be_repeated():
     assert run(COMMAND, *command[1:]).returncode == 0
 
 
+@pytest.mark.long
 def test_verify_is_quiet_over_the_suites_hardest_data():
     words = ["diff", "cpu:reference", "--cases=24", "--seed=3"]
     done = run(COMMAND, "run", "--verify=cpu:openblas", "--", COMMAND, *words)
@@ -118,6 +119,7 @@ def test_calls_that_stay_on_the_cpu_keep_the_wheels_library(wheel_python):
     assert all(".libs/" in line for line in done.stdout.splitlines() if "openblas" in line)
 
 
+@pytest.mark.long
 def test_verify_is_quiet_over_debians_numpy_and_scipy_tests(device, tmp_path):
     if run(DEBIANS_PYTHON, "-c", "import hypothesis, pytest, scipy").returncode != 0:
         pytest.skip("Debian's NumPy, SciPy and their test tools are not installed")

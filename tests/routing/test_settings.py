@@ -114,6 +114,7 @@ def test_a_long_run_moves_to_the_device_and_back_if_it_disappoints(tmp_path):
     assert lines[-1]["backend"] == "cpu"
 
 
+@pytest.mark.long
 def test_opencl_on_the_cpu_is_never_chosen_over_the_cpu_library(tmp_path):
     need_backend("opencl")
     if run(COMMAND, "info", BLASMUX_BACKEND="opencl:cpu").returncode != 0:

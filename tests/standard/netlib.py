@@ -22,9 +22,9 @@ PASSES_OF_ALL = 582
 PLACE = re.compile(rb'^\{"routine":"(\w+)","backend":"(\w+)"', re.M)
 
 
-def programs(levels):
+def programs(levels, types):
     for level in levels:
-        for letter in "sdcz":
+        for letter in types:
             has_input = level != "1"
             yield f"xblat{level}{letter}", has_input and f"{letter}blat{level}.in"
             yield f"x{letter}cblat{level}", has_input and f"{letter}in{level}"
@@ -57,6 +57,7 @@ def main():
     parser.add_argument("dropin", type=Path, help="the folder of blasmux's libblas.so.3")
     parser.add_argument("backend")
     parser.add_argument("--levels", default="123")
+    parser.add_argument("--types", default="sdcz")
     parser.add_argument("--verify", default="", help="also check every call on this backend")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
@@ -76,7 +77,7 @@ def main():
         # Tracing would turn off the short cut, which the runs on cpu are there to test.
         return reference, *run(folder, *case, ours, traced=name != "cpu")
 
-    cases, total, seen = list(programs(options.levels)), 0, set()
+    cases, total, seen = list(programs(options.levels, options.types)), 0, set()
     with ThreadPoolExecutor(options.jobs) as pool:
         for (program, _), (reference, text, places) in zip(
             cases, pool.map(compare, cases), strict=True
@@ -93,7 +94,7 @@ def main():
                 checks.check(f"{program}: {summary and summary[0]}", bool(summary), text)
             total += passes
             seen |= places
-    if options.levels == "123":
+    if options.levels == "123" and sorted(options.types) == sorted("sdcz"):
         checks.check(f"{total} passes in all", total == PASSES_OF_ALL)
     if name != "cpu":
         called = {routine for routine, _ in seen if not re.fullmatch(".rotm?g", routine)}
