@@ -1,4 +1,4 @@
-"""The checks of bindings that need a large download. docs/threads.md lists them."""
+"""The checks of bindings that need a large download. docs/testing.md lists them."""
 
 import os
 from pathlib import Path

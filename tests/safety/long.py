@@ -1,4 +1,4 @@
-"""The checks that are too long or too large for every build. docs/threads.md lists them."""
+"""The checks that are too long or too large for every build. docs/testing.md lists them."""
 
 import functools
 import re
