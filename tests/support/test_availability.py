@@ -13,7 +13,10 @@ PYTEST = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
 KINDS_OF_TEST = {
     "C": [BUILD / "tests/test_matrix"],
     "script": [sys.executable, HERE / "../oracle/suite.py", "opencl"],
-    "pytest": [*PYTEST, f"{HERE.parent}/command/test_solve.py::test_it_solves_on_the_device[opencl-cg]"],
+    "pytest": [
+        *PYTEST,
+        f"{HERE.parent}/command/test_solve.py::test_it_solves_on_the_device[opencl-cg]",
+    ],
 }
 
 
