@@ -1,4 +1,4 @@
-bypass = executable('test_bypass', 'test_bypass.c', '../../tools/run/bypass.c', kwargs: test_options)
+bypass = executable('test_bypass', 'test_bypass.c', '../../tools/command/run/bypass.c', kwargs: test_options)
 test('judging a bypass', bypass, suite: 'cpu', kwargs: common)
 
 if system_blas.found() and openblas.found() and not is_sanitized
