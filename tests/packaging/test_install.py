@@ -100,7 +100,7 @@ def test_the_manuals_programs_run_as_c_and_their_headers_compile_as_cxx(tree, pr
 
 def test_the_manual_names_every_public_function():
     manual = "".join(page.read_text() for page in SOURCE.glob("docs/*.md"))
-    public = re.findall(r"\b(bmx_\w+);", (SOURCE / "core/symbols.map").read_text())
+    public = re.findall(r"\b(bmx_\w+);", (BUILD / "symbols.map").read_text())
     assert len(public) > 80
     assert [name for name in public if not re.search(rf"\b{name}\b", manual)] == []
 
