@@ -1,11 +1,19 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parent / "support"))
+
 from harness import Checks, need_backend, run
 
 USER_CACHE = Path(os.getenv("XDG_CACHE_HOME") or Path.home() / ".cache")
 KERNEL_CACHE = os.getenv("POCL_CACHE_DIR", USER_CACHE / "pocl/kcache")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: left to `tools/dev test-all`")
 
 
 @pytest.fixture(autouse=True)

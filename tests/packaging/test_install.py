@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, CLIENT, COMMAND, read_lines, run
 
-SOURCE = Path(__file__).parent.parent
+SOURCE = Path(__file__).parents[2]
 ANSWER = "19 22\n43 50\n"
 
 
@@ -100,7 +100,7 @@ def test_the_manuals_programs_run_as_c_and_their_headers_compile_as_cxx(tree, pr
 
 def test_the_manual_names_every_public_function():
     manual = "".join(page.read_text() for page in SOURCE.glob("docs/*.md"))
-    public = re.findall(r"\b(bmx_\w+);", (SOURCE / "core/symbols.map").read_text())
+    public = re.findall(r"\b(bmx_\w+);", (BUILD / "symbols.map").read_text())
     assert len(public) > 80
     assert [name for name in public if not re.search(rf"\b{name}\b", manual)] == []
 

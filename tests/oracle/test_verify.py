@@ -49,6 +49,7 @@ def test_a_write_to_a_guard_fails_diff_and_the_failure_can_be_repeated():
     assert run(COMMAND, *command[1:]).returncode == 0
 
 
+@pytest.mark.long
 def test_verify_is_quiet_over_the_suites_hardest_data():
     words = ["diff", "cpu:reference", "--cases=24", "--seed=3"]
     done = run(COMMAND, "run", "--verify=cpu:openblas", "--", COMMAND, *words)
@@ -97,7 +98,7 @@ def test_verify_can_sample():
 
 
 def test_pips_numpy_and_scipy_run_on_the_device(device, wheel_python, tmp_path):
-    script = Path(__file__).parent / "fixtures/products.py"
+    script = Path(__file__).parents[1] / "fixtures/products.py"
     words = ["--backend", device, "--verify", "--", wheel_python, script]
     done = run(COMMAND, "run", *words, BLASMUX_STRICT=1, BLASMUX_TRACE=tmp_path / "t")
     assert done.returncode == 0, done.stderr
@@ -116,6 +117,7 @@ def test_calls_that_stay_on_the_cpu_keep_the_wheels_library(wheel_python):
     assert all(".libs/" in line for line in done.stdout.splitlines() if "openblas" in line)
 
 
+@pytest.mark.long
 def test_verify_is_quiet_over_debians_numpy_and_scipy_tests(device, tmp_path):
     if run(DEBIANS_PYTHON, "-c", "import hypothesis, pytest, scipy").returncode != 0:
         pytest.skip("Debian's NumPy, SciPy and their test tools are not installed")
