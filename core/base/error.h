@@ -27,6 +27,11 @@ bmx_status set_error(bmx_status status, const char *format, ...)
 /* Records a message and gives `status`. A macro, so that analysers see the value. */
 #define fail(status, ...) (set_error((status), __VA_ARGS__), (status))
 
+#define no_host_memory() fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left")
+
+/* Returns from the calling function if an argument is wrong in that way. */
+#define REFUSE_IF(is_wrong, ...) TRY((is_wrong) ? fail(BMX_ERR_ARGUMENT, __VA_ARGS__) : BMX_OK)
+
 /* Puts the name of the public function before a failure's message. */
 bmx_status blame(const char *function, bmx_status status);
 

@@ -3,10 +3,6 @@
 #include "base/fork.h"
 #include "binding/conventions.h"
 #include "binding/scope.h"
-#include "guest/caller.h"
-
-#include <errno.h>
-#include <pthread.h>
 
 binding exported[SPELLINGS];
 shortcut inlined_cuts[SPELLINGS][BMX_VARIANTS];
@@ -35,23 +31,23 @@ static binding *add_binding(spelling spelled, const bmx_function *own) {
     return b;
 }
 
-static void lock_bindings(void) {
+/* The lock, once the default bindings exist. */
+static pthread_mutex_t *bindings_lock(void) {
     on_fork(FORK_BINDINGS, &lock, NULL, NULL);
-    pthread_mutex_lock(&lock);
+    LOCKED(&lock);
     while (binding_count < SPELLINGS)
         add_binding((spelling)binding_count, NULL);
+    return &lock;
 }
 
 binding *default_binding(spelling spelled) {
-    if (!bindings[spelled].ready) {
-        lock_bindings();
-        pthread_mutex_unlock(&lock);
-    }
+    if (!bindings[spelled].ready)
+        bindings_lock();
     return &bindings[spelled];
 }
 
 binding *binding_with(spelling spelled, const bmx_function *own) {
-    lock_bindings();
+    LOCKED(bindings_lock());
     binding *b = bindings;
     while (b < bindings + binding_count &&
            (b->spelling != spelled ||
@@ -59,7 +55,6 @@ binding *binding_with(spelling spelled, const bmx_function *own) {
         b++;
     if (b == bindings + binding_count)
         b = binding_count < MOST_BINDINGS ? add_binding(spelled, own) : NULL;
-    pthread_mutex_unlock(&lock);
     return b;
 }
 
@@ -84,13 +79,12 @@ static void renew_inlined_cuts(spelling spelled) {
 }
 
 void set_shortcuts(binding *b, const shortcut *cuts) {
-    lock_bindings();
+    LOCKED(bindings_lock());
     for (int variant = 0; variant < BMX_VARIANTS; variant++)
         set_shortcut(&b->cuts[variant], cuts ? &cuts[variant] : NULL,
                      cuts && is_usual(&b->family, &usual_families[b->spelling], variant));
     if (exported[b->spelling].ready == b)
         renew_inlined_cuts(b->spelling);
-    pthread_mutex_unlock(&lock);
 }
 
 void close_all_shortcuts(void) {
@@ -105,19 +99,18 @@ static void set_exported(spelling spelled, binding *b) {
 }
 
 void renew_exported(spelling spelled, binding *preferred) {
-    lock_bindings();
+    LOCKED(bindings_lock());
     if (!preferred_exports[spelled])
         preferred_exports[spelled] = preferred;
     if (exported[spelled].ready == &bindings[spelled])
         set_exported(spelled, NULL);
-    pthread_mutex_unlock(&lock);
 }
 
 /* A library that calls itself by name comes back here while it is being probed. */
 static _Thread_local bool is_probing;
 
 static binding *prepare_own(binding *b) {
-    lock_bindings();
+    pthread_mutex_lock(bindings_lock());
     bmx_family learned = b->family;
     pthread_mutex_unlock(&lock);
     if (b->ready || (is_probing && learned.own))
@@ -126,12 +119,11 @@ static binding *prepare_own(binding *b) {
     is_probing = true;
     const bool is_known = !learned.own || probe_conventions(&learned);
     is_probing = was_probing;
-    lock_bindings();
+    LOCKED(bindings_lock());
     if (!b->ready) {
         b->family = learned;
         b->ready = is_known ? b : &twins[b->number];
     }
-    pthread_mutex_unlock(&lock);
     return b->ready;
 }
 
@@ -142,18 +134,15 @@ static binding *prepare_exported(spelling spelled) {
     if (!b || b == &bindings[spelled])
         b = preferred_exports[spelled] ? preferred_exports[spelled] : &bindings[spelled];
     binding *ready = prepare_own(b);
-    lock_bindings();
+    LOCKED(bindings_lock());
     if (b->ready)
         set_exported(spelled, b->ready);
-    pthread_mutex_unlock(&lock);
     return ready;
 }
 
 binding *prepare_binding(binding *b) {
     UNCANCELLABLE;
-    const int error = errno;
+    KEEP_ERRNO;
     const uintptr_t place = ((uintptr_t)b - (uintptr_t)exported) / sizeof *b;
-    binding *ready = place < SPELLINGS ? prepare_exported((spelling)place) : prepare_own(b);
-    errno = error;
-    return ready;
+    return place < SPELLINGS ? prepare_exported((spelling)place) : prepare_own(b);
 }

@@ -117,8 +117,7 @@ bmx_status device_of_queue(const device *named, void *handle, device **found) {
     plugin *owner;
     int index = named->index, instance;
     TRY(plugin_load(named->backend_name, &owner));
-    if (!owner->backend->interop)
-        return fail(BMX_ERR_ARGUMENT, "%s has no queues to share", owner->name);
+    REFUSE_IF(!owner->backend->interop, "%s has no queues to share", owner->name);
     TRY(owner->backend->interop->find_queue(handle, &index, &instance));
     return add_device(owner, index, instance, found);
 }

@@ -14,7 +14,7 @@ static bmx_status make_queue(void *context) {
 static bmx_status make_lane(device *d, lane **made) {
     lane *l = calloc(1, sizeof *l);
     if (!l)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a queue");
+        return no_host_memory();
     l->device = d;
     const bmx_status status =
         device_status(d, d->info.is_host ? make_queue(l) : call_driver(make_queue, l, FIRST_USE));

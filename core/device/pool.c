@@ -74,12 +74,12 @@ int64_t pool_room(device *d) {
 
 static bmx_status allocate_block(device *d, int64_t bytes, block **made) {
     if (!change_held(d, bytes))
-        return fail(BMX_ERR_OUT_OF_MEMORY, "%lld more bytes would pass the limit of %lld",
-                    (long long)bytes, (long long)device_capacity(d));
+        return fail(BMX_ERR_OUT_OF_MEMORY, "%ld more bytes would pass the limit of %ld", bytes,
+                    device_capacity(d));
     block *b = calloc(1, sizeof *b);
     const bmx_status status =
         b ? device_status(d, d->backend->devices.allocate(d->handle, (size_t)bytes, &b->buffer))
-          : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+          : no_host_memory();
     if (status != BMX_OK) {
         change_held(d, -bytes);
         free(b);
@@ -110,8 +110,8 @@ bmx_status pool_take(lane *l, int64_t bytes, block **taken) {
     block *b;
     const int64_t largest = least(d->info.largest_allocation, device_capacity(d));
     if (bytes > INT64_MAX / 4 || pool_rounded(bytes) > largest)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "%lld bytes are more than one allocation may have",
-                    (long long)bytes);
+        return fail(BMX_ERR_OUT_OF_MEMORY, "%ld bytes are more than one allocation may have",
+                    bytes);
     TRY(find_block(d, pool_rounded(bytes), &b));
     const bmx_status status = order_write(l, &b->use);
     if (status == BMX_OK)

@@ -101,10 +101,9 @@ bool is_stored(const header *h, position p) {
 
 bmx_status check_matrix(const market_matrix *m, market_field field, market_symmetry symmetry,
                         header *h) {
-    if (!is_floating(m->type))
-        return fail(BMX_ERR_ARGUMENT, "type %d is not real or complex", m->type);
-    if ((unsigned)field > MARKET_PATTERN || (unsigned)symmetry > MARKET_HERMITIAN)
-        return fail(BMX_ERR_ARGUMENT, "field %d or symmetry %d is unknown", field, symmetry);
+    REFUSE_IF(!is_floating(m->type), "type %d is not real or complex", m->type);
+    REFUSE_IF((unsigned)field > MARKET_PATTERN || (unsigned)symmetry > MARKET_HERMITIAN,
+              "field %d or symmetry %d is unknown", field, symmetry);
     *h = (header){.is_array = m->is_array,
                   .is_complex = is_complex(m->type) && field == MARKET_VALUES,
                   .field = field,
@@ -112,10 +111,9 @@ bmx_status check_matrix(const market_matrix *m, market_field field, market_symme
                   .rows = m->rows,
                   .cols = m->cols,
                   .stored = m->count};
-    if (header_problem(h))
-        return fail(BMX_ERR_ARGUMENT, "%s", header_problem(h));
-    if (m->is_array && m->count != m->rows * m->cols)
-        return fail(BMX_ERR_ARGUMENT, "an array's count must be its rows times its columns");
+    REFUSE_IF(header_problem(h), "%s", header_problem(h));
+    REFUSE_IF(m->is_array && m->count != m->rows * m->cols,
+              "an array's count must be its rows times its columns");
     if (!m->is_array)
         TRY(check_indices(m));
     for (int64_t at = 0; at < m->count; at++) {

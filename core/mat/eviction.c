@@ -14,7 +14,7 @@ typedef struct heap {
 
 enum { FIRST_HEAP_CAPACITY = 64 };
 
-static heap *heaps; /* under lock_storages */
+static heap *heaps; /* under storages_lock */
 static _Atomic int64_t use_clock;
 
 /* The lowest is evicted first. A storage on loan for writing stays: bringing it home would
@@ -74,17 +74,16 @@ static heap *heap_with_room(const device *d) {
 }
 
 bool enter_heap(replica *r) {
-    lock_storages();
+    LOCKED(&storages_lock);
     heap *h = heap_with_room(r->device);
     r->key = r->last_use = ++use_clock;
     if (h)
         sift(h, r, ++h->count);
-    unlock_storages();
     return h;
 }
 
 void leave_heap(replica *r) {
-    lock_storages();
+    LOCKED(&storages_lock);
     if (r->slot) {
         heap *h = heap_of(r->device);
         replica *last = h->slots[h->count--];
@@ -93,23 +92,21 @@ void leave_heap(replica *r) {
         r->slot = 0;
     }
     r->key = 0;
-    unlock_storages();
 }
 
 /* One that is in no heap has key 0. */
 void lower_keys(storage *s) {
     for (replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
         if (r->key > 0 && rank_of(r) < r->key) {
-            lock_storages();
+            LOCKED(&storages_lock);
             if (r->slot)
                 set_key(heap_of(r->device), r, rank_of(r));
-            unlock_storages();
         }
 }
 
 replica *lock_victim(const device *d) {
     replica *victim = NULL;
-    lock_storages();
+    LOCKED(&storages_lock);
     heap *h = heap_of(d);
     for (const int64_t now = use_clock; !victim && h && h->count > 0 && h->slots[1]->key <= now;) {
         replica *r = h->slots[1];
@@ -124,7 +121,6 @@ replica *lock_victim(const device *d) {
                 pthread_mutex_unlock(&r->owner->lock);
         }
     }
-    unlock_storages();
     return victim;
 }
 

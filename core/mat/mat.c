@@ -13,22 +13,18 @@
 /* An array in BLAS's terms. Gives its span in elements. */
 static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
                                  int64_t ld, bmx_mat *mat, int64_t *elements) {
-    if (type_traits(type)->kind == BMX_NO_TYPE)
-        return fail(BMX_ERR_ARGUMENT, "type is %d, which is no bmx_type", type);
-    if (layout != BMX_ROW_MAJOR && layout != BMX_COL_MAJOR)
-        return fail(BMX_ERR_ARGUMENT, "layout is %d, not BMX_ROW_MAJOR or BMX_COL_MAJOR", layout);
-    if (rows < 0 || cols < 0)
-        return fail(BMX_ERR_ARGUMENT, "%s is %lld, which is negative", rows < 0 ? "rows" : "cols",
-                    (long long)(rows < 0 ? rows : cols));
+    REFUSE_IF(type_traits(type)->kind == BMX_NO_TYPE, "type is %d, which is no bmx_type", type);
+    REFUSE_IF(layout != BMX_ROW_MAJOR && layout != BMX_COL_MAJOR,
+              "layout is %d, not BMX_ROW_MAJOR or BMX_COL_MAJOR", layout);
+    REFUSE_IF(rows < 0 || cols < 0, "%s is %ld, which is negative", rows < 0 ? "rows" : "cols",
+              (rows < 0 ? rows : cols));
     const bool by_rows = layout == BMX_ROW_MAJOR;
     const int64_t run = by_rows ? cols : rows, runs = by_rows ? rows : cols;
-    if (ld < run)
-        return fail(BMX_ERR_ARGUMENT, "ld is %lld, less than the %lld elements of a %s",
-                    (long long)ld, (long long)run, by_rows ? "row" : "column");
+    REFUSE_IF(ld < run, "ld is %ld, less than the %ld elements of a %s", ld, run,
+              by_rows ? "row" : "column");
     ld = most(1, ld);
-    if ((double)ld * (double)most(1, runs) * (double)size_of(type) > (double)MOST_BYTES)
-        return fail(BMX_ERR_ARGUMENT, "the size of %lld x %lld elements with ld %lld overflows",
-                    (long long)rows, (long long)cols, (long long)ld);
+    REFUSE_IF((double)ld * (double)most(1, runs) * (double)size_of(type) > (double)MOST_BYTES,
+              "the size of %ld x %ld elements with ld %ld overflows", rows, cols, ld);
     *elements = run && runs ? (runs - 1) * ld + run : 0;
     *mat = (bmx_mat){.rows = rows,
                      .cols = cols,
@@ -61,20 +57,17 @@ static void give_zeros(void *zeros, int64_t bytes) {
 
 bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,
                     int64_t ld, ownership owner, bmx_mat *mat) {
-    if (!mat)
-        return fail(BMX_ERR_ARGUMENT, "mat is NULL");
+    REFUSE_IF(!mat, "mat is NULL");
     bmx_mat made;
     int64_t elements;
     storage *s;
     *mat = (bmx_mat){0};
     TRY(describe_array(type, layout, rows, cols, ld, &made, &elements));
-    if (owner != OWNED && !data && elements > 0)
-        return fail(BMX_ERR_ARGUMENT, "data is NULL");
+    REFUSE_IF(owner != OWNED && !data && elements > 0, "data is NULL");
     const bool is_wrapped = owner == WRAPPED || owner == WRAPPED_READ_ONLY;
     void *owned = is_wrapped ? NULL : take_zeros(elements * made.element_size);
     if (!is_wrapped && !owned)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %lld x %lld elements",
-                    (long long)rows, (long long)cols);
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %ld x %ld elements", rows, cols);
     const bmx_status status = storage_create(&made, elements, &s);
     if (status != BMX_OK) {
         give_zeros(owned, elements * made.element_size);
@@ -112,9 +105,8 @@ static bmx_status free_mat(const bmx_mat *mat) {
     if (mat->storage == 0 && !mat->poisoned)
         return BMX_OK;
     TRY(resolve(mat, "mat", &s, &view));
-    if (memcmp(mat, &s->whole, sizeof *mat) != 0)
-        return fail(BMX_ERR_ARGUMENT, "mat is a %lld x %lld view, not the Mat that was made",
-                    (long long)mat->rows, (long long)mat->cols);
+    REFUSE_IF(memcmp(mat, &s->whole, sizeof *mat) != 0,
+              "mat is a %ld x %ld view, not the Mat that was made", mat->rows, mat->cols);
     pthread_mutex_lock(&s->lock);
     note_outside_work(s, WILL_UPDATE);
     const bmx_status status =
@@ -135,18 +127,15 @@ bmx_status bmx_free(bmx_mat mat) {
 static bmx_status resolve_dense(const bmx_mat *mat, bool for_writing, storage **s,
                                 bmx_operand *view) {
     TRY(resolve(mat, "mat", s, view));
-    if (mat->packing != BMX_DENSE)
-        return fail(BMX_ERR_ARGUMENT, "mat is band or packed; pass the Mat that holds it");
-    if (mat->batch_count != 1)
-        return fail(BMX_ERR_ARGUMENT, "mat is a batch; pass the Mat that holds it");
-    if (for_writing && why_read_only(*s))
-        return fail(BMX_ERR_ARGUMENT, "mat %s", why_read_only(*s));
+    REFUSE_IF(mat->packing != BMX_DENSE, "mat is band or packed; pass the Mat that holds it");
+    REFUSE_IF(mat->batch_count != 1, "mat is a batch; pass the Mat that holds it");
+    REFUSE_IF(for_writing && why_read_only(*s), "mat %s", why_read_only(*s));
     return BMX_OK;
 }
 
 bmx_status resolve_loan(bmx_mat mat, bmx_access access, storage **found, bmx_operand *view) {
-    if (access < BMX_READ || access > (BMX_READ | BMX_WRITE))
-        return fail(BMX_ERR_ARGUMENT, "access is %d, not BMX_READ or BMX_WRITE", access);
+    REFUSE_IF(access < BMX_READ || access > (BMX_READ | BMX_WRITE),
+              "access is %d, not BMX_READ or BMX_WRITE", access);
     mat.structure = mat.packing == BMX_DENSE ? BMX_GENERAL : mat.structure;
     return resolve_dense(&mat, access & BMX_WRITE, found, view);
 }
@@ -154,8 +143,7 @@ bmx_status resolve_loan(bmx_mat mat, bmx_access access, storage **found, bmx_ope
 static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
     storage *s;
     bmx_operand view;
-    if (!data)
-        return fail(BMX_ERR_ARGUMENT, "data is NULL");
+    REFUSE_IF(!data, "data is NULL");
     *data = NULL;
     TRY(resolve_loan(mat, access, &s, &view));
     LOCKED(&s->lock);
@@ -197,10 +185,9 @@ static bmx_status exchange(const bmx_mat *mat, bmx_layout layout, void *data, in
     int64_t elements;
     TRY(resolve_dense(mat, writes, &s, &view));
     TRY(describe_array(mat->type, layout, mat->rows, mat->cols, ld, &shape, &elements));
-    if (mat->structure != BMX_GENERAL)
-        return fail(BMX_ERR_ARGUMENT, "mat is not general; pass the Mat that holds its triangle");
-    if (!data && elements > 0)
-        return fail(BMX_ERR_ARGUMENT, "data is NULL");
+    REFUSE_IF(mat->structure != BMX_GENERAL,
+              "mat is not general; pass the Mat that holds its triangle");
+    REFUSE_IF(!data && elements > 0, "data is NULL");
     const bmx_operand array = view_of(&shape, data);
     LOCKED(&s->lock);
     note_outside_work(s, writes ? WILL_UPDATE : WILL_READ);
@@ -222,8 +209,7 @@ static bmx_status poll_mat(const bmx_mat *mat, int *ready) {
     storage *s;
     bmx_operand view;
     bool is_done = true;
-    if (!ready)
-        return fail(BMX_ERR_ARGUMENT, "ready is NULL");
+    REFUSE_IF(!ready, "ready is NULL");
     *ready = 0;
     TRY(resolve(mat, "mat", &s, &view));
     LOCKED(&s->lock);

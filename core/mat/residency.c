@@ -90,8 +90,8 @@ static bmx_status report_loss(const storage *s) {
     for (const replica *r = s->replicas; r < s->replicas + s->replica_count; r++)
         if (r->is_current && r->device->lost_because)
             cause = r->device->lost_because;
-    return fail(BMX_ERR_DATA_LOST, "the only copy of a %lld x %lld Mat is gone: %s",
-                (long long)s->whole.rows, (long long)s->whole.cols, cause);
+    return fail(BMX_ERR_DATA_LOST, "the only copy of a %ld x %ld Mat is gone: %s", s->whole.rows,
+                s->whole.cols, cause);
 }
 
 bmx_status fetch_view(storage *s, const bmx_operand *view, const bmx_operand *to) {
@@ -149,7 +149,7 @@ static bmx_status add_replica(storage *s, lane *l, replica **added) {
     s->replica_count += r == s->replicas + s->replica_count;
     if (!enter_heap(r)) {
         drop_replica(r);
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+        return no_host_memory();
     }
     *added = r;
     return BMX_OK;
@@ -232,7 +232,7 @@ void note_host_write(storage *s, const bmx_operand *view) {
 bmx_status make_foreign(storage *s, lane *l, location memory) {
     block *foreign = calloc(1, sizeof *foreign);
     if (!foreign)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+        return no_host_memory();
     foreign->buffer = memory.buffer;
     s->replicas[0] = (replica){l->device, foreign, memory.offset, .is_current = true};
     s->replica_count = 1;

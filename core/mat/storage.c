@@ -11,18 +11,10 @@ enum { SHELF_SIZE = 256, MOST_SHELVES = 1 << 16 };
 static storage *_Atomic shelves[MOST_SHELVES];
 static _Atomic uint32_t storage_count;
 static storage *free_list;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t storages_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static storage *storage_at(uint32_t number) {
     return number < storage_count ? &shelves[number / SHELF_SIZE][number % SHELF_SIZE] : NULL;
-}
-
-void lock_storages(void) {
-    pthread_mutex_lock(&lock);
-}
-
-void unlock_storages(void) {
-    pthread_mutex_unlock(&lock);
 }
 
 /* Another thread may have held a storage's lock. The child trusts only the host's copy, which is
@@ -33,6 +25,7 @@ static void release_storage(bool is_child) {
 }
 
 static storage *unused_entry(void) {
+    LOCKED(&storages_lock);
     storage *s = free_list;
     const uint32_t number = storage_count, shelf = number / SHELF_SIZE;
     if (s) {
@@ -51,10 +44,8 @@ static storage *unused_entry(void) {
 }
 
 bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
-    on_fork(FORK_STORAGE, &lock, NULL, release_storage);
-    pthread_mutex_lock(&lock);
+    on_fork(FORK_STORAGE, &storages_lock, NULL, release_storage);
     storage *s = *made = unused_entry();
-    pthread_mutex_unlock(&lock);
     if (!s)
         return fail(BMX_ERR_OUT_OF_MEMORY, "no room for another Mat");
     whole->storage = (uint64_t)++s->generation << 32 | (s->number + 1);
@@ -71,7 +62,7 @@ bmx_status storage_create(bmx_mat *whole, int64_t elements, storage **made) {
 
 void storage_destroy(storage *s) {
     s->handle = 0;
-    LOCKED(&lock);
+    LOCKED(&storages_lock);
     s->next_free = free_list;
     free_list = s;
 }
@@ -162,25 +153,20 @@ static bool avoids_padding(const bmx_operand *view, const storage *s) {
 bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_operand *view) {
     if (mat->poisoned)
         return explain_poison(mat, name);
-    if (mat->storage == 0)
-        return fail(BMX_ERR_ARGUMENT, "%s was never made by bmx_new or bmx_wrap", name);
+    REFUSE_IF(mat->storage == 0, "%s was never made by bmx_new or bmx_wrap", name);
     storage *s = *found = storage_find(mat->storage);
     if (!s)
         return fail(BMX_ERR_STALE, "%s is stale: its storage has been freed", name);
-    if (mat->packing >= BMX_PACKED_BY_COLS && mat->structure == BMX_GENERAL)
-        return fail(BMX_ERR_ARGUMENT,
-                    "%s is packed, but not yet symmetric, Hermitian or triangular", name);
+    REFUSE_IF(mat->packing >= BMX_PACKED_BY_COLS && mat->structure == BMX_GENERAL,
+              "%s is packed, but not yet symmetric, Hermitian or triangular", name);
     const bool is_valid = is_consistent(mat, s);
     if (is_valid)
         fill_view(mat, s->host, view);
-    if (is_valid && view->batch_count && (!lies_within(view, s) || !avoids_padding(view, s)))
-        return fail(BMX_ERR_ARGUMENT,
-                    "%s is a batch of %lld with stride %lld, which leaves its %lld x %lld Mat",
-                    name, (long long)mat->batch_count, (long long)mat->batch_stride,
-                    (long long)s->whole.rows, (long long)s->whole.cols);
-    if (!is_valid || !lies_within(view, s))
-        return fail(BMX_ERR_ARGUMENT,
-                    "%s (%lld x %lld at offset %lld) is not a view of its storage", name,
-                    (long long)mat->rows, (long long)mat->cols, (long long)mat->offset);
+    REFUSE_IF(is_valid && view->batch_count && (!lies_within(view, s) || !avoids_padding(view, s)),
+              "%s is a batch of %ld with stride %ld, which leaves its %ld x %ld Mat", name,
+              mat->batch_count, mat->batch_stride, s->whole.rows, s->whole.cols);
+    REFUSE_IF(!is_valid || !lies_within(view, s),
+              "%s (%ld x %ld at offset %ld) is not a view of its storage", name, mat->rows,
+              mat->cols, mat->offset);
     return BMX_OK;
 }

@@ -12,7 +12,7 @@ typedef struct {
     int64_t offset; /* of the storage in the block; 0 unless that is the caller's */
     bool is_current;
     int64_t last_use;
-    /* Its entry in the device's eviction heap, which changes under lock_storages. */
+    /* Its entry in the device's eviction heap, which changes under storages_lock. */
     struct storage *owner;
     _Atomic int64_t key;
     uint32_t slot; /* from 1; 0 if it has none */
@@ -53,8 +53,7 @@ void storage_destroy(storage *s);
 storage *storage_find(uint64_t handle);
 
 /* The lock of what all storages share. fork takes it too. Its holder must not wait for another. */
-void lock_storages(void);
-void unlock_storages(void);
+extern pthread_mutex_t storages_lock;
 
 /* What to say of a storage that must not be written; NULL if it may be. */
 static inline const char *why_read_only(const storage *s) {

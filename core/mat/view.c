@@ -45,15 +45,14 @@ static const struct {
 };
 
 bmx_status explain_poison(const bmx_mat *mat, const char *name) {
-    if (mat->poisoned >= KINDS)
-        return fail(BMX_ERR_ARGUMENT, "%s is not a Mat", name);
+    REFUSE_IF(mat->poisoned >= KINDS, "%s is not a Mat", name);
     char arguments[128] = "";
     for (int at = 0; at < kinds[mat->poisoned].arguments; at++)
-        snprintf(arguments + strlen(arguments), sizeof arguments - strlen(arguments), ", %lld",
-                 (long long)mat->reserved[at]);
-    return fail(BMX_ERR_ARGUMENT, "%s is the invalid view %s(%lld x %lld Mat%s), which must lie %s",
-                name, kinds[mat->poisoned].name, (long long)mat->rows, (long long)mat->cols,
-                arguments, kinds[mat->poisoned].rule);
+        snprintf(arguments + strlen(arguments), sizeof arguments - strlen(arguments), ", %ld",
+                 mat->reserved[at]);
+    return fail(BMX_ERR_ARGUMENT, "%s is the invalid view %s(%ld x %ld Mat%s), which must lie %s",
+                name, kinds[mat->poisoned].name, mat->rows, mat->cols, arguments,
+                kinds[mat->poisoned].rule);
 }
 
 /* The first poison stays. */

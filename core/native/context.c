@@ -34,12 +34,11 @@ static bmx_status open_any(bmx_ctx *ctx, void *unused) {
 bmx_status open_context(const char *backends, context_starter start, void *argument,
                         bmx_ctx **opened) {
     UNCANCELLABLE;
-    if (!opened)
-        return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
+    REFUSE_IF(!opened, "ctx is NULL");
     observe_native();
     bmx_ctx *ctx = *opened = malloc(sizeof *ctx);
     if (!ctx)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a context");
+        return no_host_memory();
     ctx->ran_on = "none";
     ctx->lane_count = 0;
     bmx_status status = selection_parse(backends ? backends : the_settings()->backend,

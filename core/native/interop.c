@@ -8,14 +8,13 @@ static bmx_status adopt_queue(bmx_ctx *ctx, void *queue) {
     candidate *c = ctx->selection.candidates;
     device *d;
     lane *l;
-    if (ctx->selection.count != 1)
-        return fail(BMX_ERR_ARGUMENT, "backend must be one name, that of the queue's backend");
+    REFUSE_IF(ctx->selection.count != 1, "backend must be one name, that of the queue's backend");
     TRY(candidate_find(&ctx->selection, c));
     if (device_is_lost(c->device))
         return device_open(c->device);
     TRY(device_of_queue(c->device, queue, &d));
-    if (c->qualifier && d->index != c->device->index)
-        return fail(BMX_ERR_ARGUMENT, "queue belongs to %s, not to %s", d->label, c->device->label);
+    REFUSE_IF(c->qualifier && d->index != c->device->index, "queue belongs to %s, not to %s",
+              d->label, c->device->label);
     c->device = d;
     TRY(context_lane(ctx, d, &l));
     return lane_adopt(l, queue);
@@ -28,27 +27,23 @@ bmx_status bmx_open_queue(const char *backend, void *queue, bmx_ctx **ctx) {
 static bmx_status device_lane(bmx_ctx *ctx, lane **found) {
     candidate *only = NULL;
     int count = 0;
-    if (!ctx)
-        return fail(BMX_ERR_ARGUMENT, "ctx is NULL");
+    REFUSE_IF(!ctx, "ctx is NULL");
     for (candidate *c = ctx->selection.candidates;
          c < ctx->selection.candidates + ctx->selection.count; c++)
         if (!is_host_candidate(c) && candidate_find(&ctx->selection, c) == BMX_OK) {
             only = c;
             count++;
         }
-    if (count != 1)
-        return fail(BMX_ERR_ARGUMENT,
-                    "ctx has %d working backends beside the CPU, but must have one", count);
+    REFUSE_IF(count != 1, "ctx has %d working backends beside the CPU, but must have one", count);
     TRY(candidate_open(&ctx->selection, only));
-    if (!only->device->backend->interop)
-        return fail(BMX_ERR_ARGUMENT, "%s has no queues or memory to share", only->backend);
+    REFUSE_IF(!only->device->backend->interop, "%s has no queues or memory to share",
+              only->backend);
     return context_lane(ctx, only->device, found);
 }
 
 static bmx_status get_queue(bmx_ctx *ctx, void **queue) {
     lane *l;
-    if (!queue)
-        return fail(BMX_ERR_ARGUMENT, "queue is NULL");
+    REFUSE_IF(!queue, "queue is NULL");
     TRY(device_lane(ctx, &l));
     *queue = l->device->backend->interop->handle_of(l->queue);
     return BMX_OK;
@@ -62,9 +57,8 @@ static bmx_status attach_memory(bmx_ctx *ctx, storage *s, location memory) {
     lane *l;
     TRY(device_lane(ctx, &l));
     const device *d = l->device;
-    if (memory.offset < 0 || memory.offset > BMX_WHOLE / 16)
-        return fail(BMX_ERR_ARGUMENT, "offset is %lld, which is out of range",
-                    (long long)memory.offset);
+    REFUSE_IF(memory.offset < 0 || memory.offset > BMX_WHOLE / 16,
+              "offset is %ld, which is out of range", memory.offset);
     if (s->elements == 0)
         return BMX_OK;
     TRY(blame(d->label, d->backend->interop->check_buffer(
@@ -92,14 +86,12 @@ static bmx_status lend(bmx_ctx *ctx, bmx_mat mat, bmx_access access, void **memo
     bmx_operand view;
     location where = {NULL, 0};
     lane *l;
-    if (!memory || !offset)
-        return fail(BMX_ERR_ARGUMENT, "%s is NULL", memory ? "offset" : "memory");
+    REFUSE_IF(!memory || !offset, "%s is NULL", memory ? "offset" : "memory");
     TRY(device_lane(ctx, &l));
     TRY(resolve_loan(mat, access, &s, &view));
     *memory = NULL;
     LOCKED(&s->lock);
-    if (s->is_foreign && s->borrower != l)
-        return fail(BMX_ERR_ARGUMENT, "mat wraps device memory through another context");
+    REFUSE_IF(s->is_foreign && s->borrower != l, "mat wraps device memory through another context");
     /* Only one queue at a time can borrow. */
     if (s->borrower != l)
         note_outside_work(s, WILL_UPDATE);

@@ -66,8 +66,8 @@ bmx_status bmx_iamax(bmx_ctx *ctx, bmx_mat x, bmx_mat index) {
     require(&r, index.type == BMX_I32 || index.type == BMX_I64,
             "index is %s, but must be BMX_I32 or BMX_I64", type_name(index.type));
     require(&r, index.type == BMX_I64 || r.call.operand[BMX_A].rows - 1 <= INT32_MAX,
-            "index is BMX_I32, which cannot count the %lld elements of x",
-            (long long)r.call.operand[BMX_A].rows);
+            "index is BMX_I32, which cannot count the %ld elements of x",
+            r.call.operand[BMX_A].rows);
     return submit(&r);
 }
 

@@ -12,9 +12,8 @@ bmx_status bmx_gemm(bmx_ctx *ctx, bmx_scalar alpha, bmx_mat a, bmx_mat b, bmx_sc
     take_mat(&r, BMX_C, "c", &c,
              usual | (widens ? OF_OWN_TYPE : 0) |
                  (a.structure || b.structure || !mirrored ? 0 : AS_TRIANGULAR));
-    require(&r, a.cols == b.rows,
-            "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
-            (long long)a.rows, (long long)a.cols, (long long)b.rows, (long long)b.cols);
+    require(&r, a.cols == b.rows, "a is %ld x %ld and b is %ld x %ld: a's columns must be b's rows",
+            a.rows, a.cols, b.rows, b.cols);
     require_shape(&r, BMX_C, a.rows, b.cols, "for a times b");
     take_factor(&r, BMX_ALPHA, "alpha", &alpha, false);
     take_factor(&r, BMX_BETA, "beta", &beta, false);

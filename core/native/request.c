@@ -13,11 +13,11 @@ request new_request(const char *function, bmx_ctx *ctx, bmx_routine routine) {
 void require_shape(request *r, int slot, int64_t rows, int64_t cols, const char *because) {
     const bmx_operand *given = &r->call.operand[slot];
     if (cols == 1 && given->cols == 1)
-        require(r, given->rows == rows, "%s has %lld elements, but must have %lld %s",
-                r->names[slot], (long long)given->rows, (long long)rows, because);
+        require(r, given->rows == rows, "%s has %ld elements, but must have %ld %s", r->names[slot],
+                given->rows, rows, because);
     require(r, given->rows == rows && given->cols == cols,
-            "%s is %lld x %lld, but must be %lld x %lld %s", r->names[slot], (long long)given->rows,
-            (long long)given->cols, (long long)rows, (long long)cols, because);
+            "%s is %ld x %ld, but must be %ld x %ld %s", r->names[slot], given->rows, given->cols,
+            rows, cols, because);
 }
 
 static void check_structure(request *r, const char *name, const bmx_operand *view, int allowed) {
@@ -43,8 +43,8 @@ void take_mat(request *r, int slot, const char *name, const bmx_mat *mat, int al
     require(r, mat->batch_count == 1 || allowed & OR_BATCH,
             "%s is a batch, which this routine does not take", name);
     if ((allowed & AS_VECTOR) == AS_VECTOR) {
-        require(r, view->rows == 1 || view->cols == 1, "%s is %lld x %lld, which is no vector",
-                name, (long long)view->rows, (long long)view->cols);
+        require(r, view->rows == 1 || view->cols == 1, "%s is %ld x %ld, which is no vector", name,
+                view->rows, view->cols);
         if (view->cols != 1)
             *view = transposed(*view);
     }
@@ -144,14 +144,14 @@ static void check_batch(request *r) {
     bool overlap = false;
     for (int slot = BMX_A; slot < BMX_C; slot++)
         if (has_operand(&r->call, slot) && r->members[slot] != 1)
-            require(r, r->members[slot] == count, "%s is a batch of %lld, but %s of %lld",
-                    r->names[slot], (long long)r->members[slot], r->names[BMX_C], (long long)count);
+            require(r, r->members[slot] == count, "%s is a batch of %ld, but %s of %ld",
+                    r->names[slot], r->members[slot], r->names[BMX_C], count);
     if (count == 0)
         c->rows = 0;
     if (r->status == BMX_OK && count > 1)
         r->status = find_overlap(r->storages[BMX_C], c, NULL, &overlap);
-    require(r, !overlap, "%s is written, but its members overlap at a stride of %lld",
-            r->names[BMX_C], (long long)c->batch_stride);
+    require(r, !overlap, "%s is written, but its members overlap at a stride of %ld",
+            r->names[BMX_C], c->batch_stride);
 }
 
 void check_outputs(request *r) {

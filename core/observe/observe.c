@@ -22,8 +22,8 @@ static void release_observers(bool is_child) {
     if (is_child) {
         note_fork();
         memset(&own, 0, sizeof own);
+        forget_trace_file();
     }
-    release_trace_file(is_child);
 }
 
 /* Not through the_settings(): this runs at load time, and they are read at the first call. */
@@ -47,7 +47,7 @@ ledger *the_ledger(void) {
 
 __attribute__((constructor)) static void note_loading(void) {
     /* A child that is forked before the first call needs files of its own too. */
-    on_fork(FORK_OBSERVERS, NULL, hold_trace_file, release_observers);
+    on_fork(FORK_OBSERVERS, &trace_lock, NULL, release_observers);
     /* So that `blasmux run` can tell a program that never loaded us from one that made no call. */
     if (the_ledger() == shared)
         shared->was_loaded = true;
@@ -88,7 +88,7 @@ void put_arguments(FILE *file, const bmx_args *args, const char *format, const c
         fprintf(file, "%s%s%s", quote, args->layout == BMX_ROW_MAJOR ? "row" : "col", quote);
     }
     for (const argument *arg = row->args; *arg != ARG_END; arg++) {
-        const long long value = argument_value(args, *arg);
+        const int64_t value = argument_value(args, *arg);
         const argument_kind kind = argument_table[*arg].kind;
         if (kind == FACTOR_ARGUMENT || kind == ARRAY_ARGUMENT)
             continue;
@@ -96,7 +96,7 @@ void put_arguments(FILE *file, const bmx_args *args, const char *format, const c
         if (kind == FLAG_ARGUMENT)
             fprintf(file, "%s%s%s", quote, letter_of((int)value), quote);
         else
-            fprintf(file, "%lld", value);
+            fprintf(file, "%ld", value);
     }
 }
 
@@ -109,8 +109,8 @@ static void trace(const profile_row *row, const bmx_args *args, const char *reas
     const locale_t before = uselocale(plain_locale());
     put_place(line, row);
     put_arguments(line, args, ",\"%s\":", "\"");
-    fprintf(line, ",\"seconds\":%.9f,\"uploaded\":%lld,\"downloaded\":%lld,\"reason\":\"%s\"}\n",
-            row->seconds, (long long)moved.uploaded, (long long)moved.downloaded, reason);
+    fprintf(line, ",\"seconds\":%.9f,\"uploaded\":%ld,\"downloaded\":%ld,\"reason\":\"%s\"}\n",
+            row->seconds, moved.uploaded, moved.downloaded, reason);
     uselocale(before);
     const long length = ftell(line);
     fclose(line);
@@ -177,6 +177,6 @@ __attribute__((destructor)) static void report_at_exit(void) {
     if (observes && the_settings()->profile)
         write_profile();
     if (observes && the_settings()->verify && !shared)
-        notice("verify: %lld calls compared, %lld skipped, %lld differed", (long long)own.compared,
-               (long long)own.skipped, (long long)own.differing);
+        notice("verify: %ld calls compared, %ld skipped, %ld differed", own.compared, own.skipped,
+               own.differing);
 }

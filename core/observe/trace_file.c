@@ -19,7 +19,7 @@ enum { MARK = SIGKILL };
 
 static _Atomic int descriptor = -1;
 static atomic_bool has_stopped;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t trace_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Under the lock. */
 static bool was_opened;
@@ -68,7 +68,7 @@ static int current_descriptor(void) {
     if (is_ours(file))
         return file;
     UNCANCELLABLE;
-    LOCKED(&lock);
+    LOCKED(&trace_lock);
     if (!has_stopped && !is_ours(descriptor))
         open_trace();
     return has_stopped ? -1 : descriptor;
@@ -86,16 +86,9 @@ void write_trace(const char *line, size_t length) {
         stop(error);
 }
 
-void hold_trace_file(void) {
-    pthread_mutex_lock(&lock);
-}
-
-void release_trace_file(bool is_child) {
-    if (is_child) {
-        KEEP_ERRNO;
-        const int file = atomic_exchange(&descriptor, -1);
-        if (is_ours(file))
-            close(file);
-    }
-    pthread_mutex_unlock(&lock);
+void forget_trace_file(void) {
+    KEEP_ERRNO;
+    const int file = atomic_exchange(&descriptor, -1);
+    if (is_ours(file))
+        close(file);
 }

@@ -2,8 +2,8 @@
 #ifndef OBSERVE_TRACE_FILE_H
 #define OBSERVE_TRACE_FILE_H
 
+#include <pthread.h>
 #include <stdbool.h>
-#include <stddef.h>
 
 /* Whether a trace was asked for, and has not stopped. */
 bool is_tracing(void);
@@ -11,8 +11,8 @@ bool is_tracing(void);
 /* Opens the file where it must. A failure stops the trace, with one notice. */
 void write_trace(const char *line, size_t length);
 
-/* Around fork. The child opens a file of its own. */
-void hold_trace_file(void);
-void release_trace_file(bool is_child);
+/* fork takes the lock, and the child opens a file of its own. */
+extern pthread_mutex_t trace_lock;
+void forget_trace_file(void);
 
 #endif

@@ -250,9 +250,9 @@ static void report(const verification *v, int64_t member, const difference *d) {
         return;
     put_arguments(line, args, " %s=", "");
     if (is_batch(call))
-        fprintf(line, ": member %lld", (long long)member);
-    fprintf(line, ": element (%lld, %lld) of %s is ", (long long)(is_mirrored_call ? d->j : d->i),
-            (long long)(is_mirrored_call ? d->i : d->j),
+        fprintf(line, ": member %ld", member);
+    fprintf(line, ": element (%ld, %ld) of %s is ", (is_mirrored_call ? d->j : d->i),
+            (is_mirrored_call ? d->i : d->j),
             d->is_residual                                   ? "A times the solution"
             : d->slot == BMX_B && call->routine == BMX_LARFG ? "alpha"
             : d->slot != BMX_C                               ? "x"

@@ -12,14 +12,13 @@
 
 static bmx_status add_candidate(selection *s, const char *name, const char *qualifier,
                                 const bmx_catalog_entry *entry, bool is_named) {
-    if (s->count == MOST_CANDIDATES)
-        return fail(BMX_ERR_ARGUMENT, "the list has more than %d backends", MOST_CANDIDATES);
+    REFUSE_IF(s->count == MOST_CANDIDATES, "the list has more than %d backends", MOST_CANDIDATES);
     candidate *c = memset(&s->candidates[s->count++], 0, sizeof *c);
     snprintf(c->backend, sizeof c->backend, "%s", name);
     c->entry = entry;
     c->is_named = is_named;
     c->qualifier = qualifier ? strdup(qualifier) : NULL;
-    return qualifier && !c->qualifier ? fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left") : BMX_OK;
+    return qualifier && !c->qualifier ? no_host_memory() : BMX_OK;
 }
 
 static bmx_status add_all(selection *s) {
@@ -61,7 +60,7 @@ bmx_status selection_parse(const char *text, const bmx_family *family, selection
     s->default_host = (candidate){.entry = catalog_entry_called(host_backend_name())};
     snprintf(s->default_host.backend, NAME_SIZE, "%s", host_backend_name());
     char *copy = strdup(text ? text : ""), *rest = copy;
-    bmx_status status = copy ? BMX_OK : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+    bmx_status status = copy ? BMX_OK : no_host_memory();
     while (status == BMX_OK && rest)
         status = add_item(s, strsep(&rest, ","));
     free(copy);

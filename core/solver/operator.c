@@ -50,10 +50,9 @@ static bmx_status copy_diagonal(const solver *s) {
     bmx_mat dense = s->a.dense;
     if (s->a.csr)
         return bmx_csr_diagonal(s->ctx, s->a.csr, s->vector[DIAGONAL]);
-    if (s->a.apply || dense.packing >= BMX_PACKED_BY_COLS)
-        return fail(BMX_ERR_ARGUMENT,
-                    "the diagonal of an own or packed operator is not known: set the "
-                    "preconditioner to BMX_PRECONDITION_NONE or BMX_PRECONDITION_OWN");
+    REFUSE_IF(s->a.apply || dense.packing >= BMX_PACKED_BY_COLS,
+              "the diagonal of an own or packed operator is not known: set the "
+              "preconditioner to BMX_PRECONDITION_NONE or BMX_PRECONDITION_OWN");
     /* A band's strides lead along its diagonal as a dense Mat's do. */
     dense.structure = dense.uplo = dense.packing = 0;
     const bmx_mat *v = s->vector;
@@ -92,6 +91,6 @@ bmx_status take_diagonal(const solver *s, int64_t *zero_row) {
     const int64_t base = bmx_csr_parts_of(s->a.csr).base;
     *zero_row = row;
     return fail(BMX_ERR_ARGUMENT,
-                "the diagonal is 0 in row %lld (counted from %lld), so it cannot precondition",
-                (long long)(row + base), (long long)base);
+                "the diagonal is 0 in row %ld (counted from %ld), so it cannot precondition",
+                (row + base), base);
 }

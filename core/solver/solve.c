@@ -141,22 +141,16 @@ static bmx_status iterate_to_goal(progress *p) {
 
 static bmx_status check_options(const bmx_solver_options *o) {
     for (int at = 0; at < COUNT_OF(o->reserved); at++)
-        if (o->reserved[at] != 0)
-            return fail(BMX_ERR_ARGUMENT, "options did not start from bmx_solver_defaults");
-    if (!(o->relative_tolerance >= 0 && o->absolute_tolerance >= 0 &&
-          isfinite(o->relative_tolerance + o->absolute_tolerance)))
-        return fail(BMX_ERR_ARGUMENT,
-                    "the tolerances are %g and %g, but must be finite and not negative",
-                    o->relative_tolerance, o->absolute_tolerance);
-    if (o->max_iterations < 0)
-        return fail(BMX_ERR_ARGUMENT, "max_iterations is %lld, which is negative",
-                    (long long)o->max_iterations);
-    if (o->preconditioner < BMX_PRECONDITION_NONE || o->preconditioner > BMX_PRECONDITION_OWN)
-        return fail(BMX_ERR_ARGUMENT, "preconditioner is %d, which is no bmx_preconditioner",
-                    o->preconditioner);
-    if (o->preconditioner == BMX_PRECONDITION_OWN && !o->precondition)
-        return fail(BMX_ERR_ARGUMENT,
-                    "the preconditioner is BMX_PRECONDITION_OWN, but precondition is NULL");
+        REFUSE_IF(o->reserved[at] != 0, "options did not start from bmx_solver_defaults");
+    REFUSE_IF(!(o->relative_tolerance >= 0 && o->absolute_tolerance >= 0 &&
+                isfinite(o->relative_tolerance + o->absolute_tolerance)),
+              "the tolerances are %g and %g, but must be finite and not negative",
+              o->relative_tolerance, o->absolute_tolerance);
+    REFUSE_IF(o->max_iterations < 0, "max_iterations is %ld, which is negative", o->max_iterations);
+    REFUSE_IF(o->preconditioner < BMX_PRECONDITION_NONE || o->preconditioner > BMX_PRECONDITION_OWN,
+              "preconditioner is %d, which is no bmx_preconditioner", o->preconditioner);
+    REFUSE_IF(o->preconditioner == BMX_PRECONDITION_OWN && !o->precondition,
+              "the preconditioner is BMX_PRECONDITION_OWN, but precondition is NULL");
     return BMX_OK;
 }
 
@@ -170,17 +164,14 @@ static bmx_status check_system(const progress *p) {
     TRY(blame("x", bmx_poll(p->x, &ready)));
     if (!a->csr && !a->apply)
         TRY(blame("a", bmx_poll(a->dense, &ready)));
-    if (p->b.cols != 1 || p->x.cols != 1 || p->x.rows != p->b.rows)
-        return fail(BMX_ERR_ARGUMENT,
-                    "b is %lld x %lld and x is %lld x %lld, but they must be vectors of one length",
-                    (long long)p->b.rows, (long long)p->b.cols, (long long)p->x.rows,
-                    (long long)p->x.cols);
-    if (!a->apply && (rows != cols || rows != p->b.rows))
-        return fail(BMX_ERR_ARGUMENT, "a is %lld x %lld, but must be square, with b's %lld rows",
-                    (long long)rows, (long long)cols, (long long)p->b.rows);
-    if (!is_floating(p->b.type) || p->x.type != p->b.type ||
-        (!a->apply && (a->csr ? sparse.values : a->dense).type != p->b.type))
-        return fail(BMX_ERR_ARGUMENT, "a, b and x must all have the same one of BLAS's four types");
+    REFUSE_IF(p->b.cols != 1 || p->x.cols != 1 || p->x.rows != p->b.rows,
+              "b is %ld x %ld and x is %ld x %ld, but they must be vectors of one length",
+              p->b.rows, p->b.cols, p->x.rows, p->x.cols);
+    REFUSE_IF(!a->apply && (rows != cols || rows != p->b.rows),
+              "a is %ld x %ld, but must be square, with b's %ld rows", rows, cols, p->b.rows);
+    REFUSE_IF(!is_floating(p->b.type) || p->x.type != p->b.type ||
+                  (!a->apply && (a->csr ? sparse.values : a->dense).type != p->b.type),
+              "a, b and x must all have the same one of BLAS's four types");
     return check_options(&p->s.options);
 }
 
@@ -232,8 +223,7 @@ static bmx_status solve(const method *how, bmx_ctx *ctx, const bmx_operator *a, 
                   as_column(*b),
                   as_column(*x),
                   .result = result};
-    if (!result)
-        return fail(BMX_ERR_ARGUMENT, "result is NULL");
+    REFUSE_IF(!result, "result is NULL");
     *result = (bmx_solver_result){.zero_row = -1};
     const bmx_status status = run(&p);
     free_workspace(&p.s);

@@ -32,7 +32,7 @@ static bool fits_a_device(bmx_ctx *ctx, double bytes) {
 }
 
 static bmx_status check_host(int64_t rows, double allocated, double touched) {
-    return check_memory((memory_need){allocated, touched}, "a solve of %lld rows", (long long)rows);
+    return check_memory((memory_need){allocated, touched}, "a solve of %ld rows", rows);
 }
 
 /* The host's copy of a vector that stays on a device is never touched. Looking for a device may

@@ -70,8 +70,8 @@ bmx_status bmx_spgemm(bmx_ctx *ctx, const bmx_csr *a, const bmx_csr *b, bmx_csr 
     require(&r, right.values.type == p.values.type, "b is %s, but a is %s",
             type_name(right.values.type), type_name(p.values.type));
     require(&r, p.cols == right.rows,
-            "a is %lld x %lld and b is %lld x %lld: a's columns must be b's rows",
-            (long long)p.rows, (long long)p.cols, (long long)right.rows, (long long)right.cols);
+            "a is %ld x %ld and b is %ld x %ld: a's columns must be b's rows", p.rows, p.cols,
+            right.rows, right.cols);
     r.args.k = p.cols;
     r.args.n = p.cols = right.cols;
     p.offsets.type = right.offsets.type == BMX_I64 ? BMX_I64 : p.offsets.type;

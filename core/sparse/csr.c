@@ -8,16 +8,13 @@
 #define MOST_ROWS (INT64_C(1) << 48)
 
 bmx_status check_csr_shape(int64_t rows, int64_t cols, int64_t base, bmx_type index_type) {
-    if (!is_index(index_type))
-        return fail(BMX_ERR_ARGUMENT, "the indices are %s, but must be BMX_I32 or BMX_I64",
-                    type_name(index_type));
+    REFUSE_IF(!is_index(index_type), "the indices are %s, but must be BMX_I32 or BMX_I64",
+              type_name(index_type));
     const int64_t limit = index_type == BMX_I32 ? INT32_MAX : MOST_ROWS;
-    if (rows < 0 || cols < 0 || rows > limit || cols > limit)
-        return fail(BMX_ERR_ARGUMENT,
-                    "the shape is %lld x %lld, but with %s indices a side is from 0 to %lld",
-                    (long long)rows, (long long)cols, type_name(index_type), (long long)limit);
-    if (base != 0 && base != 1)
-        return fail(BMX_ERR_ARGUMENT, "base is %lld, not 0 or 1", (long long)base);
+    REFUSE_IF(rows < 0 || cols < 0 || rows > limit || cols > limit,
+              "the shape is %ld x %ld, but with %s indices a side is from 0 to %ld", rows, cols,
+              type_name(index_type), limit);
+    REFUSE_IF(base != 0 && base != 1, "base is %ld, not 0 or 1", base);
     return BMX_OK;
 }
 
@@ -50,12 +47,11 @@ bmx_status check_csr_size(const bmx_csr *a, int64_t entries, bool is_exact, bmx_
     const char *bound = is_exact ? "" : "at least ";
     if (bytes > (double)memory)
         return fail(BMX_ERR_OUT_OF_MEMORY,
-                    "the result has %s%lld entries and needs %s%.0f bytes, but there are %lld",
-                    bound, (long long)entries, bound, bytes, (long long)memory);
+                    "the result has %s%ld entries and needs %s%.0f bytes, but there are %ld", bound,
+                    entries, bound, bytes, memory);
     if (offsets->type == BMX_I32 && entries + a->parts.base > INT32_MAX)
         return fail(BMX_ERR_OUT_OF_MEMORY,
-                    "the result has %s%lld entries, and so needs BMX_I64 indices", bound,
-                    (long long)entries);
+                    "the result has %s%ld entries, and so needs BMX_I64 indices", bound, entries);
     return BMX_OK;
 }
 
@@ -111,9 +107,8 @@ static bmx_status resolve_vector(bmx_mat *mat, const char *name, bmx_operand *ve
     if (mat->cols != 1 && mat->rows == 1)
         *mat = bmx_t(*mat);
     TRY(resolve(mat, name, &s, vector));
-    if (mat->cols != 1 || mat->structure || mat->packing || mat->batch_count != 1)
-        return fail(BMX_ERR_ARGUMENT, "%s is %lld x %lld, and no plain vector", name,
-                    (long long)mat->rows, (long long)mat->cols);
+    REFUSE_IF(mat->cols != 1 || mat->structure || mat->packing || mat->batch_count != 1,
+              "%s is %ld x %ld, and no plain vector", name, mat->rows, mat->cols);
     return BMX_OK;
 }
 
@@ -125,24 +120,19 @@ bmx_status read_vector(bmx_mat mat, const char *name, bmx_operand *vector) {
 
 static bmx_status check_row(const bmx_csr_parts *p, const bmx_operand *columns, int64_t row,
                             int64_t start, int64_t end) {
-    const long long named = row + p->base;
-    if (end < start || end - p->base > p->entries)
-        return fail(
-            BMX_ERR_ARGUMENT,
-            "row %lld runs from offset %lld to %lld, but offsets must ascend from %lld to %lld",
-            named, (long long)start, (long long)end, (long long)p->base,
-            (long long)(p->entries + p->base));
+    const int64_t named = row + p->base;
+    REFUSE_IF(end < start || end - p->base > p->entries,
+              "row %ld runs from offset %ld to %ld, but offsets must ascend from %ld to %ld", named,
+              start, end, p->base, (p->entries + p->base));
     for (int64_t at = start - p->base, last = -1; at < end - p->base; at++) {
         const int64_t column = index_at(columns, at);
-        if (column < p->base || column - p->base >= p->cols)
-            return fail(BMX_ERR_ARGUMENT,
-                        "row %lld has column %lld, but there are %lld, counted from %lld", named,
-                        (long long)column, (long long)p->cols, (long long)p->base);
-        if (column <= last)
-            return fail(BMX_ERR_ARGUMENT,
-                        "row %lld has column %lld after %lld, but columns must ascend: see "
-                        "bmx_csr_from_triplets",
-                        named, (long long)column, (long long)last);
+        REFUSE_IF(column < p->base || column - p->base >= p->cols,
+                  "row %ld has column %ld, but there are %ld, counted from %ld", named, column,
+                  p->cols, p->base);
+        REFUSE_IF(column <= last,
+                  "row %ld has column %ld after %ld, but columns must ascend: see "
+                  "bmx_csr_from_triplets",
+                  named, column, last);
         last = column;
     }
     return BMX_OK;
@@ -152,32 +142,27 @@ static bmx_status check_structure(const bmx_csr_parts *p) {
     bmx_operand offsets, columns;
     TRY(read_vector(p->offsets, "offsets", &offsets));
     TRY(read_vector(p->columns, "columns", &columns));
-    if (index_at(&offsets, 0) != p->base)
-        return fail(BMX_ERR_ARGUMENT, "row %lld starts at offset %lld, not at the base",
-                    (long long)p->base, (long long)index_at(&offsets, 0));
+    REFUSE_IF(index_at(&offsets, 0) != p->base, "row %ld starts at offset %ld, not at the base",
+              p->base, index_at(&offsets, 0));
     for (int64_t row = 0; row < p->rows; row++)
         TRY(check_row(p, &columns, row, index_at(&offsets, row), index_at(&offsets, row + 1)));
-    if (index_at(&offsets, p->rows) - p->base != p->entries)
-        return fail(BMX_ERR_ARGUMENT,
-                    "the last row, %lld, ends after %lld entries, but there are %lld",
-                    (long long)(p->rows - 1 + p->base),
-                    (long long)(index_at(&offsets, p->rows) - p->base), (long long)p->entries);
+    REFUSE_IF(index_at(&offsets, p->rows) - p->base != p->entries,
+              "the last row, %ld, ends after %ld entries, but there are %ld",
+              (p->rows - 1 + p->base), (index_at(&offsets, p->rows) - p->base), p->entries);
     return BMX_OK;
 }
 
 static bmx_status check_array(bmx_mat *mat, const char *name, int64_t length, bool has_fit_type) {
     bmx_operand view;
     TRY(resolve_vector(mat, name, &view));
-    if (!has_fit_type)
-        return fail(
-            BMX_ERR_ARGUMENT,
-            "%s is %s, but the index arrays must have one integer type, and values a floating one",
-            name, type_name(mat->type));
-    if (mat->conjugate || (mat->rows > 1 && mat->row_stride != 1))
-        return fail(BMX_ERR_ARGUMENT, "%s is strided or conjugated, but must be contiguous", name);
-    if (length >= 0 && mat->rows != length)
-        return fail(BMX_ERR_ARGUMENT, "%s has %lld elements, but must have %lld", name,
-                    (long long)mat->rows, (long long)length);
+    REFUSE_IF(
+        !has_fit_type,
+        "%s is %s, but the index arrays must have one integer type, and values a floating one",
+        name, type_name(mat->type));
+    REFUSE_IF(mat->conjugate || (mat->rows > 1 && mat->row_stride != 1),
+              "%s is strided or conjugated, but must be contiguous", name);
+    REFUSE_IF(length >= 0 && mat->rows != length, "%s has %ld elements, but must have %ld", name,
+              mat->rows, length);
     return BMX_OK;
 }
 

@@ -13,11 +13,9 @@
 static bmx_status read_file(const char *path, bmx_type type, const market_check *check,
                             const void *out, market_matrix *m) {
     *m = (market_matrix){0};
-    if (!path || !out)
-        return fail(BMX_ERR_ARGUMENT, "%s is NULL", path ? "the last argument" : "path");
-    if (type != 0 && !is_floating(type))
-        return fail(BMX_ERR_ARGUMENT, "type is %s, but must be one of BLAS's four, or 0",
-                    type_name(type));
+    REFUSE_IF(!path || !out, "%s is NULL", path ? "the last argument" : "path");
+    REFUSE_IF(type != 0 && !is_floating(type), "type is %s, but must be one of BLAS's four, or 0",
+              type_name(type));
     return market_read_checked(path, type, check, m);
 }
 
@@ -38,12 +36,12 @@ double csr_bytes(const market_matrix *promised, bmx_type index_type) {
 
 static bmx_status add_indices(market_matrix *m) {
     const double bytes = (double)m->count * 2 * sizeof *m->row;
-    TRY(check_memory((memory_need){bytes, bytes}, "a list of %lld entries", (long long)m->count));
+    TRY(check_memory((memory_need){bytes, bytes}, "a list of %ld entries", m->count));
     m->row = malloc(((size_t)m->count + 1) * sizeof *m->row);
     m->col = malloc(((size_t)m->count + 1) * sizeof *m->col);
-    return m->row && m->col ? BMX_OK
-                            : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %lld entries",
-                                   (long long)m->count);
+    return m->row && m->col
+               ? BMX_OK
+               : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %ld entries", m->count);
 }
 
 static bmx_operand list_of(void *buffer, bmx_type type, int64_t count) {
@@ -88,8 +86,8 @@ static bmx_status check_csr_header(const market_matrix *m, const void *data) {
                          csr_bytes(m, asked->index_type);
     if (asked->callers)
         TRY(asked->callers->check(m, asked->callers->data));
-    return check_memory((memory_need){bytes, bytes}, "reading %lld rows and %lld entries",
-                        (long long)m->rows, (long long)m->count);
+    return check_memory((memory_need){bytes, bytes}, "reading %ld rows and %ld entries", m->rows,
+                        m->count);
 }
 
 bmx_status load_csr(const char *path, bmx_type type, bmx_type index_type, const market_check *check,
@@ -113,8 +111,7 @@ static bmx_status check_dense_header(const market_matrix *m, const void *unused)
     const double bytes =
         list_bytes(m) + (double)m->rows * (double)m->cols * (double)size_of(m->type);
     (void)unused;
-    return check_memory((memory_need){bytes, bytes}, "a dense %lld x %lld matrix",
-                        (long long)m->rows, (long long)m->cols);
+    return check_memory((memory_need){bytes, bytes}, "a dense %ld x %ld matrix", m->rows, m->cols);
 }
 
 static bmx_status mat_of_file(const market_matrix *m, bmx_mat *mat) {
@@ -148,16 +145,14 @@ bmx_status bmx_market_load(const char *path, bmx_type type, bmx_mat *mat) {
 static bmx_status write_file(const char *path, market_matrix *m, bmx_mat from, bmx_file_form form) {
     const int field = form % BMX_FILE_SYMMETRIC, flag = form - field;
     const int symmetry = flag == BMX_FILE_HERMITIAN ? MARKET_HERMITIAN : flag / BMX_FILE_SYMMETRIC;
-    if (!path)
-        return fail(BMX_ERR_ARGUMENT, "path is NULL");
-    if (form < 0 || field > MARKET_PATTERN ||
-        (flag > BMX_FILE_SKEW_SYMMETRIC && flag != BMX_FILE_HERMITIAN))
-        return fail(BMX_ERR_ARGUMENT, "form is %d, which is not one field and one symmetry", form);
-    if (!is_floating(m->type))
-        return fail(BMX_ERR_ARGUMENT, "mat is %s, but must have one of BLAS's four types",
-                    type_name(m->type));
+    REFUSE_IF(!path, "path is NULL");
+    REFUSE_IF(form < 0 || field > MARKET_PATTERN ||
+                  (flag > BMX_FILE_SKEW_SYMMETRIC && flag != BMX_FILE_HERMITIAN),
+              "form is %d, which is not one field and one symmetry", form);
+    REFUSE_IF(!is_floating(m->type), "mat is %s, but must have one of BLAS's four types",
+              type_name(m->type));
     if (!(m->values = malloc((size_t)((m->count + 1) * size_of(m->type)))))
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %lld entries", (long long)m->count);
+        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for %ld entries", m->count);
     TRY(bmx_read(from, BMX_COL_MAJOR, m->values, from.rows));
     return market_write(path, m, (market_field)field, (market_symmetry)symmetry);
 }

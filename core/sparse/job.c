@@ -57,9 +57,8 @@ bmx_status make_result(job *j, int64_t entries) {
     if (status == BMX_OK)
         status = attach(j, &p->values, true, &c->values);
     if (status == BMX_ERR_OUT_OF_MEMORY)
-        set_error(
-            status, "the result has %lld entries and needs %lld bytes: %s", (long long)entries,
-            (long long)entries * (p->columns.element_size + p->values.element_size), bmx_error());
+        set_error(status, "the result has %ld entries and needs %ld bytes: %s", entries,
+                  entries * (p->columns.element_size + p->values.element_size), bmx_error());
     return status;
 }
 

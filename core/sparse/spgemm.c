@@ -117,8 +117,7 @@ bmx_status multiply_sparse(job *j) {
     if (is_on_host(j) && accumulating_threads(j) > 0)
         return multiply_by_accumulating(j, m.lengths);
     int64_t *starts = malloc((size_t)(j->call.a.rows + 1) * sizeof *starts);
-    status = starts ? multiply_by_expanding(j, &m, starts)
-                    : fail(BMX_ERR_OUT_OF_MEMORY, "no host memory left");
+    status = starts ? multiply_by_expanding(j, &m, starts) : no_host_memory();
     free(starts);
     return status;
 }

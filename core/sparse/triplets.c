@@ -20,12 +20,10 @@ static int by_column_then_place(const void *x, const void *y) {
 static bmx_status deal(const bmx_csr_parts *p, const triplets *t, int64_t *ends, dealt *all) {
     for (int64_t at = 0; at < t->values.rows; at++) {
         const int64_t i = index_at(&t->rows, at), j = index_at(&t->cols, at);
-        if (i < t->base || j < t->base || i - t->base >= p->rows || j - t->base >= p->cols)
-            return fail(BMX_ERR_ARGUMENT,
-                        "triplet %lld is in row %lld and column %lld, outside %lld x %lld counted "
-                        "from %lld",
-                        (long long)at, (long long)i, (long long)j, (long long)p->rows,
-                        (long long)p->cols, (long long)t->base);
+        REFUSE_IF(i < t->base || j < t->base || i - t->base >= p->rows || j - t->base >= p->cols,
+                  "triplet %ld is in row %ld and column %ld, outside %ld x %ld counted "
+                  "from %ld",
+                  at, i, j, p->rows, p->cols, t->base);
         ends[i - t->base + 1]++;
     }
     for (int64_t row = 0; row < p->rows; row++)
@@ -90,7 +88,7 @@ static bmx_status sort_and_write(bmx_csr *a, const triplets *t, int64_t *ends, d
     const bmx_mat *offsets = &a->parts.offsets;
     const double bytes = (double)(entries * (offsets->element_size + size_of(t->values.type)));
     TRY(check_memory((memory_need){bytes, bytes + (double)(offsets->rows * offsets->element_size)},
-                     "a sparse matrix of %lld entries", (long long)entries));
+                     "a sparse matrix of %ld entries", entries));
     TRY(csr_add_entries(a, entries, t->values.type, host_memory()));
     return write_rows(a, t, ends, all);
 }
@@ -103,16 +101,16 @@ bmx_status fill_from_triplets(bmx_csr *a, const triplets *given) {
     const int64_t rows = a->parts.rows, count = given->values.rows;
     const double sorting = sorting_bytes(rows, count);
     const double bytes = sorting + (double)rows * a->parts.offsets.element_size;
-    TRY(check_memory((memory_need){sorting, bytes}, "sorting %lld entries into %lld rows",
-                     (long long)count, (long long)rows));
+    TRY(check_memory((memory_need){sorting, bytes}, "sorting %ld entries into %ld rows", count,
+                     rows));
     const bool may_fit = bytes <= (double)host_memory() / 2;
     int64_t *ends = may_fit ? calloc((size_t)rows + 1, sizeof *ends) : NULL;
     dealt *all = may_fit ? calloc((size_t)count + 1, sizeof *all) : NULL;
     const bmx_status status = ends && all ? sort_and_write(a, given, ends, all)
                                           : fail(BMX_ERR_OUT_OF_MEMORY,
-                                                 "sorting %lld entries into %lld rows needs %.0f "
+                                                 "sorting %ld entries into %ld rows needs %.0f "
                                                  "bytes, which the host cannot spare",
-                                                 (long long)count, (long long)rows, bytes);
+                                                 count, rows, bytes);
     free(ends);
     free(all);
     return status;
@@ -124,15 +122,13 @@ static bmx_status from_triplets(int64_t rows, int64_t cols, int64_t base, const 
     TRY(read_vector(given[0], "row_indices", &t.rows));
     TRY(read_vector(given[1], "col_indices", &t.cols));
     TRY(read_vector(given[2], "values", &t.values));
-    if (t.rows.rows != t.values.rows || t.cols.rows != t.values.rows)
-        return fail(BMX_ERR_ARGUMENT,
-                    "there are %lld row indices, %lld column indices and %lld values",
-                    (long long)t.rows.rows, (long long)t.cols.rows, (long long)t.values.rows);
-    if (t.rows.type != t.cols.type || !is_floating(t.values.type))
-        return fail(
-            BMX_ERR_ARGUMENT,
-            "the arrays are %s, %s and %s, but must have one integer type and then a floating one",
-            type_name(t.rows.type), type_name(t.cols.type), type_name(t.values.type));
+    REFUSE_IF(t.rows.rows != t.values.rows || t.cols.rows != t.values.rows,
+              "there are %ld row indices, %ld column indices and %ld values", t.rows.rows,
+              t.cols.rows, t.values.rows);
+    REFUSE_IF(
+        t.rows.type != t.cols.type || !is_floating(t.values.type),
+        "the arrays are %s, %s and %s, but must have one integer type and then a floating one",
+        type_name(t.rows.type), type_name(t.cols.type), type_name(t.values.type));
     TRY(csr_create(rows, cols, base, t.rows.type, a));
     return fill_from_triplets(*a, &t);
 }

@@ -49,7 +49,7 @@ static void tell_pending(void) {
     const argument which = pending.position ? row->args[pending.position - 1] : ARG_END;
     char value[LONGEST_NAME] = "";
     if (pending.cblas_name || argument_table[which].kind != FLAG_ARGUMENT)
-        snprintf(value, sizeof value, " = %lld", (long long)argument_value(args, which));
+        snprintf(value, sizeof value, " = %ld", argument_value(args, which));
     notice("on entry to %s, parameter number %d (%s%s) had an illegal value",
            pending.cblas_name ? pending.cblas_name : routine_name(args->routine, args->type),
            pending.position + (pending.cblas_name != NULL), argument_name(row, which), value);

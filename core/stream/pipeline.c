@@ -117,7 +117,7 @@ static bmx_status acquire_and_drive(pipeline *p) {
     TRY(lane_take(d, &p->down));
     p->slots = (block **)calloc((size_t)p->plan.slot_count, sizeof(block *));
     if (!p->slots)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a schedule");
+        return no_host_memory();
     for (int slot = 0; slot < p->plan.slot_count; slot++)
         TRY(pool_take(p->compute, p->plan.slot_bytes[slot], &p->slots[slot]));
     /* The slots' last owners have then finished, as far as all three lanes are concerned. */
@@ -191,7 +191,7 @@ bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry) {
     const int slots = (int)least(o->budget.bytes / slot_bytes - WORKSPACE_TILES, MOST_STEPS);
     pipeline p = {.call = call, .compute = o->lane};
     if (!make_plan(call, t, slots, upload_share(o->lane->device, call), &p.plan))
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a schedule");
+        return no_host_memory();
     bmx_status status = acquire_and_drive(&p);
     release(&p);
     if (status != BMX_OK && p.stores_ended > 0) {

@@ -119,7 +119,7 @@ static bmx_status copy_outputs(bmx_call *call, void *rooms[3]) {
         int64_t elements;
         rooms[slot] = aligned_alloc((size_t)getpagesize(), (size_t)copy_bytes(&output));
         if (!rooms[slot])
-            return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory for a copy of the output");
+            return no_host_memory();
         call->operand[slot] = compacted(output, &elements);
         call->operand[slot].buffer = rooms[slot];
         if (reads_operand(call, slot))
