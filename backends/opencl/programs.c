@@ -3,17 +3,25 @@
 #include "opencl/vendor.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_GROUPS = 4096 };
+
+/* Oclgrind lacks an intrinsic that inlining leaves, and converts a 1-bit -1 to +1. */
+static bool needs_unoptimised_code(cl_device_id id) {
+    char name[32] = "";
+    return clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof name, name, NULL) == CL_SUCCESS &&
+           strcmp(name, "Oclgrind Simulator") == 0;
+}
 
 static bmx_status build_program(bmx_device *device, const char *source, bmx_type type,
                                 cl_program *built) {
     cl_device_fp_config single = 0;
     clGetDeviceInfo(device->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single, NULL);
     char options[160];
-    snprintf(options, sizeof options, "-w -DREAL=%s -DIS_COMPLEX=%d -DWIDE_IS_DOUBLE=%d %s",
+    snprintf(options, sizeof options, "-w -DREAL=%s -DIS_COMPLEX=%d -DWIDE_IS_DOUBLE=%d %s%s",
              has_double_type(type) ? "double" : "float", has_complex_type(type),
-             has_double(device->id),
+             has_double(device->id), needs_unoptimised_code(device->id) ? "-cl-opt-disable " : "",
              single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? "-cl-fp32-correctly-rounded-divide-sqrt"
                                                           : "");
     cl_int code;
