@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { MOST_BACKENDS = 16, USUAL_CASES = 96, FAILURES_SHOWN = 3 };
-/* The rows and columns of a large case that are judged: about two in each 64. */
+/* How many rows and columns of a large case are judged: at least one in each 32. */
 enum { LARGE_CASE_LINES = 72 };
 
 typedef struct {
