@@ -67,7 +67,7 @@ def other_driver(name, folder):
         return {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
     library = Path(os.getenv("INTEL_OPENCL", "/opt/intel/oneapi/compiler/latest/lib"))
     (folder / "intel.icd").write_text(f"{library}/libintelocl.so\n")
-    return {"OCL_ICD_VENDORS": folder / "intel.icd", "LD_LIBRARY_PATH": library}
+    return {"OCL_ICD_VENDORS": folder, "LD_LIBRARY_PATH": library}
 
 
 @pytest.mark.parametrize("name", ["rusticl", "intel"])
