@@ -8,6 +8,9 @@ bmx_status allocate_buffer(bmx_device *device, size_t bytes, void **buffer) {
         return checked("clCreateBuffer", code);
     /* Drivers allocate on first use; a write makes them run out now, where the core can retile. */
     code = clEnqueueWriteBuffer(device->mapping_queue, memory, CL_TRUE, 0, 1, "", 0, NULL, NULL);
+    /* Even a blocking write may land later, on top of what another queue has put there. */
+    if (code == CL_SUCCESS)
+        code = clFinish(device->mapping_queue);
     if (code != CL_SUCCESS)
         clReleaseMemObject(memory);
     *buffer = memory;

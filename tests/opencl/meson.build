@@ -10,7 +10,7 @@ endif
 
 opencl_fixtures = []
 # A stand-in finds the functions that it wraps only if it has loaded their library itself.
-foreach name : ['copying_driver', 'forced_parameters', 'short_of_memory', 'wrong_kernel']
+foreach name : ['copying_driver', 'forced_parameters', 'late_write', 'short_of_memory', 'wrong_kernel']
   opencl_fixtures += shared_module(name, name + '.c', dependencies: opencl,
     link_args: ['-Wl,--no-as-needed', '-lOpenCL', '-Wl,--as-needed'])
 endforeach
@@ -18,7 +18,7 @@ foreach name : ['native_product', 'neighbours']
   opencl_fixtures += executable(name, name + '.c', dependencies: [blasmux, libc])
 endforeach
 
-foreach name : ['sharing', 'trust']
+foreach name : ['memory', 'trust']
   test(name + ' on opencl', python, suite: 'opencl', env: variables,
     args: [pytest, files('test_@0@.py'.format(name))],
     kwargs: common + {'depends': [common['depends'], opencl_fixtures]})

@@ -1,4 +1,4 @@
-"""Work on the caller's arrays, under a driver that copies them."""
+"""Memory, under drivers that take the liberties that OpenCL allows."""
 
 import json
 
@@ -7,7 +7,7 @@ from harness import COMMAND
 from standins import BUILT, need_opencl, on_opencl, succeed
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def shared_memory(own_cache):
     need_opencl()
     report = json.loads(on_opencl(COMMAND, "info", "--json").stdout)
@@ -17,10 +17,16 @@ def shared_memory(own_cache):
         pytest.skip("the device has memory of its own")
 
 
-def test_no_write_beside_an_output_is_undone():
+def test_no_write_beside_an_output_is_undone(shared_memory):
     succeed(on_opencl(BUILT / "neighbours", under=["copying_driver"]))
 
 
-def test_nothing_is_unmapped_before_it_is_mapped():
+def test_nothing_is_unmapped_before_it_is_mapped(shared_memory):
     words = ["diff", "opencl", "--routine=saxpy", "--cases=8"]
     succeed(on_opencl(COMMAND, *words, under=["copying_driver"], STRICT_UNMAP=1))
+
+
+def test_a_new_buffer_is_not_written_behind_its_owners_back():
+    need_opencl()
+    words = ["diff", "opencl", "--routine=snrm2", "--cases=8"]
+    succeed(on_opencl(COMMAND, *words, under=["late_write"]))
