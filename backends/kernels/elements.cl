@@ -44,9 +44,10 @@ FUNCTION real absolute(real x) {
 FUNCTION number over(number x, number y) {
     if (!IS_COMPLEX || y.im == 0)
         return make(x.re / y.re, x.im / y.re);
+    /* Turning x and y by -i would spare this branch, but crashes Intel's OpenCL compiler. */
     if (absolute(y.re) < absolute(y.im)) {
-        x = make(x.im, -x.re);
-        y = make(y.im, -y.re);
+        const real ratio = y.re / y.im, divisor = y.im + y.re * ratio;
+        return make((x.im + x.re * ratio) / divisor, (x.im * ratio - x.re) / divisor);
     }
     const real ratio = y.im / y.re, divisor = y.re + y.im * ratio;
     return make((x.re + x.im * ratio) / divisor, (x.im - x.re * ratio) / divisor);

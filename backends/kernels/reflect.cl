@@ -63,9 +63,8 @@ FUNCTION number reflector_entry(const kernel_arguments *p, GLOBAL const real *a,
 
 KERNEL void reflect_columns(KERNEL_PARAMETERS) {
     SHARED partial sums[LARGEST_GROUP];
+    const factor tau = read_factor(alpha_buffer, &p.alpha);
     for (int64_t j = GROUP; j < p.cols; j += GROUPS) {
-        /* Outside the loop, this crashes Intel's OpenCL compiler in complex single precision. */
-        const factor tau = read_factor(alpha_buffer, &p.alpha);
         partial sum = empty_sum(OP_DOT);
         for (int64_t i = MEMBER; i < p.rows; i += GROUP_SIZE)
             add_element(OP_DOT, &sum, conjugate(reflector_entry(&p, a, i)), load(c, &p.c, i, j), i);
