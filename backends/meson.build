@@ -16,7 +16,7 @@ subdir('kernels')
 host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
-plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/library.c', 'cpu/mended.c', 'cpu/plugin.c',
+plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/library.c', 'cpu/workarounds.c', 'cpu/plugin.c',
   'cpu/rebind.c', 'cpu/threads.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
   kwargs: plugin_options + installed_plugin)]
 

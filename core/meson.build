@@ -34,7 +34,7 @@ core_sources = files(
   'base/counters.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c', 'base/thread_pool.c',
   'binding/binding.c', 'binding/conventions.c', 'binding/rebind.c', 'binding/scope.c', 'binding/thunk_pool.c',
   'binding/thunks.S',
-  'device/device.c', 'device/gate.c', 'device/lane.c', 'device/plugins.c', 'device/pool.c',
+  'device/device.c', 'device/gate.c', 'device/queue.c', 'device/plugins.c', 'device/pool.c',
   'dispatch/dispatch.c', 'dispatch/recover.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
@@ -53,7 +53,7 @@ core_sources = files(
   'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/rotations.c',
   'standard/shortcuts.c', 'standard/xerbla.c',
   'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
-  'transfer/belt.c', 'transfer/conveyor.c', 'transfer/copy_job.c', 'transfer/stream_copy.c',
+  'transfer/ring.c', 'transfer/staging.c', 'transfer/copy_job.c', 'transfer/stream_copy.c',
 )
 
 subdir('market')

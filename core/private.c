@@ -23,12 +23,12 @@ bmx_status bmx_private_find(const char *name, raw_device *found) {
 
 bmx_status bmx_private_device(bmx_ctx *ctx, raw_device *found) {
     device *d;
-    lane *l;
+    queue *q;
     TRY(selection_open_any(&ctx->selection, &d));
-    TRY(context_lane(ctx, d, &l));
+    TRY(context_queue(ctx, d, &q));
     *found = raw_of(d);
     found->handle = d->handle;
-    found->queue = l->queue;
+    found->queue = q->handle;
     return BMX_OK;
 }
 

@@ -23,7 +23,7 @@ def size(name: str) -> str:
     }.get(name, name)
 
 
-def least_ld(variant: Variant, operand: Operand) -> str:
+def min_ld(variant: Variant, operand: Operand) -> str:
     if operand.packing == "BAND":
         return "(int64_t)kl + ku + 1" if "kl" in variant.routine.arguments else "(int64_t)k + 1"
     if operand.rows == operand.cols:
@@ -81,10 +81,10 @@ def sides_less_one(variant: Variant) -> str:
 def has_few_products(variant: Variant) -> list[str]:
     routine = variant.routine
     if not routine.has_layout:
-        return ["(uint64_t)n - 1 < cut->most_products"]
+        return ["(uint64_t)n - 1 < cut->max_products"]
     first, bounded = routine.operands["A"], sides_less_one(variant)
     if is_band(variant):
-        work = ["n", least_ld(variant, first)]
+        work = ["n", min_ld(variant, first)]
         bounded += "".join(f" | UNSIGNED({w})" for w in ("k", "kl", "ku") if w in routine.arguments)
     else:
         output = routine.operands["C"]
@@ -92,7 +92,7 @@ def has_few_products(variant: Variant) -> list[str]:
     # Bounding each size first keeps the product from overflowing.
     return [
         f"({bounded}) < (1 << 20)",
-        f"{' * '.join(f'(uint64_t)UNSIGNED({w})' for w in work)} <= cut->most_products",
+        f"{' * '.join(f'(uint64_t)UNSIGNED({w})' for w in work)} <= cut->max_products",
     ]
 
 
@@ -104,7 +104,7 @@ def is_ordinary(variant: Variant, signature: Signature) -> list[str]:
         elif p.role == "ld" and variant.routine.operands[p.field].kind == "VECTOR":
             tests.append(f"UNSIGNED({p.name}) - 1 < {INCREMENT_LIMIT}")
         elif p.role == "ld":
-            tests.append(f"{p.name} >= {least_ld(variant, variant.routine.operands[p.field])}")
+            tests.append(f"{p.name} >= {min_ld(variant, variant.routine.operands[p.field])}")
             if variant.routine.operands[p.field].packing == "BAND":
                 # BLIS finds a band's columns in 32 bits.
                 tests.append(f"{p.name} < (1 << 11)")

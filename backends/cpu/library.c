@@ -13,7 +13,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_INSTANCES = 64 };
+enum { MAX_INSTANCES = 64 };
 
 /* In order of preference. The loader expands $LIB to the system's own library folder. On Fedora and
  * RHEL, the OpenBLAS with threads has a p. */
@@ -29,7 +29,7 @@ enum { KNOWN = sizeof known / sizeof *known };
 
 static const bmx_family plain = {"", "", .integer_size = 4};
 
-static bmx_device instances[MOST_INSTANCES];
+static bmx_device instances[MAX_INSTANCES];
 static _Atomic int instance_count;
 static int library_count;
 
@@ -107,8 +107,8 @@ static bmx_status add_instance(const bmx_device *given, int *instance) {
             return BMX_OK;
         index = known_one->owner == given->owner ? known_one->index : index;
     }
-    if (instance_count == MOST_INSTANCES)
-        return report(BMX_ERR_UNAVAILABLE, "more than %d CPU libraries", MOST_INSTANCES);
+    if (instance_count == MAX_INSTANCES)
+        return report(BMX_ERR_UNAVAILABLE, "more than %d CPU libraries", MAX_INSTANCES);
     bmx_device *library = memcpy(&instances[*instance], given, sizeof *given);
     library->index = index;
     library_count += index == library_count;

@@ -32,6 +32,6 @@ void call_library(bmx_function function, const bmx_family *family, const bmx_arg
 bool bind_to_itself(void *handle);
 
 /* Ours, with 32-bit integers, where libraries answer wrongly; NULL for the other variants. */
-bmx_function mended_function(int variant);
+bmx_function workaround_for(int variant);
 
 #endif

@@ -74,9 +74,9 @@ static bmx_status finish(bmx_queue *queue) {
 }
 
 static bmx_function cblas_function(bmx_device *device, int variant, int *integer_size) {
-    const bmx_function mended = mended_function(variant);
-    *integer_size = mended ? 4 : device->family.integer_size;
-    return mended || device->family.is_fortran ? mended : device->functions[variant];
+    const bmx_function workaround = workaround_for(variant);
+    *integer_size = workaround ? 4 : device->family.integer_size;
+    return workaround || device->family.is_fortran ? workaround : device->functions[variant];
 }
 
 /* Libraries with 32-bit integers also index vectors, bands and packed triangles with them. */
@@ -105,9 +105,9 @@ __attribute__((destructor)) static void give_up_library(void) {
 
 static bool can_run(bmx_device *device, const bmx_vendor_call *call) {
     const int variant = BMX_VARIANT(call->args.routine, call->args.type);
-    const bool is_mended = mended_function(variant);
-    return !is_library_gone && (is_mended || device->functions[variant]) &&
-           ((!is_mended && device->family.integer_size == 8) || fits_32_bits(call));
+    const bool has_workaround = workaround_for(variant);
+    return !is_library_gone && (has_workaround || device->functions[variant]) &&
+           ((!has_workaround && device->family.integer_size == 8) || fits_32_bits(call));
 }
 
 static bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
@@ -120,10 +120,11 @@ static bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
 }
 
 static bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
-    const bmx_function mended = mended_function(BMX_VARIANT(call->args.routine, call->args.type));
-    if (!mended)
+    const bmx_function workaround =
+        workaround_for(BMX_VARIANT(call->args.routine, call->args.type));
+    if (!workaround)
         return run_reference(queue, &call->args);
-    call_cblas(mended, &call->args);
+    call_cblas(workaround, &call->args);
     return BMX_OK;
 }
 

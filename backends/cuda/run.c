@@ -134,9 +134,9 @@ static cudaError_t launch_kernel(const bmx_queue *queue, bmx_type type, int kern
 
 bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     launch launches[2];
-    const int64_t most_groups = (int64_t)queue->device->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
+    const int64_t max_groups = (int64_t)queue->device->multiprocessors * GROUPS_PER_MULTIPROCESSOR;
     const int count =
-        plan_launches(call, kernel_for(call, LARGEST_GROUP), LARGEST_GROUP, most_groups, launches);
+        plan_launches(call, kernel_for(call, LARGEST_GROUP), LARGEST_GROUP, max_groups, launches);
     void *arguments[BMX_OPERANDS + 2] = {[BMX_OPERANDS + 1] = (void *)&queue->scratch};
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         arguments[1 + slot] = (void *)&call->operand[slot].buffer;

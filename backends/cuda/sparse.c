@@ -125,7 +125,7 @@ static void transpose(attempt *t) {
 }
 
 /* cuSPARSE's memory grows with the products of entries, so it gets only so many for each entry. */
-enum { MOST_PRODUCTS_PER_ENTRY = 32, FEW_PRODUCTS = 1 << 22 };
+enum { MAX_PRODUCTS_PER_ENTRY = 32, FEW_PRODUCTS = 1 << 22 };
 
 static void multiply_sparse_by(attempt *t, cusparseSpGEMMAlg_t method) {
     const bmx_sparse *left = &t->call->a, *right = &t->call->b, *result = &t->call->c;
@@ -144,7 +144,7 @@ static void multiply_sparse_by(attempt *t, cusparseSpGEMMAlg_t method) {
     STEP(t, SpGEMM_getNumProducts, state, &products);
     if (!t->result &&
         (products <= 0 || products >= INT32_MAX ||
-         products > FEW_PRODUCTS + MOST_PRODUCTS_PER_ENTRY * (left->entries + right->entries)))
+         products > FEW_PRODUCTS + MAX_PRODUCTS_PER_ENTRY * (left->entries + right->entries)))
         t->result = CUSPARSE_STATUS_NOT_SUPPORTED;
     if (method == CUSPARSE_SPGEMM_ALG1) {
         STEP(t, SpGEMM_compute, PRODUCT, &bytes[1], NULL);

@@ -10,7 +10,7 @@
     X(make_reflectors) X(reflect_columns)
 /* clang-format on */
 
-enum { TILE_SIDE = 16, MOST_PARTIALS = 1024, PARTIAL_BYTES = 32 };
+enum { TILE_SIDE = 16, MAX_PARTIALS = 1024, PARTIAL_BYTES = 32 };
 enum { LARGEST_SOLVED_BLOCK = 128, SOLVED_AT_ONCE = 4, LARGEST_SMALL_PRODUCT = 32 };
 
 /* As bmx_structure, which kernels cannot include. */

@@ -80,15 +80,15 @@ static bool must_run_in_order(const bmx_call *call) {
            (c->row_stride == 0 || (b->type && b->row_stride == 0));
 }
 
-static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t most_groups,
+static int plan_reduction(const bmx_call *call, int64_t group_size, int64_t max_groups,
                           launch launches[2]) {
     const bmx_operand *a = &call->operand[BMX_A];
     const int64_t wanted = a->rows * a->cols / (ELEMENTS_PER_REDUCING_THREAD * group_size);
     /* Only as many groups as run at once: one group must combine all their results. */
-    const int64_t resident = most_groups / 8;
+    const int64_t resident = max_groups / 8;
     launches[0] = (launch){KERNEL_reduce, 1, arguments_of(call, a)};
     spread(launches, a->rows, group_size,
-           group_size * within(wanted, within(resident, MOST_PARTIALS)));
+           group_size * within(wanted, within(resident, MAX_PARTIALS)));
     if (launches[0].groups == 1)
         return 1;
     launches[1] = (launch){KERNEL_reduce, 1, launches[0].arguments};
@@ -171,18 +171,18 @@ kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
     }
 }
 
-int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, int64_t most_groups,
+int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, int64_t max_groups,
                   launch launches[2]) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (kernel == KERNEL_reduce)
-        return plan_reduction(call, group_size, most_groups, launches);
+        return plan_reduction(call, group_size, max_groups, launches);
     launches[0] = (launch){kernel, 1, arguments_of(call, c)};
     if (kernel == KERNEL_fold_columns || kernel == KERNEL_make_reflectors)
         launches[0].arguments.inner = a->rows;
     /* These give a whole group to each column. */
     if (kernel == KERNEL_solve_vector || kernel == KERNEL_make_reflectors ||
         kernel == KERNEL_reflect_columns)
-        launches[0].groups = within(c->cols, most_groups);
+        launches[0].groups = within(c->cols, max_groups);
     else if (kernel == KERNEL_multiply_small)
         launches[0].groups = c->batch_count;
     else if (kernel == KERNEL_multiply_vector)
@@ -192,6 +192,6 @@ int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, in
             1 + (c->cols - 1) / ((int64_t)LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);
     else
         spread(launches, kernel == KERNEL_solve_columns ? 1 : c->rows, group_size,
-               must_run_in_order(call) ? 1 : group_size * most_groups);
+               must_run_in_order(call) ? 1 : group_size * max_groups);
     return 1;
 }

@@ -55,7 +55,7 @@ KERNEL void solve_columns(KERNEL_PARAMETERS) {
 
 /* For a small, dense triangle, and a group of LARGEST_GROUP. A thread keeps one row of a few
  * columns in registers. Each step, the row that is finished is shared with those still open. */
-enum { ENTRIES_AT_ONCE = 8, TEAMS = LARGEST_GROUP / LARGEST_SOLVED_BLOCK };
+enum { ENTRIES_AT_ONCE = 8, SLICES = LARGEST_GROUP / LARGEST_SOLVED_BLOCK };
 
 FUNCTION void finish_row(number *x, LOCAL number *solved, number pivot, number inverse,
                          int64_t is_unit, int may_multiply) {
@@ -70,12 +70,12 @@ FUNCTION void finish_row(number *x, LOCAL number *solved, number pivot, number i
 }
 
 KERNEL void solve_block(KERNEL_PARAMETERS) {
-    SHARED number solved[2][TEAMS][SOLVED_AT_ONCE];
+    SHARED number solved[2][SLICES][SOLVED_AT_ONCE];
     const int order = (int)p.rows, is_lower = p.a.ku == 0;
     const int my_turn = (int)MEMBER % LARGEST_SOLVED_BLOCK,
-              team = (int)MEMBER / LARGEST_SOLVED_BLOCK;
+              slice = (int)MEMBER / LARGEST_SOLVED_BLOCK;
     const int has_row = my_turn < order, row = is_lower ? my_turn : order - 1 - my_turn;
-    const int64_t first = ((int64_t)GROUP * TEAMS + team) * SOLVED_AT_ONCE;
+    const int64_t first = ((int64_t)GROUP * SLICES + slice) * SOLVED_AT_ONCE;
     const number pivot = has_row && !p.a_is_unit ? load(a, &p.a, row, row) : make(1, 0);
     const number inverse = over(make(1, 0), pivot);
     /* Multiplying is much quicker, but a reciprocal may overflow or lose digits. */
@@ -105,11 +105,11 @@ KERNEL void solve_block(KERNEL_PARAMETERS) {
         UNROLLED
         for (int k = 0; k < ENTRIES_AT_ONCE; k++) {
             if (my_turn == start + k)
-                finish_row(x, solved[k % 2][team], pivot, inverse, p.a_is_unit, may_multiply);
+                finish_row(x, solved[k % 2][slice], pivot, inverse, p.a_is_unit, may_multiply);
             LOCAL_BARRIER;
             if (my_turn > start + k)
                 for (int at = 0; at < SOLVED_AT_ONCE; at++)
-                    x[at] = minus(x[at], times(entries[k], solved[k % 2][team][at]));
+                    x[at] = minus(x[at], times(entries[k], solved[k % 2][slice][at]));
         }
     }
     for (int at = 0; at < SOLVED_AT_ONCE; at++)

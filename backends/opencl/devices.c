@@ -8,20 +8,20 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_DEVICES = 64, MOST_CONTEXTS = 64, MOST_PLATFORMS = 16, NAME_SIZE = 512 };
+enum { MAX_DEVICES = 64, MAX_CONTEXTS = 64, MAX_PLATFORMS = 16, NAME_SIZE = 512 };
 
 /* After the devices come the program's own contexts. */
-static bmx_device instances[MOST_DEVICES + MOST_CONTEXTS];
-static cl_device_id ids[MOST_DEVICES + MOST_CONTEXTS];
+static bmx_device instances[MAX_DEVICES + MAX_CONTEXTS];
+static cl_device_id ids[MAX_DEVICES + MAX_CONTEXTS];
 static int device_count;
 static cl_int listing_error;
 
 static void list_devices(void) {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
-    listing_error = clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
-    for (cl_uint at = 0; !listing_error && at < platform_count && at < MOST_PLATFORMS; at++) {
-        const cl_uint room = (cl_uint)(MOST_DEVICES - device_count);
+    listing_error = clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    for (cl_uint at = 0; !listing_error && at < platform_count && at < MAX_PLATFORMS; at++) {
+        const cl_uint room = (cl_uint)(MAX_DEVICES - device_count);
         cl_uint found = 0;
         if (clGetDeviceIDs(platforms[at], CL_DEVICE_TYPE_ALL, room, ids + device_count, &found) ==
             0)
@@ -100,7 +100,7 @@ bmx_status find_device(const char *qualifier, const bmx_family *family, int *ind
     const bmx_status status = need_devices();
     if (status != BMX_OK)
         return status;
-    int best[MOST_DEVICES], count = 0;
+    int best[MAX_DEVICES], count = 0;
     for (int at = 0; at < device_count; at++) {
         if (qualifier && !matches(at, qualifier))
             continue;
@@ -138,7 +138,7 @@ bmx_status describe_device(int index, bmx_device_info *info) {
     const bmx_status status = need_devices();
     if (status != BMX_OK)
         return status;
-    if (index >= MOST_DEVICES + MOST_CONTEXTS || !ids[index])
+    if (index >= MAX_DEVICES + MAX_CONTEXTS || !ids[index])
         return report(BMX_ERR_UNAVAILABLE, "there is no OpenCL device %d", index);
     cl_device_id id = ids[index];
     char text[NAME_SIZE];
@@ -160,13 +160,13 @@ bmx_status find_instance(cl_device_id id, cl_context context, int *index, int *i
         ++*index;
     if (*index == device_count)
         return report(BMX_ERR_ARGUMENT, "queue is on a sub-device, which blasmux cannot use");
-    *instance = instances[*index].context == context ? *index : MOST_DEVICES;
-    while (*instance < MOST_DEVICES + MOST_CONTEXTS && ids[*instance] &&
+    *instance = instances[*index].context == context ? *index : MAX_DEVICES;
+    while (*instance < MAX_DEVICES + MAX_CONTEXTS && ids[*instance] &&
            (ids[*instance] != id || instances[*instance].context != context))
         ++*instance;
-    if (*instance == MOST_DEVICES + MOST_CONTEXTS)
+    if (*instance == MAX_DEVICES + MAX_CONTEXTS)
         return report(BMX_ERR_ARGUMENT, "a process may share at most %d OpenCL contexts",
-                      MOST_CONTEXTS);
+                      MAX_CONTEXTS);
     if (!ids[*instance]) {
         clRetainContext(context);
         instances[*instance].context = context;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_GROUPS = 4096 };
+enum { MAX_GROUPS = 4096 };
 
 /* Oclgrind lacks an intrinsic that inlining leaves, and converts a 1-bit -1 to +1. */
 static bool needs_unoptimised_code(cl_device_id id) {
@@ -98,7 +98,7 @@ bmx_status run_strided(bmx_queue *queue, const bmx_call *call) {
     if (status != BMX_OK)
         return status;
     const typed_kernel *kernel = &kernels[id];
-    const int count = plan_launches(call, id, (int64_t)kernel->group_size, MOST_GROUPS, launches);
+    const int count = plan_launches(call, id, (int64_t)kernel->group_size, MAX_GROUPS, launches);
     void *buffers[BMX_OPERANDS + 1] = {NULL};
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         buffers[slot] = call->operand[slot].buffer;

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <sys/auxv.h>
 
-enum { MOST_FRAMES = 128 };
+enum { MAX_FRAMES = 128 };
 
 static const struct link_map *object_at(const void *address) {
     struct dl_find_object found;
@@ -18,8 +18,8 @@ bool is_inside_loader(void) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as an integer
     const struct link_map *loader = object_at((void *)getauxval(AT_BASE));
     const struct link_map *libc = object_at(gnu_get_libc_version());
-    void *frames[MOST_FRAMES];
-    const int count = backtrace(frames, MOST_FRAMES);
+    void *frames[MAX_FRAMES];
+    const int count = backtrace(frames, MAX_FRAMES);
     for (int at = 1; at < count; at++)
         if (object_at(frames[at - 1]) == loader && object_at(frames[at]) == libc)
             return true;

@@ -10,11 +10,11 @@
 #define MIB (INT64_C(1) << 20)
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
-static inline int64_t least(int64_t a, int64_t b) {
+static inline int64_t min(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-static inline int64_t most(int64_t a, int64_t b) {
+static inline int64_t max(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 

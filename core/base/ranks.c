@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_RANKS = 1 << 16 };
+enum { MAX_RANKS = 1 << 16 };
 
 /* Slurm comes last, since mpirun inside a job passes on the variables of its own daemon's step. */
 static const struct {
@@ -89,11 +89,11 @@ static void read_ranks(void) {
         const long count = launchers[at].node
                                ? tasks_on(number_in(secure_getenv(launchers[at].node)), count_text)
                                : number_in(count_text);
-        if (rank < 0 || rank >= count || count > MOST_RANKS)
+        if (rank < 0 || rank >= count || count > MAX_RANKS)
             notice("%s=%s and %s=%s name no rank of this machine; ignoring them",
                    launchers[at].rank, rank_text, launchers[at].count, count_text);
         else if (count > 1)
-            current = (local_ranks){(int)rank, (int)count, (int)most(1, cores_of_job() / count)};
+            current = (local_ranks){(int)rank, (int)count, (int)max(1, cores_of_job() / count)};
         return;
     }
 }
@@ -110,5 +110,5 @@ int rank_cores(void) {
 int usable_cores(void) {
     cpu_set_t cores;
     const int count = get_cores_before_openmp(&cores) ? CPU_COUNT(&cores) : allowed_cores();
-    return (int)least(count, the_ranks()->cores);
+    return (int)min(count, the_ranks()->cores);
 }

@@ -50,7 +50,7 @@ static void read_settings(void) {
     current.verify = variable("BLASMUX_VERIFY");
     current.trace_folder = variable("BLASMUX_PRIVATE_TRACE_FOLDER");
     current.strict = read_switch("BLASMUX_STRICT");
-    current.verify_every = most(1, read_size("BLASMUX_VERIFY_EVERY", 1, "a count from 1 up"));
+    current.verify_every = max(1, read_size("BLASMUX_VERIFY_EVERY", 1, "a count from 1 up"));
     current.device_memory =
         read_size("BLASMUX_DEVICE_MEMORY", MIB, "a size from 1M up, such as 512M or 8G");
 }

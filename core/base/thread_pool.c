@@ -106,7 +106,7 @@ void post_job(pool_job *job, piece_work work, const void *context, int64_t piece
     else
         pool.first = job;
     pool.last = job;
-    const int64_t missing = most(0, workers - pool.workers);
+    const int64_t missing = max(0, workers - pool.workers);
     const bool must_wake = pool.sleepers > 0;
     pool.workers += missing;
     pthread_mutex_unlock(&pool.lock);

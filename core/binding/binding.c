@@ -8,8 +8,8 @@ binding exported[SPELLINGS];
 shortcut inlined_cuts[SPELLINGS][BMX_VARIANTS];
 
 /* The default ones come first, by spelling. Each has an opaque twin. */
-static binding bindings[MOST_BINDINGS], twins[MOST_BINDINGS];
-static bmx_function functions[MOST_BINDINGS][BMX_VARIANTS];
+static binding bindings[MAX_BINDINGS], twins[MAX_BINDINGS];
+static bmx_function functions[MAX_BINDINGS][BMX_VARIANTS];
 static int binding_count;
 static binding *preferred_exports[SPELLINGS];
 
@@ -54,7 +54,7 @@ binding *binding_with(spelling spelled, const bmx_function *own) {
             memcmp((const void *)b->own, (const void *)own, sizeof *functions) != 0))
         b++;
     if (b == bindings + binding_count)
-        b = binding_count < MOST_BINDINGS ? add_binding(spelled, own) : NULL;
+        b = binding_count < MAX_BINDINGS ? add_binding(spelled, own) : NULL;
     return b;
 }
 
@@ -64,9 +64,9 @@ static void set_shortcut(shortcut *cut, const shortcut *like, bool is_quick) {
         cut->is_fortran = like->is_fortran;
     }
     /* Pages that stay zero cost no memory. */
-    if (like || cut->most_products) {
+    if (like || cut->max_products) {
         __atomic_store_n(&cut->largest_side, is_quick ? like->largest_side : 0, __ATOMIC_RELEASE);
-        cut->most_products = like ? like->most_products : 0;
+        cut->max_products = like ? like->max_products : 0;
     }
 }
 
@@ -88,7 +88,7 @@ void set_shortcuts(binding *b, const shortcut *cuts) {
 }
 
 void close_all_shortcuts(void) {
-    for (binding *b = bindings; b < bindings + MOST_BINDINGS; b++)
+    for (binding *b = bindings; b < bindings + MAX_BINDINGS; b++)
         if (b->ready)
             set_shortcuts(b, NULL);
 }

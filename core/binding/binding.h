@@ -11,7 +11,7 @@
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
-enum { MOST_BINDINGS = 64 };
+enum { MAX_BINDINGS = 64 };
 
 /* A small call may go straight to `function`. An entry point or a stub makes a quick check on its
  * sides, and a bound function an exact one on its multiplications. Limits of 0 close it. The quick
@@ -19,7 +19,7 @@ enum { MOST_BINDINGS = 64 };
 typedef struct {
     volatile uint64_t largest_side;
     volatile bmx_function function;
-    _Atomic uint64_t most_products;
+    _Atomic uint64_t max_products;
     volatile bool is_fortran; /* else it is CBLAS's */
 } shortcut;
 

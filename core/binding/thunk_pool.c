@@ -11,7 +11,7 @@ HIDDEN struct {
 } thunk_data[THUNKS + 1];
 
 void *thunk_for(const binding *b, int variant) {
-    static uint16_t numbers[MOST_BINDINGS][BMX_VARIANTS]; /* from 1 */
+    static uint16_t numbers[MAX_BINDINGS][BMX_VARIANTS]; /* from 1 */
     static uint16_t used;
     uint16_t *number = &numbers[b->number][variant];
     if (!*number && used < THUNKS) {

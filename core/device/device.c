@@ -6,19 +6,19 @@
 #include "base/ranks.h"
 #include "base/settings.h"
 #include "device/catalog.h"
-#include "device/lane.h"
 #include "device/plugins.h"
+#include "device/queue.h"
 #include "guest/descriptors.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DEVICES = 160 };
+enum { MAX_DEVICES = 160 };
 
 static const char after_fork[] = "its driver was started before fork, and cannot work in the child";
 
-static device devices[MOST_DEVICES];
+static device devices[MAX_DEVICES];
 static atomic_int device_count;
 static atomic_bool is_exiting;
 static pthread_mutex_t finding = PTHREAD_MUTEX_INITIALIZER;
@@ -28,9 +28,9 @@ static void retire_devices(void) {
     if (atomic_exchange(&is_exiting, true))
         return;
     for (device *d = devices; d < devices + device_count; d++)
-        for (lane *l = d->lanes; l; l = l->next)
-            if (!l->is_adopted && l->finished != l->issued)
-                lane_finish(l);
+        for (queue *q = d->queues; q; q = q->next)
+            if (!q->is_adopted && q->finished != q->issued)
+                queue_finish(q);
 }
 
 /* After a vendor's library may have added exit handlers: ours, which drains the queues and keeps
@@ -62,8 +62,8 @@ static bmx_status add_device(const plugin *owner, int index, int instance, devic
         if ((*added)->backend == owner->backend && (*added)->instance == instance &&
             !(device_is_lost(*added) && (*added)->was_reset))
             return BMX_OK;
-    if (device_count == MOST_DEVICES)
-        return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MOST_DEVICES);
+    if (device_count == MAX_DEVICES)
+        return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MAX_DEVICES);
     device *d = *added;
     TRY(owner->backend->devices.describe(instance, &d->info));
     d->backend = owner->backend;
@@ -108,7 +108,7 @@ static bmx_status find_alone(void *context) {
                    search->found));
     device *d = *search->found;
     if (device_count > known && !d->info.is_host)
-        d->sharers = (int)most(1, ranks_on(d, search->qualifier, search->family));
+        d->sharers = (int)max(1, ranks_on(d, search->qualifier, search->family));
     return BMX_OK;
 }
 
@@ -222,5 +222,5 @@ int64_t device_capacity(const device *d) {
         return INT64_MAX;
     /* The rest is for the driver and the vendor's workspaces. */
     const int64_t usable = d->info.memory / 16 * 15;
-    return cap ? least(cap, usable) : usable / d->sharers;
+    return cap ? min(cap, usable) : usable / d->sharers;
 }

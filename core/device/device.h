@@ -14,7 +14,7 @@ enum { NAME_SIZE = 32, SIZE_CLASSES = 512 };
 
 typedef enum { VENDOR_LAUNCH, STRIDED_LAUNCH, SPARSE_LAUNCH, LAUNCH_KINDS } launch_kind;
 
-typedef struct lane lane;
+typedef struct queue queue;
 typedef struct block block;
 
 typedef struct device {
@@ -32,9 +32,9 @@ typedef struct device {
     atomic_bool launched[LAUNCH_KINDS][BMX_ROUTINES][BMX_BF16]; /* as in device_launch */
     atomic_int offloads; /* calls on host arrays that may hold memory for the moment */
 
-    pthread_mutex_t lock; /* of what follows */
-    lane *_Atomic lanes;  /* all of them; the list only grows */
-    lane *idle_lanes;
+    pthread_mutex_t lock;  /* of what follows */
+    queue *_Atomic queues; /* all of them; the list only grows */
+    queue *idle_queues;
     block *idle_blocks[SIZE_CLASSES];
     int64_t held_bytes, idle_bytes;
 } device;

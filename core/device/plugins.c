@@ -15,9 +15,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PLUGINS = 16, PATH_SIZE = PATH_MAX + 64 };
+enum { MAX_PLUGINS = 16, PATH_SIZE = PATH_MAX + 64 };
 
-static plugin plugins[MOST_PLUGINS];
+static plugin plugins[MAX_PLUGINS];
 static _Atomic int plugin_count;
 static char library_folder[PATH_MAX];
 
@@ -86,8 +86,8 @@ bmx_status plugin_load(const char *name, plugin **loaded) {
     for (*loaded = plugins; *loaded < plugins + plugin_count; ++*loaded)
         if (strcmp((*loaded)->name, name) == 0)
             return BMX_OK;
-    if (plugin_count == MOST_PLUGINS)
-        return fail(BMX_ERR_UNAVAILABLE, "more than %d plugins", MOST_PLUGINS);
+    if (plugin_count == MAX_PLUGINS)
+        return fail(BMX_ERR_UNAVAILABLE, "more than %d plugins", MAX_PLUGINS);
     TRY(open_backend(name, &(*loaded)->backend));
     snprintf((*loaded)->name, sizeof(*loaded)->name, "%s", name);
     plugin_count++;

@@ -14,7 +14,7 @@ void pool_set_evictor(bool (*evict)(device *d)) {
 }
 
 int64_t pool_rounded(int64_t bytes) {
-    bytes = most(bytes, SMALLEST_BLOCK);
+    bytes = max(bytes, SMALLEST_BLOCK);
     const int64_t step = (INT64_C(1) << binary_log(bytes)) / CLASSES_PER_DOUBLING;
     return (bytes + step - 1) & -step;
 }
@@ -67,7 +67,7 @@ bool pool_empty(device *d) {
     return released;
 }
 
-int64_t pool_room(device *d) {
+int64_t pool_available(device *d) {
     LOCKED(&d->lock);
     return device_capacity(d) - (d->held_bytes - d->idle_bytes);
 }
@@ -105,15 +105,15 @@ static bmx_status find_block(device *d, int64_t bytes, block **found) {
     }
 }
 
-bmx_status pool_take(lane *l, int64_t bytes, block **taken) {
-    device *d = l->device;
+bmx_status pool_take(queue *q, int64_t bytes, block **taken) {
+    device *d = q->device;
     block *b;
-    const int64_t largest = least(d->info.largest_allocation, device_capacity(d));
+    const int64_t largest = min(d->info.largest_allocation, device_capacity(d));
     if (bytes > INT64_MAX / 4 || pool_rounded(bytes) > largest)
         return fail(BMX_ERR_OUT_OF_MEMORY, "%ld bytes are more than one allocation may have",
                     bytes);
     TRY(find_block(d, pool_rounded(bytes), &b));
-    const bmx_status status = order_write(l, &b->use);
+    const bmx_status status = order_write(q, &b->use);
     if (status == BMX_OK)
         *taken = b;
     else
@@ -125,11 +125,11 @@ void pool_give(device *d, block *b) {
     if (!b)
         return;
     /* Leave most of the memory to other programs. */
-    const int64_t most_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4 / d->sharers;
+    const int64_t max_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4 / d->sharers;
     block **list = idle_list(d, b->bytes);
     const bool is_lost = device_is_lost(d);
     pthread_mutex_lock(&d->lock);
-    const bool is_kept = !is_lost && d->idle_bytes + b->bytes <= most_idle;
+    const bool is_kept = !is_lost && d->idle_bytes + b->bytes <= max_idle;
     if (is_kept) {
         b->next = *list;
         *list = b;
@@ -140,8 +140,8 @@ void pool_give(device *d, block *b) {
         release_block(d, b);
 }
 
-void pool_give_after(lane *l, block *b) {
+void pool_give_after(queue *q, block *b) {
     if (b)
-        note_write(l, &b->use);
-    pool_give(l->device, b);
+        note_write(q, &b->use);
+    pool_give(q->device, b);
 }

@@ -2,7 +2,7 @@
 #ifndef DEVICE_POOL_H
 #define DEVICE_POOL_H
 
-#include "device/lane.h"
+#include "device/queue.h"
 
 struct block {
     void *buffer;
@@ -11,19 +11,19 @@ struct block {
     block *next;
 };
 
-/* The lane may write the block at once: its work is ordered after the last owner's. Short of
+/* The queue may write the block at once: its work is ordered after the last owner's. Short of
  * memory, this empties the pool and then evicts Mats. */
-bmx_status pool_take(lane *l, int64_t bytes, block **taken);
+bmx_status pool_take(queue *q, int64_t bytes, block **taken);
 
 /* Work that `use` records may still be queued. NULL is allowed. */
 void pool_give(device *d, block *b);
-/* For a block that only this lane has used since it was taken. */
-void pool_give_after(lane *l, block *b);
+/* For a block that only this queue has used since it was taken. */
+void pool_give_after(queue *q, block *b);
 
 /* What a request really takes. */
 int64_t pool_rounded(int64_t bytes);
 /* How much could be taken without evicting, as far as we know. */
-int64_t pool_room(device *d);
+int64_t pool_available(device *d);
 /* Releases the idle blocks. False if there were none. */
 bool pool_empty(device *d);
 

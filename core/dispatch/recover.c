@@ -8,16 +8,16 @@
 
 #define SMALLEST_BUDGET (64 * KIB)
 
-enum { MOST_WAITS = 10000 };
+enum { MAX_WAITS = 10000 };
 
-bmx_status take_lane(device *d, lane **taken) {
-    const bmx_status status = lane_take(d, taken);
-    return status == BMX_ERR_OUT_OF_MEMORY && pool_empty(d) ? lane_take(d, taken) : status;
+bmx_status take_queue(device *d, queue **taken) {
+    const bmx_status status = queue_take(d, taken);
+    return status == BMX_ERR_OUT_OF_MEMORY && pool_empty(d) ? queue_take(d, taken) : status;
 }
 
 /* Resident Mats give way only if they leave less than a quarter. */
 memory_budget starting_budget(device *d) {
-    return (memory_budget){.bytes = most(pool_room(d), device_capacity(d) / 4)};
+    return (memory_budget){.bytes = max(pool_available(d), device_capacity(d) / 4)};
 }
 
 /* Other threads' calls will give their memory back, or may just have. False once it is hopeless. */
@@ -26,8 +26,8 @@ static bool wait_for_others(device *d, memory_budget *budget) {
     if (has_others)
         usleep(1000);
     d->offloads++;
-    budget->waits += has_others ? 1 : MOST_WAITS / 2;
-    return budget->waits <= MOST_WAITS;
+    budget->waits += has_others ? 1 : MAX_WAITS / 2;
+    return budget->waits <= MAX_WAITS;
 }
 
 bool retry_with_less(device *d, memory_budget *budget, bmx_status status) {
@@ -42,7 +42,7 @@ bool retry_with_less(device *d, memory_budget *budget, bmx_status status) {
     }
     if (status != BMX_ERR_OUT_OF_MEMORY || !wait_for_others(d, budget))
         return false;
-    budget->bytes = least(starting_budget(d).bytes, 16 * SMALLEST_BUDGET);
+    budget->bytes = min(starting_budget(d).bytes, 16 * SMALLEST_BUDGET);
     return true;
 }
 

@@ -4,8 +4,8 @@
 
 #include "dispatch/task.h"
 
-/* As lane_take, but a new queue needs device memory too, which the pool may hold. */
-bmx_status take_lane(device *d, lane **taken);
+/* As queue_take, but a new queue needs device memory too, which the pool may hold. */
+bmx_status take_queue(device *d, queue **taken);
 
 /* The device memory that a call on host arrays may use, which shrinks as it fails. */
 typedef struct {

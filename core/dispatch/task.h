@@ -4,7 +4,7 @@
 #ifndef DISPATCH_TASK_H
 #define DISPATCH_TASK_H
 
-#include "device/lane.h"
+#include "device/queue.h"
 #include "observe/bound.h"
 #include "route/router.h"
 
@@ -24,7 +24,7 @@ typedef struct {
      */
     bool (*bring_home)(task *t, bmx_call *call);
     /* These two are NULL for a dense call. The first runs `call`, which has copies for outputs. */
-    repetition (*repeat)(task *t, lane *l, const bmx_call *call);
+    repetition (*repeat)(task *t, queue *q, const bmx_call *call);
     bool (*make_bounds)(task *t, const bmx_call *call, bounds *b);
 } task_methods;
 

@@ -78,28 +78,28 @@ static bool has_plain_factors(const bmx_call *call) {
 }
 
 /* The arrays are flattened. */
-static bmx_status run_flattened(lane *l, const bmx_call *call) {
+static bmx_status run_flattened(queue *q, const bmx_call *call) {
     if (!all_arrays(call, runs_forwards) || is_empty(leader(call)) || !has_plain_factors(call) ||
         call->operand[BMX_C].conjugate)
-        return execute_strided(l, call);
+        return execute_strided(q, call);
     bmx_vendor_call vendor = {args_of(call), call};
     vendor.args.routine = matching_routine(call, FORM_VECTOR);
     vendor.args.n = leader(call)->rows;
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         vendor.args.operand[slot] = argument_of(
             &call->operand[slot], is_array(call, slot) ? call->operand[slot].row_stride : 1);
-    return vendor_can_run(l, &vendor) ? lane_run_vendor(l, &vendor) : execute_strided(l, call);
+    return vendor_can_run(q, &vendor) ? queue_run_vendor(q, &vendor) : execute_strided(q, call);
 }
 
-bmx_status execute_level1(lane *l, const bmx_call *given) {
+bmx_status execute_level1(queue *q, const bmx_call *given) {
     bmx_call call = *given;
     if (runs_by_rows(leader(&call)))
         change_arrays(&call, transposed);
     if (!all_arrays(&call, is_one_run) || call.operation == BMX_OP_FILL)
-        return execute_strided(l, &call);
+        return execute_strided(q, &call);
     change_arrays(&call, flattened);
     if (call.operation != BMX_OP_IAMAX && all_arrays(&call, runs_backwards))
         change_arrays(&call, turned_round);
     drop_conjugates(&call);
-    return run_flattened(l, &call);
+    return run_flattened(q, &call);
 }

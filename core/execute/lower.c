@@ -2,7 +2,7 @@
 #include "execute/execute.h"
 
 static bool fits_by_cols(const bmx_operand *a) {
-    const bool is_whole = a->structure ? most(a->kl, a->ku) >= a->rows - 1 : is_full(a);
+    const bool is_whole = a->structure ? max(a->kl, a->ku) >= a->rows - 1 : is_full(a);
     switch (a->packing) {
     case BMX_DENSE:
         return is_whole && (a->rows == 1 || a->row_stride == 1) &&
@@ -25,9 +25,9 @@ static bool fits_as_is(const bmx_operand *a) {
     return fits_by_cols(a) && !a->conjugate;
 }
 
-static void misfit_unless(bool fits, lowering *result, int slot) {
-    if (!fits && result->misfit == NO_MISFIT)
-        result->misfit = slot;
+static void copy_unless(bool fits, lowering *result, int slot) {
+    if (!fits && result->to_copy == NOTHING_TO_COPY)
+        result->to_copy = slot;
 }
 
 /* Makes an argument of the view's stored matrix, and gives the flag that undoes that. */
@@ -40,7 +40,7 @@ static bmx_trans lower_matrix(lowering *result, int slot, bool may_transpose) {
         *a = transposed(*a);
         a->conjugate = false;
     }
-    misfit_unless(fits_as_is(a), result, slot);
+    copy_unless(fits_as_is(a), result, slot);
     blas->operand[slot] = argument_of(a, is_band(a)     ? a->col_stride + 1
                                          : a->cols == 1 ? a->rows
                                                         : a->col_stride);
@@ -60,7 +60,7 @@ static bmx_trans lower_matrix(lowering *result, int slot, bool may_transpose) {
 static void lower_vector(lowering *result, int slot, bool may_conjugate) {
     const bmx_operand *x = &result->stored.operand[slot];
     const int64_t increment = x->rows > 1 ? x->row_stride : x->cols > 1 ? x->col_stride : 1;
-    misfit_unless(increment > 0 && (may_conjugate || !x->conjugate), result, slot);
+    copy_unless(increment > 0 && (may_conjugate || !x->conjugate), result, slot);
     result->vendor.args.operand[slot] = argument_of(x, increment);
 }
 
@@ -103,7 +103,7 @@ static void lower_matvec(lowering *result) {
         conjugate_call(&result->views);
     bmx_args *blas = start_arguments(result);
     blas->transa = lower_matrix(result, BMX_A, !is_mirrored(a));
-    result->is_hopeless = result->misfit != NO_MISFIT;
+    result->is_hopeless = result->to_copy != NOTHING_TO_COPY;
     take_sizes(result, BMX_A);
     lower_vector(result, BMX_B, false);
     lower_vector(result, BMX_C, false);
@@ -113,7 +113,7 @@ static void lower_outer(lowering *result) {
     orient_by_output(&result->views);
     start_arguments(result);
     lower_matrix(result, BMX_C, false);
-    result->is_hopeless = result->misfit != NO_MISFIT;
+    result->is_hopeless = result->to_copy != NOTHING_TO_COPY;
     take_sizes(result, BMX_C);
     lower_vector(result, BMX_A, false);
     lower_vector(result, BMX_B, result->views.operation == BMX_OP_MULTIPLY);
@@ -128,7 +128,7 @@ static void lower_rank_update(lowering *result, bmx_args *blas) {
         return;
     /* One flag serves both, so copy whichever is transposed alone. */
     const bmx_trans other = lower_matrix(result, BMX_B, operand[BMX_B].conjugate == is_hermitian);
-    misfit_unless(other == blas->transa, result, other == BMX_NO_TRANS ? BMX_A : BMX_B);
+    copy_unless(other == blas->transa, result, other == BMX_NO_TRANS ? BMX_A : BMX_B);
 }
 
 /* symm, hemm, trmm and trsm, which have a side. */
@@ -165,10 +165,10 @@ static void lower_level3(lowering *result) {
 void lower_product(const bmx_call *call, lowering *result) {
     const routine_form form = form_of(call);
     result->views = *call;
-    result->misfit = NO_MISFIT;
+    result->to_copy = NOTHING_TO_COPY;
     result->by_rows = result->is_hopeless = false;
     (form == FORM_MATVEC ? lower_matvec : form == FORM_OUTER ? lower_outer : lower_level3)(result);
-    if (result->misfit == NO_MISFIT) {
+    if (result->to_copy == NOTHING_TO_COPY) {
         result->vendor.args.routine = matching_routine(&result->stored, form);
         result->is_hopeless = result->vendor.args.routine == BMX_NO_ROUTINE;
     }

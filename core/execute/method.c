@@ -2,35 +2,35 @@
 #include "execute/execute.h"
 
 /* A faster method is not worth evicting a Mat, or failing. */
-static bool take_spare_workspace(lane *l, bmx_operand like, workspace *w) {
+static bool take_spare_workspace(queue *q, bmx_operand like, workspace *w) {
     like.structure = BMX_GENERAL;
-    return pool_rounded(like.rows * like.cols * size_of(like.type)) <= pool_room(l->device) &&
-           take_workspace(l, like, false, w) == BMX_OK;
+    return pool_rounded(like.rows * like.cols * size_of(like.type)) <= pool_available(q->device) &&
+           take_workspace(q, like, false, w) == BMX_OK;
 }
 
-bmx_status execute_lowered(lane *l, const lowering *lowered) {
-    const device *d = l->device;
+bmx_status execute_lowered(queue *q, const lowering *lowered) {
+    const device *d = q->device;
     const bmx_method method = d->backend->blas.best_method
                                   ? d->backend->blas.best_method(d->handle, &lowered->vendor)
                                   : BMX_AS_IT_IS;
     if (method == BMX_AS_IT_IS)
-        return lane_run_vendor(l, &lowered->vendor);
+        return queue_run_vendor(q, &lowered->vendor);
     if (method == BMX_IN_HALVES)
-        return execute_parts(l, &lowered->views, split_triangle);
+        return execute_parts(q, &lowered->views, split_triangle);
     if (method == BMX_OUR_KERNEL)
-        return execute_strided(l, &lowered->views);
+        return execute_strided(q, &lowered->views);
     bmx_vendor_call vendor = lowered->vendor;
     bmx_call views = lowered->views;
     WORKSPACE(copy);
-    if (method == BMX_AS_GEMM && take_spare_workspace(l, lowered->stored.operand[BMX_A], &copy)) {
-        TRY(execute_copy(l, views.operand[BMX_A], copy.view));
+    if (method == BMX_AS_GEMM && take_spare_workspace(q, lowered->stored.operand[BMX_A], &copy)) {
+        TRY(execute_copy(q, views.operand[BMX_A], copy.view));
         views.operand[BMX_A] = copy.view;
-        return execute_product(l, &views);
+        return execute_product(q, &views);
     }
     if (method == BMX_OUT_OF_PLACE &&
-        take_spare_workspace(l, lowered->stored.operand[BMX_C], &copy)) {
-        TRY(execute_copy(l, lowered->stored.operand[BMX_C], copy.view));
+        take_spare_workspace(q, lowered->stored.operand[BMX_C], &copy)) {
+        TRY(execute_copy(q, lowered->stored.operand[BMX_C], copy.view));
         vendor.args.operand[BMX_B] = argument_of(&copy.view, copy.view.rows);
     }
-    return lane_run_vendor(l, &vendor);
+    return queue_run_vendor(q, &vendor);
 }

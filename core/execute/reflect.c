@@ -4,15 +4,15 @@
 enum { SHORT_COLUMN = 4096, MANY_COLUMNS = 256, SMALL_MATRIX = 1 << 16 };
 
 /* Our kernel is one launch, but it gives a column only one group. */
-static bool suits_our_kernel(const lane *l, const bmx_operand *c) {
-    if (l->device->info.is_host)
+static bool suits_our_kernel(const queue *q, const bmx_operand *c) {
+    if (q->device->info.is_host)
         return false;
     return runs_by_rows(c) ? c->rows * c->cols <= SMALL_MATRIX
                            : c->rows <= SHORT_COLUMN || c->cols >= MANY_COLUMNS;
 }
 
 /* w = C^T conj(v), and then C = C - tau v w^T. The first row meets v's 1. */
-static bmx_status reflect_by_blas(lane *l, const bmx_call *call, bmx_operand w) {
+static bmx_status reflect_by_blas(queue *q, const bmx_call *call, bmx_operand w) {
     const bmx_operand c = call->operand[BMX_C], x = call->operand[BMX_A];
     const bmx_operand top = transposed(block_of(c, 0, 0, 1, c.cols));
     const bmx_operand rest = block_of(c, 1, 0, c.rows - 1, c.cols);
@@ -26,19 +26,19 @@ static bmx_status reflect_by_blas(lane *l, const bmx_call *call, bmx_operand w) 
     bmx_call others = first;
     others.routine = BMX_GER;
     others = product_call(&others, x, transposed(w), rest);
-    TRY(execute_copy(l, top, w));
+    TRY(execute_copy(q, top, w));
     if (rest.rows > 0) {
-        TRY(execute(l, &sum));
-        TRY(execute(l, &others));
+        TRY(execute(q, &sum));
+        TRY(execute(q, &others));
     }
-    return execute(l, &first);
+    return execute(q, &first);
 }
 
-bmx_status execute_reflection(lane *l, const bmx_call *call) {
+bmx_status execute_reflection(queue *q, const bmx_call *call) {
     const bmx_operand *c = &call->operand[BMX_C];
-    if (suits_our_kernel(l, c))
-        return execute_strided(l, call);
+    if (suits_our_kernel(q, c))
+        return execute_strided(q, call);
     WORKSPACE(w);
-    TRY(take_workspace(l, dense_operand(NULL, c->type, c->cols, 1, c->cols), false, &w));
-    return reflect_by_blas(l, call, w.view);
+    TRY(take_workspace(q, dense_operand(NULL, c->type, c->cols, 1, c->cols), false, &w));
+    return reflect_by_blas(q, call, w.view);
 }

@@ -34,13 +34,13 @@ void free_standard_descriptors(unsigned filled) {
     }
 }
 
-enum { MOST_WATCHED = 16, MOST_DESCRIPTORS = 1024 };
+enum { MAX_WATCHED = 16, MAX_DESCRIPTORS = 1024 };
 
 /* A driver closes some of them itself, but never all. */
 static struct {
     int file;
     dev_t device;
-} watched[MOST_WATCHED];
+} watched[MAX_WATCHED];
 static atomic_int watched_count;
 
 bool are_driver_descriptors_closed(void) {
@@ -97,7 +97,7 @@ void watch_driver_descriptors(void) {
     if (atomic_exchange(&is_looking, true))
         return;
     int count = 0;
-    for (int file = 0; file < MOST_DESCRIPTORS && count < MOST_WATCHED; file++) {
+    for (int file = 0; file < MAX_DESCRIPTORS && count < MAX_WATCHED; file++) {
         char link[32], path[64] = "";
         struct stat status;
         snprintf(link, sizeof link, "/proc/self/fd/%d", file);

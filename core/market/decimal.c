@@ -52,7 +52,7 @@ bool parse_count(const char *word, int64_t *count) {
     const char *start = after_sign(word), *at = start;
     int64_t size = 0;
     for (; is_digit(*at); at++)
-        size = least(size, INT64_MAX / 10 - 1) * 10 + (*at - '0');
+        size = min(size, INT64_MAX / 10 - 1) * 10 + (*at - '0');
     *count = *word == '-' ? -size : size;
     return at > start && !*at;
 }
@@ -88,7 +88,7 @@ static bool scan_decimal(const char *text, decimal *d) {
     int64_t exponent;
     if (!(is_bare || strchr("eEdDqQ", *at)) || !parse_count(d->exponent, &exponent))
         return false;
-    d->power += most(exponent, INT32_MIN);
+    d->power += max(exponent, INT32_MIN);
     return true;
 }
 

@@ -13,7 +13,7 @@ static bool resize_indices(int64_t **indices, size_t count) {
 }
 
 bool make_room(market_matrix *m, int64_t capacity) {
-    const size_t count = (size_t)most(capacity, 1);
+    const size_t count = (size_t)max(capacity, 1);
     void *moved = reallocarray(m->values, count, (size_t)size_of(m->type));
     if (!moved)
         return false;
@@ -49,7 +49,7 @@ bool find_mirror_pair(const market_matrix *m, int64_t pair[2]) {
         return false;
     for (int64_t at = 0; at < m->count; at++) {
         const int64_t row = m->row[at], col = m->col[at];
-        all[at] = (folded){most(row, col) * m->cols + least(row, col), at};
+        all[at] = (folded){max(row, col) * m->cols + min(row, col), at};
     }
     qsort(all, (size_t)m->count, sizeof *all, by_place);
     for (const folded *f = all + 1; f < all + m->count; f++)

@@ -36,13 +36,13 @@ static const char *banner_problem(const header *h) {
 }
 
 const char *header_problem(const header *h) {
-    _Static_assert(MARKET_MOST_ROWS == 2147483647 && MARKET_MOST_ENTRIES == 8589934592,
+    _Static_assert(MARKET_MAX_ROWS == 2147483647 && MARKET_MAX_ENTRIES == 8589934592,
                    "the messages state the limits");
     if (h->rows < 0 || h->cols < 0 || h->stored < 0)
         return "a size is negative";
-    if (h->rows > MARKET_MOST_ROWS || h->cols > MARKET_MOST_ROWS)
+    if (h->rows > MARKET_MAX_ROWS || h->cols > MARKET_MAX_ROWS)
         return "more rows or columns than the limit of 2147483647";
-    if ((h->is_array ? h->rows * h->cols : h->stored) > MARKET_MOST_ENTRIES)
+    if ((h->is_array ? h->rows * h->cols : h->stored) > MARKET_MAX_ENTRIES)
         return "more entries than the limit of 8589934592";
     if (h->symmetry != MARKET_GENERAL && h->rows != h->cols)
         return "a matrix that is not square must be general";

@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-#define MARKET_MOST_ROWS INT64_C(2147483647)   /* and columns */
-#define MARKET_MOST_ENTRIES (INT64_C(1) << 33) /* on the size line, or an array's rows * cols */
+#define MARKET_MAX_ROWS INT64_C(2147483647)   /* and columns */
+#define MARKET_MAX_ENTRIES (INT64_C(1) << 33) /* on the size line, or an array's rows * cols */
 enum { MARKET_LONGEST_LINE = 1 << 20, MARKET_LONGEST_NUMBER = 2000 }; /* in bytes */
 
 typedef struct {

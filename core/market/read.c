@@ -29,7 +29,7 @@ static bmx_status out_of_memory(const reader *r) {
 
 /* The header's promise only ever lowers the size. */
 static bmx_status grow(reader *r) {
-    r->capacity = least(most(2 * r->capacity, FIRST_CAPACITY), most(r->header.stored, 1));
+    r->capacity = min(max(2 * r->capacity, FIRST_CAPACITY), max(r->header.stored, 1));
     if (!r->header.is_array && r->header.symmetry != MARKET_GENERAL) {
         int64_t *moved = reallocarray(r->lines_of, (size_t)r->capacity, sizeof *moved);
         if (!moved)
@@ -167,7 +167,7 @@ static bmx_status refuse_both_triangles(const reader *r) {
 static bmx_status check_promise(const reader *r, const market_check *check) {
     const header *h = &r->header;
     market_matrix promised = *r->m;
-    const int64_t mirrored = h->symmetry == MARKET_GENERAL ? 0 : most(0, h->stored - h->rows);
+    const int64_t mirrored = h->symmetry == MARKET_GENERAL ? 0 : max(0, h->stored - h->rows);
     promised.count = h->is_array ? h->rows * h->cols : h->stored + mirrored;
     const bmx_status status = check->check(&promised, check->data);
     if (status != BMX_OK)

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 /* So that no product of an index and a size can overflow. */
-#define MOST_BYTES (INT64_C(1) << 56)
+#define MAX_BYTES (INT64_C(1) << 56)
 #define MAPPED_BYTES (2 * MIB)
 
 /* An array in BLAS's terms. Gives its span in elements. */
@@ -22,8 +22,8 @@ static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows,
     const int64_t run = by_rows ? cols : rows, runs = by_rows ? rows : cols;
     REFUSE_IF(ld < run, "ld is %ld, less than the %ld elements of a %s", ld, run,
               by_rows ? "row" : "column");
-    ld = most(1, ld);
-    REFUSE_IF((double)ld * (double)most(1, runs) * (double)size_of(type) > (double)MOST_BYTES,
+    ld = max(1, ld);
+    REFUSE_IF((double)ld * (double)max(1, runs) * (double)size_of(type) > (double)MAX_BYTES,
               "the size of %ld x %ld elements with ld %ld overflows", rows, cols, ld);
     *elements = run && runs ? (runs - 1) * ld + run : 0;
     *mat = (bmx_mat){.rows = rows,
@@ -39,7 +39,7 @@ static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows,
 /* Fresh pages cost nothing until a result comes home, whereas calloc may clear used ones. */
 static void *take_zeros(int64_t bytes) {
     if (bytes < MAPPED_BYTES)
-        return calloc((size_t)most(1, bytes), 1);
+        return calloc((size_t)max(1, bytes), 1);
     void *pages =
         mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED)
@@ -215,7 +215,7 @@ static bmx_status poll_mat(const bmx_mat *mat, int *ready) {
     LOCKED(&s->lock);
     const replica *r = s->host_is_current ? NULL : current_replica(s, NULL);
     if (!s->host_is_current)
-        TRY(r ? ticket_poll(r->block->use.written, &is_done) : bring_to_host(s));
+        TRY(r ? fence_poll(r->block->use.written, &is_done) : bring_to_host(s));
     *ready = is_done;
     return BMX_OK;
 }

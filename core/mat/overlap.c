@@ -15,8 +15,8 @@ static box box_of(const bmx_operand *a, int64_t ld) {
             index_of(a, corner & 1 ? a->rows - 1 : 0, corner & 2 ? a->cols - 1 : 0);
         const int64_t place[] = {index % ld, index / ld};
         for (int axis = 0; axis < 2; axis++) {
-            b.low[axis] = least(b.low[axis], place[axis]);
-            b.high[axis] = most(b.high[axis], place[axis]);
+            b.low[axis] = min(b.low[axis], place[axis]);
+            b.high[axis] = max(b.high[axis], place[axis]);
         }
     }
     return b;
@@ -77,7 +77,7 @@ typedef enum { APART, OVERLAPPING, UNKNOWN } finding;
 static finding compare_boxes(const storage *s, const bmx_operand *a, const bmx_operand *b) {
     if (a->packing != BMX_DENSE || b->packing != BMX_DENSE)
         return UNKNOWN;
-    const int64_t ld = most(s->whole.row_stride, s->whole.col_stride);
+    const int64_t ld = max(s->whole.row_stride, s->whole.col_stride);
     /* Members that are whole runs apart have the first one's range along the runs. */
     if (a->batch_stride % ld || b->batch_stride % ld)
         return UNKNOWN;
@@ -98,7 +98,7 @@ bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operan
         return BMX_OK;
     index_range(a, &lowest[0], &highest[0]);
     index_range(b ? b : a, &lowest[1], &highest[1]);
-    const int64_t low = most(lowest[0], lowest[1]), high = least(highest[0], highest[1]);
+    const int64_t low = max(lowest[0], lowest[1]), high = min(highest[0], highest[1]);
     const finding found = low > high             ? APART
                           : b                    ? compare_boxes(s, a, b)
                           : a->batch_stride == 0 ? OVERLAPPING

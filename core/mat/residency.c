@@ -2,7 +2,7 @@
 
 #include "mat/eviction.h"
 #include "routine/host.h"
-#include "transfer/conveyor.h"
+#include "transfer/staging.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ void drop_replicas(storage *s) {
     if (s->is_foreign) {
         free(s->replicas[0].block);
         s->replicas[0].block = NULL;
-        lane_release(s->borrower);
+        queue_release(s->borrower);
     }
     for (; s->replica_count > 0; s->replica_count--)
         drop_replica(&s->replicas[s->replica_count - 1]);
@@ -48,24 +48,24 @@ static move move_of(const replica *r, bmx_operand view, bmx_operand host) {
     return (move){.host = host, .device = view};
 }
 
-static bmx_status send_view(replica *r, lane *l, const bmx_operand *view) {
+static bmx_status send_view(replica *r, queue *q, const bmx_operand *view) {
     const move m = move_of(r, *view, *view);
-    TRY(order_write(l, &r->block->use));
-    const bmx_status status = is_empty(view) ? BMX_OK : upload(l, &m, 1);
-    note_write(l, &r->block->use);
+    TRY(order_write(q, &r->block->use));
+    const bmx_status status = is_empty(view) ? BMX_OK : upload(q, &m, 1);
+    note_write(q, &r->block->use);
     return status;
 }
 
 static bmx_status send_patch(const storage *s, replica *r) {
     const bmx_operand *patch = &s->patch;
-    lane *l;
+    queue *q;
     if (s->is_foreign && r == s->replicas)
         return send_view(r, s->borrower, patch);
-    TRY(lane_take(r->device, &l));
-    bmx_status status = send_view(r, l, patch);
+    TRY(queue_take(r->device, &q));
+    bmx_status status = send_view(r, q, patch);
     if (status == BMX_OK)
-        status = lane_finish(l);
-    lane_give(l);
+        status = queue_finish(q);
+    queue_give(q);
     return status;
 }
 
@@ -105,13 +105,13 @@ bmx_status fetch_view(storage *s, const bmx_operand *view, const bmx_operand *to
     replica *r = current_replica(s, NULL);
     if (!r)
         return report_loss(s);
-    lane *l;
-    TRY(lane_take(r->device, &l));
+    queue *q;
+    TRY(queue_take(r->device, &q));
     const move m = move_of(r, *view, *to);
-    bmx_status status = order_read(l, &r->block->use);
+    bmx_status status = order_read(q, &r->block->use);
     if (status == BMX_OK)
-        status = download(l, &m, 1);
-    lane_give(l);
+        status = download(q, &m, 1);
+    queue_give(q);
     if (status == BMX_OK && to == view && covers_storage(s, view))
         s->host_is_current = true;
     return status == BMX_ERR_DEVICE_LOST ? fetch_view(s, view, to) : status;
@@ -125,7 +125,7 @@ bmx_status bring_to_host(storage *s) {
 }
 
 static bool evict(device *d) {
-    replica *r = conveyor_is_held() ? NULL : lock_victim(d);
+    replica *r = staging_is_held() ? NULL : lock_victim(d);
     if (!r)
         return false;
     storage *s = r->owner;
@@ -136,16 +136,16 @@ static bool evict(device *d) {
     return is_saved;
 }
 
-static bmx_status add_replica(storage *s, lane *l, replica **added) {
+static bmx_status add_replica(storage *s, queue *q, replica **added) {
     replica *r = s->replicas;
     while (r < s->replicas + s->replica_count && r->block)
         r++;
-    if (r == s->replicas + MOST_REPLICAS)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "a Mat may be on at most %d devices", MOST_REPLICAS);
-    block *room;
+    if (r == s->replicas + MAX_REPLICAS)
+        return fail(BMX_ERR_OUT_OF_MEMORY, "a Mat may be on at most %d devices", MAX_REPLICAS);
+    block *taken;
     pool_set_evictor(evict);
-    TRY(pool_take(l, s->elements * s->whole.element_size, &room));
-    *r = (replica){.device = l->device, .block = room, .owner = s};
+    TRY(pool_take(q, s->elements * s->whole.element_size, &taken));
+    *r = (replica){.device = q->device, .block = taken, .owner = s};
     s->replica_count += r == s->replicas + s->replica_count;
     if (!enter_heap(r)) {
         drop_replica(r);
@@ -155,46 +155,46 @@ static bmx_status add_replica(storage *s, lane *l, replica **added) {
     return BMX_OK;
 }
 
-static bmx_status fill_replica(storage *s, replica *r, lane *l) {
+static bmx_status fill_replica(storage *s, replica *r, queue *q) {
     if (s->is_all_zero) {
-        const size_t bytes = (size_t)round_up(most(1, s->elements * s->whole.element_size), 4);
-        TRY(order_write(l, &r->block->use));
-        TRY(device_status(l->device,
-                          l->device->backend->transfers->zero(l->queue, r->block->buffer, bytes)));
-        note_write(l, &r->block->use);
+        const size_t bytes = (size_t)round_up(max(1, s->elements * s->whole.element_size), 4);
+        TRY(order_write(q, &r->block->use));
+        TRY(device_status(q->device,
+                          q->device->backend->transfers->zero(q->handle, r->block->buffer, bytes)));
+        note_write(q, &r->block->use);
     } else {
         const bmx_operand whole = view_of(&s->whole, s->host);
         TRY(bring_to_host(s));
-        TRY(send_view(r, l, &whole));
+        TRY(send_view(r, q, &whole));
     }
     r->is_current = true;
     return BMX_OK;
 }
 
-bmx_status place(storage *s, lane *l, intent use, location *where) {
+bmx_status place(storage *s, queue *q, intent use, location *where) {
     note_outside_work(s, use);
     if (use == WILL_OVERWRITE && s->host_is_current && s->patch.type)
         outdate_replicas(s);
     TRY(pass_on_patch(s));
-    if (!l || l->device->info.is_host) {
+    if (!q || q->device->info.is_host) {
         *where = (location){s->host, 0};
         return use == WILL_OVERWRITE ? BMX_OK : bring_to_host(s);
     }
-    replica *r = replica_on(s, l->device);
+    replica *r = replica_on(s, q->device);
     if (!r)
-        TRY(add_replica(s, l, &r));
+        TRY(add_replica(s, q, &r));
     if (!r->is_current && use != WILL_OVERWRITE)
-        TRY(fill_replica(s, r, l));
+        TRY(fill_replica(s, r, q));
     touch_replica(r);
     *where = (location){r->block->buffer, r->offset};
-    return (use == WILL_READ ? order_read : order_write)(l, &r->block->use);
+    return (use == WILL_READ ? order_read : order_write)(q, &r->block->use);
 }
 
-void note_use(storage *s, lane *l, bool was_written) {
-    replica *r = l ? replica_on(s, l->device) : NULL;
+void note_use(storage *s, queue *q, bool was_written) {
+    replica *r = q ? replica_on(s, q->device) : NULL;
     s->reads = was_written ? 0 : s->reads + 1;
     if (r)
-        (was_written ? note_write : note_read)(l, &r->block->use);
+        (was_written ? note_write : note_read)(q, &r->block->use);
     if (!was_written)
         return;
     outdate_replicas(s);
@@ -205,10 +205,10 @@ void note_use(storage *s, lane *l, bool was_written) {
     lower_keys(s);
 }
 
-void note_ruin(storage *s, lane *l) {
-    replica *r = l ? replica_on(s, l->device) : NULL;
+void note_ruin(storage *s, queue *q) {
+    replica *r = q ? replica_on(s, q->device) : NULL;
     if (r) {
-        note_write(l, &r->block->use);
+        note_write(q, &r->block->use);
         r->is_current = false;
     } else {
         s->host_is_current = s->is_all_zero = false;
@@ -229,24 +229,24 @@ void note_host_write(storage *s, const bmx_operand *view) {
     }
 }
 
-bmx_status make_foreign(storage *s, lane *l, location memory) {
+bmx_status make_foreign(storage *s, queue *q, location memory) {
     block *foreign = calloc(1, sizeof *foreign);
     if (!foreign)
         return no_host_memory();
     foreign->buffer = memory.buffer;
-    s->replicas[0] = (replica){l->device, foreign, memory.offset, .is_current = true};
+    s->replicas[0] = (replica){q->device, foreign, memory.offset, .is_current = true};
     s->replica_count = 1;
     s->is_foreign = s->borrower_writes = true;
     s->host_is_current = false;
-    s->borrower = lane_hold(l);
+    s->borrower = queue_hold(q);
     return BMX_OK;
 }
 
-void lend_replica(storage *s, lane *l, bool for_writing) {
-    note_use(s, l, for_writing);
-    if (s->is_foreign || s->borrower == l)
+void lend_replica(storage *s, queue *q, bool for_writing) {
+    note_use(s, q, for_writing);
+    if (s->is_foreign || s->borrower == q)
         return;
-    s->borrower = lane_hold(l);
+    s->borrower = queue_hold(q);
     s->borrower_writes = for_writing;
 }
 
@@ -260,7 +260,7 @@ void note_outside_work(storage *s, intent use) {
         r->is_current = true;
         s->host_is_current = false;
     } else if (s->borrower_writes || use != WILL_READ) {
-        lane_release(s->borrower);
+        queue_release(s->borrower);
         s->borrower = NULL;
     }
     lower_keys(s);

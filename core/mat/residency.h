@@ -20,22 +20,22 @@ typedef struct {
     int64_t offset;
 } location;
 
-/* Readies the storage for a call on the lane. */
-bmx_status place(storage *s, lane *l, intent use, location *where);
+/* Readies the storage for a call on the queue. */
+bmx_status place(storage *s, queue *q, intent use, location *where);
 
 /* Makes a new storage that of the caller's device memory. */
-bmx_status make_foreign(storage *s, lane *l, location memory);
-/* After `place`: the program's own work on the lane may use the replica from now on. */
-void lend_replica(storage *s, lane *l, bool for_writing);
+bmx_status make_foreign(storage *s, queue *q, location memory);
+/* After `place`: the program's own work on the queue may use the replica from now on. */
+void lend_replica(storage *s, queue *q, bool for_writing);
 /* Before any use but `place`: takes account of that work, and ends the loan if `use` does. */
 void note_outside_work(storage *s, intent use);
 /* After any use: brings the caller's device memory up to date, in the order of its queue. */
 bmx_status update_foreign(storage *s);
 
-/* After a call that `place` readied it for. `l` is NULL if the host's copy was used. */
-void note_use(storage *s, lane *l, bool was_written);
+/* After a call that `place` readied it for. `q` is NULL if the host's copy was used. */
+void note_use(storage *s, queue *q, bool was_written);
 /* After a call that failed when it may have written a part. */
-void note_ruin(storage *s, lane *l);
+void note_ruin(storage *s, queue *q);
 
 /* The view's elements in the host's copy are, or are about to be, the newest. */
 void note_host_write(storage *s, const bmx_operand *view);

@@ -6,15 +6,15 @@
 #include <string.h>
 
 /* Entries are never unmapped, so a stale handle is always safe to look up. */
-enum { SHELF_SIZE = 256, MOST_SHELVES = 1 << 16 };
+enum { SLAB_SIZE = 256, MAX_SLABS = 1 << 16 };
 
-static storage *_Atomic shelves[MOST_SHELVES];
+static storage *_Atomic slabs[MAX_SLABS];
 static _Atomic uint32_t storage_count;
 static storage *free_list;
 pthread_mutex_t storages_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static storage *storage_at(uint32_t number) {
-    return number < storage_count ? &shelves[number / SHELF_SIZE][number % SHELF_SIZE] : NULL;
+    return number < storage_count ? &slabs[number / SLAB_SIZE][number % SLAB_SIZE] : NULL;
 }
 
 /* Another thread may have held a storage's lock. The child trusts only the host's copy, which is
@@ -27,16 +27,16 @@ static void release_storage(bool is_child) {
 static storage *unused_entry(void) {
     LOCKED(&storages_lock);
     storage *s = free_list;
-    const uint32_t number = storage_count, shelf = number / SHELF_SIZE;
+    const uint32_t number = storage_count, slab = number / SLAB_SIZE;
     if (s) {
         free_list = s->next_free;
         return s;
     }
-    if (shelf < MOST_SHELVES && !shelves[shelf])
-        shelves[shelf] = calloc(SHELF_SIZE, sizeof *s);
-    if (shelf == MOST_SHELVES || !shelves[shelf])
+    if (slab < MAX_SLABS && !slabs[slab])
+        slabs[slab] = calloc(SLAB_SIZE, sizeof *s);
+    if (slab == MAX_SLABS || !slabs[slab])
         return NULL;
-    s = &shelves[shelf][number % SHELF_SIZE];
+    s = &slabs[slab][number % SLAB_SIZE];
     s->number = number;
     pthread_mutex_init(&s->lock, NULL);
     storage_count++;
@@ -121,9 +121,9 @@ static bool is_consistent(const bmx_mat *mat, const storage *s) {
            (mat->batch_count == 1 || mat->packing == BMX_DENSE) && mat->rows >= 0 &&
            mat->cols >= 0 && (!mat->structure || mat->rows == mat->cols) && mat->offset >= 0 &&
            mat->offset <= limit &&
-           !__builtin_mul_overflow(most(0, mat->rows - 1), mat->row_stride, &span) &&
+           !__builtin_mul_overflow(max(0, mat->rows - 1), mat->row_stride, &span) &&
            span > -limit && span < limit &&
-           !__builtin_mul_overflow(most(0, mat->cols - 1), mat->col_stride, &span) &&
+           !__builtin_mul_overflow(max(0, mat->cols - 1), mat->col_stride, &span) &&
            span > -limit && span < limit;
 }
 
@@ -137,7 +137,7 @@ static bool lies_within(const bmx_operand *view, const storage *s) {
 /* A stride can carry a member into the padding of a wrapped array. */
 static bool avoids_padding(const bmx_operand *view, const storage *s) {
     const bmx_mat *whole = &s->whole;
-    const int64_t ld = most(whole->row_stride, whole->col_stride);
+    const int64_t ld = max(whole->row_stride, whole->col_stride);
     const int64_t run = whole->row_stride == 1 ? whole->rows : whole->cols;
     if (!view->batch_stride || is_empty(view) || s->elements == whole->rows * whole->cols)
         return true;

@@ -18,7 +18,7 @@ typedef struct {
     uint32_t slot; /* from 1; 0 if it has none */
 } replica;
 
-enum { MOST_REPLICAS = 16 };
+enum { MAX_REPLICAS = 16 };
 
 typedef struct storage {
     _Atomic uint64_t handle; /* 0 once freed */
@@ -37,12 +37,12 @@ typedef struct storage {
     bool host_is_current;
     bool is_all_zero;
     bmx_operand patch; /* a part that is newer on the host than anywhere else; type 0 for none */
-    lane *borrower;    /* the program's own work on this lane may use the replica there; or NULL */
+    queue *borrower;   /* the program's own work on this queue may use the replica there; or NULL */
     bool borrower_writes;
     atomic_int users; /* calls that it must not be evicted under */
     int64_t reads;    /* by calls, since it was last written */
     int replica_count;
-    replica replicas[MOST_REPLICAS];
+    replica replicas[MAX_REPLICAS];
 } storage;
 
 /* `whole` gets its handle. The caller fills in `host` and the flags. */

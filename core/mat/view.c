@@ -124,8 +124,8 @@ bmx_mat bmx_col(bmx_mat a, int64_t col) {
 bmx_mat bmx_diagonal(bmx_mat a, int64_t k) {
     if (!is_plain(&a) || (k != 0 && (k <= -a.rows || k >= a.cols)))
         return poison(a, DIAGONAL, (int64_t[5]){k});
-    const int64_t row = most(0, -k), col = most(0, k);
-    a = part_of(a, row, col, least(a.rows - row, a.cols - col), 1);
+    const int64_t row = max(0, -k), col = max(0, k);
+    a = part_of(a, row, col, min(a.rows - row, a.cols - col), 1);
     a.row_stride = a.rows > 1 ? a.row_stride + a.col_stride : 1;
     return a;
 }

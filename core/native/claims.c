@@ -16,7 +16,7 @@ claim *add_claim(claims *all, storage *s, const char *name, bool is_written, boo
 void claim_operands(claims *all, const request *r, const bmx_call *call,
                     claim *by_slot[BMX_OPERANDS]) {
     for (int slot = 0; slot < BMX_OPERANDS; slot++) {
-        /* Settling may have made beta of a triangular call's alpha. */
+        /* Normalising may have made beta of a triangular call's alpha. */
         const int source = slot == BMX_BETA && is_triangular(&r->call) ? BMX_ALPHA : slot;
         storage *s = has_operand(call, slot) ? r->storages[source] : NULL;
         claim *c =
@@ -78,29 +78,29 @@ void change_users(const claims *all, int change) {
         c->storage->users += change;
 }
 
-bmx_status place_claim(claim *c, lane *l) {
+bmx_status place_claim(claim *c, queue *q) {
     const intent use = !c->is_written      ? WILL_READ
                        : c->keeps_elements ? WILL_UPDATE
                                            : WILL_OVERWRITE;
     LOCKED(&c->storage->lock);
-    return blame(c->name, place(c->storage, l, use, &c->where));
+    return blame(c->name, place(c->storage, q, use, &c->where));
 }
 
-bmx_status place_all(claims *all, lane *l) {
+bmx_status place_all(claims *all, queue *q) {
     for (claim *c = all->of; c < all->of + all->count; c++)
-        TRY(place_claim(c, l));
+        TRY(place_claim(c, q));
     return BMX_OK;
 }
 
-bmx_status note_outcome(const claims *all, lane *l, bmx_status status) {
+bmx_status note_outcome(const claims *all, queue *q, bmx_status status) {
     bmx_status updated = BMX_OK;
     for (const claim *c = all->of; c < all->of + all->count; c++) {
         storage *s = c->storage;
         LOCKED(&s->lock);
         if (status == BMX_OK || !c->is_written) {
-            note_use(s, l, c->is_written);
+            note_use(s, q, c->is_written);
         } else {
-            note_ruin(s, l);
+            note_ruin(s, q);
             if (!s->host_is_current && !current_replica(s, NULL))
                 set_error(status, "%s; %s has lost its only copy", bmx_error(), c->name);
         }

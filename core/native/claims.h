@@ -12,11 +12,11 @@ typedef struct {
     location where; /* once placed */
 } claim;
 
-enum { MOST_CLAIMS = 16 };
+enum { MAX_CLAIMS = 16 };
 
 typedef struct {
     int count;
-    claim of[MOST_CLAIMS];
+    claim of[MAX_CLAIMS];
 } claims;
 
 /* `keeps_elements`: the call reads the storage, or leaves a part of it as it was. */
@@ -37,10 +37,10 @@ bool could_fit(const claims *all, const device *d);
 
 /* Keeps the storages from being evicted, with a change of 1, and then -1. */
 void change_users(const claims *all, int change);
-/* On the host if `l` is NULL. */
-bmx_status place_claim(claim *c, lane *l);
-bmx_status place_all(claims *all, lane *l);
+/* On the host if `q` is NULL. */
+bmx_status place_claim(claim *c, queue *q);
+bmx_status place_all(claims *all, queue *q);
 /* After a call that may have written. Gives its status, or that of updating wrapped memory. */
-bmx_status note_outcome(const claims *all, lane *l, bmx_status status);
+bmx_status note_outcome(const claims *all, queue *q, bmx_status status);
 
 #endif

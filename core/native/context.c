@@ -8,20 +8,20 @@
 
 #include <stdlib.h>
 
-bmx_status context_lane(bmx_ctx *ctx, device *d, lane **found) {
+bmx_status context_queue(bmx_ctx *ctx, device *d, queue **found) {
     int at = 0;
-    while (at < ctx->lane_count && ctx->lanes[at]->device != d)
+    while (at < ctx->queue_count && ctx->queues[at]->device != d)
         at++;
-    if (at == ctx->lane_count) {
+    if (at == ctx->queue_count) {
         /* A device that was reset leaves its place to the next. */
-        for (at = 0; at < ctx->lane_count && !ctx->lanes[at]->device->was_reset;)
+        for (at = 0; at < ctx->queue_count && !ctx->queues[at]->device->was_reset;)
             at++;
-        lane *taken;
-        TRY(take_lane(d, &taken));
-        ctx->lanes[at] = taken;
-        ctx->lane_count += at == ctx->lane_count;
+        queue *taken;
+        TRY(take_queue(d, &taken));
+        ctx->queues[at] = taken;
+        ctx->queue_count += at == ctx->queue_count;
     }
-    *found = ctx->lanes[at];
+    *found = ctx->queues[at];
     return BMX_OK;
 }
 
@@ -40,7 +40,7 @@ bmx_status open_context(const char *backends, context_starter start, void *argum
     if (!ctx)
         return no_host_memory();
     ctx->ran_on = "none";
-    ctx->lane_count = 0;
+    ctx->queue_count = 0;
     bmx_status status = selection_parse(backends ? backends : the_settings()->backend,
                                         &usual_families[SPELLING_CBLAS], &ctx->selection);
     if (status == BMX_OK)
@@ -56,35 +56,35 @@ bmx_status bmx_open(const char *backends, bmx_ctx **ctx) {
     return blame(__func__, open_context(backends, open_any, NULL, ctx));
 }
 
-static bmx_status finish_lanes(bmx_ctx *ctx) {
+static bmx_status finish_queues(bmx_ctx *ctx) {
     bmx_status status = BMX_OK;
-    for (int at = 0; at < ctx->lane_count; at++) {
-        lane *l = ctx->lanes[at];
-        if (l->finished == l->issued)
+    for (int at = 0; at < ctx->queue_count; at++) {
+        queue *q = ctx->queues[at];
+        if (q->finished == q->issued)
             continue;
-        const bmx_status finished = blame(l->device->label, lane_finish(l));
+        const bmx_status finished = blame(q->device->label, queue_finish(q));
         status = finished == BMX_OK ? status : finished;
         count(BMX_WAITS, 1);
         /* A loss is reported once: nothing of that work will ever finish. */
         if (finished == BMX_ERR_DEVICE_LOST)
-            l->finished = l->issued;
+            q->finished = q->issued;
     }
     return status;
 }
 
 bmx_status bmx_wait(bmx_ctx *ctx) {
     UNCANCELLABLE;
-    return blame(__func__, ctx ? finish_lanes(ctx) : fail(BMX_ERR_ARGUMENT, "ctx is NULL"));
+    return blame(__func__, ctx ? finish_queues(ctx) : fail(BMX_ERR_ARGUMENT, "ctx is NULL"));
 }
 
 bmx_status bmx_close(bmx_ctx *ctx) {
     UNCANCELLABLE;
     if (!ctx)
         return BMX_OK;
-    const bmx_status status = finish_lanes(ctx);
-    for (int at = 0; at < ctx->lane_count; at++) {
-        device *d = ctx->lanes[at]->device;
-        lane_release(ctx->lanes[at]);
+    const bmx_status status = finish_queues(ctx);
+    for (int at = 0; at < ctx->queue_count; at++) {
+        device *d = ctx->queues[at]->device;
+        queue_release(ctx->queues[at]);
         /* The program may be done with the vendor's context that it made. */
         if (d->instance != d->index)
             pool_empty(d);

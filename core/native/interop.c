@@ -4,27 +4,27 @@
 
 #include <blasmux/interop.h>
 
-static bmx_status adopt_queue(bmx_ctx *ctx, void *queue) {
+static bmx_status adopt_queue(bmx_ctx *ctx, void *handle) {
     candidate *c = ctx->selection.candidates;
     device *d;
-    lane *l;
+    queue *q;
     REFUSE_IF(ctx->selection.count != 1, "backend must be one name, that of the queue's backend");
     TRY(candidate_find(&ctx->selection, c));
     if (device_is_lost(c->device))
         return device_open(c->device);
-    TRY(device_of_queue(c->device, queue, &d));
+    TRY(device_of_queue(c->device, handle, &d));
     REFUSE_IF(c->qualifier && d->index != c->device->index, "queue belongs to %s, not to %s",
               d->label, c->device->label);
     c->device = d;
-    TRY(context_lane(ctx, d, &l));
-    return lane_adopt(l, queue);
+    TRY(context_queue(ctx, d, &q));
+    return queue_adopt(q, handle);
 }
 
-bmx_status bmx_open_queue(const char *backend, void *queue, bmx_ctx **ctx) {
-    return blame(__func__, open_context(backend, adopt_queue, queue, ctx));
+bmx_status bmx_open_queue(const char *backend, void *handle, bmx_ctx **ctx) {
+    return blame(__func__, open_context(backend, adopt_queue, handle, ctx));
 }
 
-static bmx_status device_lane(bmx_ctx *ctx, lane **found) {
+static bmx_status device_queue(bmx_ctx *ctx, queue **found) {
     candidate *only = NULL;
     int count = 0;
     REFUSE_IF(!ctx, "ctx is NULL");
@@ -38,25 +38,25 @@ static bmx_status device_lane(bmx_ctx *ctx, lane **found) {
     TRY(candidate_open(&ctx->selection, only));
     REFUSE_IF(!only->device->backend->interop, "%s has no queues or memory to share",
               only->backend);
-    return context_lane(ctx, only->device, found);
+    return context_queue(ctx, only->device, found);
 }
 
-static bmx_status get_queue(bmx_ctx *ctx, void **queue) {
-    lane *l;
-    REFUSE_IF(!queue, "queue is NULL");
-    TRY(device_lane(ctx, &l));
-    *queue = l->device->backend->interop->handle_of(l->queue);
+static bmx_status get_queue(bmx_ctx *ctx, void **handle) {
+    queue *q;
+    REFUSE_IF(!handle, "queue is NULL");
+    TRY(device_queue(ctx, &q));
+    *handle = q->device->backend->interop->handle_of(q->handle);
     return BMX_OK;
 }
 
-bmx_status bmx_device_queue(bmx_ctx *ctx, void **queue) {
-    return blame(__func__, get_queue(ctx, queue));
+bmx_status bmx_device_queue(bmx_ctx *ctx, void **handle) {
+    return blame(__func__, get_queue(ctx, handle));
 }
 
 static bmx_status attach_memory(bmx_ctx *ctx, storage *s, location memory) {
-    lane *l;
-    TRY(device_lane(ctx, &l));
-    const device *d = l->device;
+    queue *q;
+    TRY(device_queue(ctx, &q));
+    const device *d = q->device;
     REFUSE_IF(memory.offset < 0 || memory.offset > BMX_WHOLE / 16,
               "offset is %ld, which is out of range", memory.offset);
     if (s->elements == 0)
@@ -65,7 +65,7 @@ static bmx_status attach_memory(bmx_ctx *ctx, storage *s, location memory) {
                             d->handle, memory.buffer, s->whole.element_size, (size_t)memory.offset,
                             (size_t)s->elements, &s->is_read_only)));
     LOCKED(&s->lock);
-    return make_foreign(s, l, memory);
+    return make_foreign(s, q, memory);
 }
 
 bmx_status bmx_wrap_device(bmx_ctx *ctx, bmx_type type, bmx_layout layout, int64_t rows,
@@ -85,18 +85,18 @@ static bmx_status lend(bmx_ctx *ctx, bmx_mat mat, bmx_access access, void **memo
     storage *s;
     bmx_operand view;
     location where = {NULL, 0};
-    lane *l;
+    queue *q;
     REFUSE_IF(!memory || !offset, "%s is NULL", memory ? "offset" : "memory");
-    TRY(device_lane(ctx, &l));
+    TRY(device_queue(ctx, &q));
     TRY(resolve_loan(mat, access, &s, &view));
     *memory = NULL;
     LOCKED(&s->lock);
-    REFUSE_IF(s->is_foreign && s->borrower != l, "mat wraps device memory through another context");
+    REFUSE_IF(s->is_foreign && s->borrower != q, "mat wraps device memory through another context");
     /* Only one queue at a time can borrow. */
-    if (s->borrower != l)
+    if (s->borrower != q)
         note_outside_work(s, WILL_UPDATE);
-    TRY(place(s, l, access & BMX_WRITE ? WILL_UPDATE : WILL_READ, &where));
-    lend_replica(s, l, access & BMX_WRITE);
+    TRY(place(s, q, access & BMX_WRITE ? WILL_UPDATE : WILL_READ, &where));
+    lend_replica(s, q, access & BMX_WRITE);
     *memory = where.buffer;
     *offset = where.offset + view.offset;
     return BMX_OK;

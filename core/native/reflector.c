@@ -29,7 +29,7 @@ bmx_status bmx_larf(bmx_ctx *ctx, bmx_side side, bmx_mat x, bmx_scalar tau, bmx_
     take_side(&r, side);
     take_mat(&r, BMX_A, "x", &x, AS_VECTOR);
     take_mat(&r, BMX_C, "c", &c, AS_GENERAL);
-    require_shape(&r, BMX_A, most(0, (is_right ? c.cols : c.rows) - 1), 1,
+    require_shape(&r, BMX_A, max(0, (is_right ? c.cols : c.rows) - 1), 1,
                   is_right ? "for the columns of c after its first"
                            : "for the rows of c after its first");
     take_factor(&r, BMX_ALPHA, "tau", &tau, false);

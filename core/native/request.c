@@ -192,7 +192,7 @@ static bmx_trans trans_of(const bmx_operand *a) {
 static int64_t stride_of(const bmx_operand *x) {
     return x->cols == 1   ? x->row_stride
            : x->rows == 1 ? x->col_stride
-                          : most(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
+                          : max(magnitude(x->row_stride), magnitude(x->col_stride)) + is_band(x);
 }
 
 void label_request(request *r) {

@@ -5,7 +5,7 @@
 
 #include <complex.h>
 
-enum { MOST_NUMBERS = 5 };
+enum { MAX_NUMBERS = 5 };
 
 typedef struct {
     const char *name;
@@ -30,11 +30,11 @@ static void check_parts(request *r, const part *parts, int count) {
 }
 
 static bmx_status run_parts(const part *parts, int count, void (*compute)(const bmx_operand *)) {
-    double complex numbers[BMX_OPERANDS][MOST_NUMBERS];
+    double complex numbers[BMX_OPERANDS][MAX_NUMBERS];
     bmx_operand operands[BMX_OPERANDS] = {{0}};
     for (int at = 0; at < count; at++) {
         operands[at] =
-            dense_operand(numbers[at], parts[at].mat.type, parts[at].length, 1, MOST_NUMBERS);
+            dense_operand(numbers[at], parts[at].mat.type, parts[at].length, 1, MAX_NUMBERS);
         TRY(bmx_read(parts[at].mat, BMX_COL_MAJOR, numbers[at], parts[at].mat.rows));
     }
     compute(operands);
@@ -70,7 +70,7 @@ bmx_status bmx_rotmg(bmx_ctx *ctx, bmx_mat d1, bmx_mat d2, bmx_mat x1, bmx_mat y
                           {"d2", d2, false, true, 1},
                           {"x1", x1, false, true, 1},
                           {"y1", y1, false, false, 1},
-                          {"param", param, false, true, MOST_NUMBERS}};
+                          {"param", param, false, true, MAX_NUMBERS}};
     request r = new_request(__func__, ctx, BMX_ROTMG);
     return blame(__func__, run_scalar(&r, parts, COUNT_OF(parts)));
 }

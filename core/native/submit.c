@@ -7,14 +7,14 @@
 #include <float.h>
 #include <math.h>
 
-static bmx_status run_resident(claims *all, claim *const *by_slot, lane *l, bmx_call call,
+static bmx_status run_resident(claims *all, claim *const *by_slot, queue *q, bmx_call call,
                                bool *has_started) {
-    TRY(place_all(all, l));
+    TRY(place_all(all, q));
     point_operands(&call, by_slot);
-    l->untouched = call.operand[BMX_C].buffer;
-    const bmx_status status = execute(l, &call);
-    *has_started = !l->untouched;
-    return status == BMX_OK || *has_started ? note_outcome(all, l, status) : status;
+    q->untouched = call.operand[BMX_C].buffer;
+    const bmx_status status = execute(q, &call);
+    *has_started = !q->untouched;
+    return status == BMX_OK || *has_started ? note_outcome(all, q, status) : status;
 }
 
 /* The operands are current on the host. */
@@ -42,33 +42,33 @@ static bool has_huge_factor(const bmx_call *call) {
 }
 
 /* On the CPU, or streamed through a device that the Mats do not fit. */
-static bmx_status run_from_host(claims *all, lane *l, const bmx_call *call) {
+static bmx_status run_from_host(claims *all, queue *q, const bmx_call *call) {
     TRY(place_all(all, NULL));
     const bmx_call numbers = with_numbers(*call);
-    const bmx_call plain = l->device->info.is_host && has_huge_factor(&numbers) ? *call : numbers;
+    const bmx_call plain = q->device->info.is_host && has_huge_factor(&numbers) ? *call : numbers;
     const int64_t downloaded = thread_traffic().downloaded;
-    l->untouched = plain.operand[BMX_C].buffer;
-    const bmx_status status = offload(l, &plain, NULL);
+    q->untouched = plain.operand[BMX_C].buffer;
+    const bmx_status status = offload(q, &plain, NULL);
     /* A failure before anything was written or came back has left the output as it was. */
-    if (status == BMX_OK || !l->untouched || thread_traffic().downloaded != downloaded)
+    if (status == BMX_OK || !q->untouched || thread_traffic().downloaded != downloaded)
         return note_outcome(all, NULL, status);
     return status;
 }
 
-static bmx_status run_step(const request *r, lane *l, const bmx_call *call) {
+static bmx_status run_step(const request *r, queue *q, const bmx_call *call) {
     claims all;
     claim *by_slot[BMX_OPERANDS];
     all.count = 0;
     claim_operands(&all, r, call, by_slot);
-    if (could_fit(&all, l->device)) {
+    if (could_fit(&all, q->device)) {
         bool has_started = false;
         change_users(&all, 1);
-        const bmx_status status = run_resident(&all, by_slot, l, *call, &has_started);
+        const bmx_status status = run_resident(&all, by_slot, q, *call, &has_started);
         change_users(&all, -1);
         if (status != BMX_ERR_OUT_OF_MEMORY || has_started)
             return status;
     }
-    return run_from_host(&all, l, call);
+    return run_from_host(&all, q, call);
 }
 
 typedef struct {
@@ -79,9 +79,9 @@ typedef struct {
 
 static bmx_status run_steps(task *t) {
     dense_task *d = (dense_task *)t;
-    TRY(context_lane(d->native.request->ctx, t->where.device, &d->native.lane));
+    TRY(context_queue(d->native.request->ctx, t->where.device, &d->native.queue));
     for (int at = 0; at < d->step_count; at++)
-        TRY(run_step(d->native.request, d->native.lane, &d->steps[at]));
+        TRY(run_step(d->native.request, d->native.queue, &d->steps[at]));
     return BMX_OK;
 }
 
@@ -90,7 +90,7 @@ static void label(task *t) {
 }
 
 bmx_status finish_native(task *t) {
-    return lane_finish(((native_task *)t)->lane);
+    return queue_finish(((native_task *)t)->queue);
 }
 
 bool bring_mats_home(task *t, bmx_call *call) {
@@ -129,7 +129,7 @@ bmx_status submit(request *r) {
     check_outputs(r);
     if (r->status != BMX_OK)
         return blame(r->function, r->status);
-    d.step_count = settle(&r->call, d.steps);
+    d.step_count = normalise(&r->call, d.steps);
     d.native.request = r;
     d.native.routed.count = 0;
     d.native.task.has_work = d.step_count > 0;

@@ -9,7 +9,7 @@ typedef struct {
     task task;
     request *request;
     claims routed; /* the storages whose places the router weighs */
-    lane *lane;    /* the context's, once it runs */
+    queue *queue;  /* the context's, once it runs */
 } native_task;
 
 /* The caller has set the request and has_work, and added any storages that are no operands.

@@ -20,7 +20,7 @@ static long double factor_size(bmx_factor factor) {
     return factor.invert ? 1 / size : size;
 }
 
-long double finite_square(double complex z, oddities *seen) {
+long double finite_square(double complex z, special_values *seen) {
     const long double square = square_of(z);
     seen->has_zero |= square == 0;
     seen->has_non_finite |= !isfinite(square);
@@ -33,7 +33,7 @@ long double *take_roots(long double *squares, int64_t count) {
     return squares;
 }
 
-long double *row_norms(bmx_operand a, oddities *seen) {
+long double *row_norms(bmx_operand a, special_values *seen) {
     long double *norms = calloc((size_t)a.rows + 1, sizeof *norms);
     const bool by_rows = runs_by_rows(&a);
     const bmx_operand stored = by_rows ? transposed(a) : a;
@@ -54,7 +54,7 @@ long double *row_norms(bmx_operand a, oddities *seen) {
 
 bool make_bounds(const bmx_call *call, bounds *b) {
     const bmx_operand *operand = call->operand;
-    oddities seen = {false, false};
+    special_values seen = {false, false};
     *b = (bounds){.call = call, .inner = operand[BMX_A].cols};
     if (operation_traits(call)->bound == BMX_REFLECTOR_BOUND) {
         b->left[0] = row_norms(transposed(operand[BMX_A]), &seen);

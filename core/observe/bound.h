@@ -26,13 +26,13 @@ bound bound_at(const bounds *b, int slot, int64_t i, int64_t j);
 /* For making bounds of other kinds of matrix. */
 typedef struct {
     bool has_zero, has_non_finite;
-} oddities;
+} special_values;
 
 /* |z|^2, or 0 if that is not finite. */
-long double finite_square(double complex z, oddities *seen);
+long double finite_square(double complex z, special_values *seen);
 /* In place. `squares` may be NULL. */
 long double *take_roots(long double *squares, int64_t count);
 /* Of the matrix that the operand stands for. NULL if memory ran out. */
-long double *row_norms(bmx_operand a, oddities *seen);
+long double *row_norms(bmx_operand a, special_values *seen);
 
 #endif

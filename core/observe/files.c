@@ -35,8 +35,8 @@ int open_private(const char *path, int flags) {
         return -1;
     /* RLIMIT_NOFILE may leave no room that high. */
     int file = -1;
-    for (int min = HIGH_DESCRIPTOR; file < 0 && min >= MIN_DESCRIPTOR; min /= 2)
-        file = fcntl(first, F_DUPFD_CLOEXEC, min);
+    for (int lowest = HIGH_DESCRIPTOR; file < 0 && lowest >= MIN_DESCRIPTOR; lowest /= 2)
+        file = fcntl(first, F_DUPFD_CLOEXEC, lowest);
     close(first);
     return file;
 }

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FAMILIES = 16 };
+enum { MAX_FAMILIES = 16 };
 
 static bool is_wanted(void) {
     static _Atomic int64_t calls;
@@ -26,10 +26,10 @@ static device *checker_for(const bmx_family *family) {
     static _Thread_local struct {
         const bmx_family *family;
         device *found;
-    } known[MOST_FAMILIES];
+    } known[MAX_FAMILIES];
     static atomic_bool is_reported;
     int at = 0;
-    while (at < MOST_FAMILIES - 1 && known[at].family && known[at].family != family)
+    while (at < MAX_FAMILIES - 1 && known[at].family && known[at].family != family)
         at++;
     if (known[at].family == family && !(known[at].found && known[at].found->was_reset))
         return known[at].found;
@@ -84,7 +84,7 @@ static void free_members(verification *v) {
 }
 
 static bool save_members(verification *v, const bmx_call *call) {
-    const int64_t count = most(1, call->operand[BMX_C].batch_count);
+    const int64_t count = max(1, call->operand[BMX_C].batch_count);
     v->before = calloc((size_t)count, sizeof *v->before);
     for (; v->before && v->members < count; v->members++) {
         const bmx_call member = bmx_members(call, v->members, 1);
@@ -107,15 +107,15 @@ bool verify_start(verification *v, task *t) {
 }
 
 static repetition repeat(const verification *v, const bmx_call *call) {
-    lane *l;
-    if (lane_take(v->checker, &l) != BMX_OK)
+    queue *q;
+    if (queue_take(v->checker, &q) != BMX_OK)
         return NOT_REPEATED;
-    const repetition outcome = v->task->methods->repeat ? v->task->methods->repeat(v->task, l, call)
-                               : offload(l, call, NULL) == BMX_OK ? REPEATED
+    const repetition outcome = v->task->methods->repeat ? v->task->methods->repeat(v->task, q, call)
+                               : offload(q, call, NULL) == BMX_OK ? REPEATED
                                                                   : NOT_REPEATED;
     if (!v->checker->info.is_host)
-        lane_finish(l);
-    lane_give(l);
+        queue_finish(q);
+    queue_give(q);
     return outcome;
 }
 

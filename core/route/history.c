@@ -6,11 +6,11 @@
 #include <string.h>
 
 /* A cache: an entry is one word, so threads need no lock and a collision only forgets. */
-enum { ENTRY_BITS = 13, PASS_BITS = 11, FEWEST_PASSES = 16 };
+enum { ENTRY_BITS = 13, PASS_BITS = 11, MIN_PASSES = 16 };
 
 /* Repeated trials may lose one part in this many of the time. */
-enum { TRIAL_THRIFT = 50, MOST_PASSES = TRIAL_THRIFT * TRIAL_CALLS * (HOPELESS_RATIO - 1) };
-_Static_assert(MOST_PASSES < 1 << PASS_BITS, "an entry must hold the count");
+enum { TRIAL_THRIFT = 50, MAX_PASSES = TRIAL_THRIFT * TRIAL_CALLS * (HOPELESS_RATIO - 1) };
+_Static_assert(MAX_PASSES < 1 << PASS_BITS, "an entry must hold the count");
 
 typedef struct {
     float slowdown;
@@ -21,7 +21,7 @@ static _Atomic uint64_t entries[1 << ENTRY_BITS];
 
 /* Two classes to a doubling. */
 static uint64_t size_class(int64_t size) {
-    const int doublings = binary_log(most(1, size));
+    const int doublings = binary_log(max(1, size));
     return 2 * (uint64_t)doublings + (doublings > 0 && (size >> (doublings - 1) & 1));
 }
 
@@ -70,7 +70,7 @@ void remember(const device *d, const workload *load, double slowdown) {
 void pass_over(const device *d, const workload *load, double ratio) {
     if (ratio >= HOPELESS_RATIO)
         return;
-    const double needed = fmax(FEWEST_PASSES, TRIAL_THRIFT * TRIAL_CALLS * (ratio - 1));
+    const double needed = fmax(MIN_PASSES, TRIAL_THRIFT * TRIAL_CALLS * (ratio - 1));
     const uint64_t key = key_of(d, load);
     entry known = entry_for(key);
     if (++known.passes >= needed)

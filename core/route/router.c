@@ -10,7 +10,7 @@
 static const double patience = 3;
 /* A device that has not been measured at a size is tried if it seems at most this much slower. */
 static const double curiosity = 2.5;
-/* A near tie goes to the CPU: moving to and fro empties its caches, and sets two teams of threads
+/* A near tie goes to the CPU: moving to and fro empties its caches, and sets two pools of threads
  * against each other. */
 static const double handicap = 1.1;
 /* Bytes per second, for bringing a Mat home from whichever device has it. */
@@ -165,7 +165,7 @@ static bmx_status take_the_only(selection *s, const workload *load, choice *chos
 }
 
 bmx_status route(selection *s, const workload *load, choice *chosen) {
-    offer offers[MOST_CANDIDATES];
+    offer offers[MAX_CANDIDATES];
     for (int count; s->count > 1 && (count = gather_offers(s, load, offers)) > 0;) {
         const offer *best = pick(offers, count, &chosen->reason);
         candidate *c = best->candidate;

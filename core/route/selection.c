@@ -12,7 +12,7 @@
 
 static bmx_status add_candidate(selection *s, const char *name, const char *qualifier,
                                 const bmx_catalog_entry *entry, bool is_named) {
-    REFUSE_IF(s->count == MOST_CANDIDATES, "the list has more than %d backends", MOST_CANDIDATES);
+    REFUSE_IF(s->count == MAX_CANDIDATES, "the list has more than %d backends", MAX_CANDIDATES);
     candidate *c = memset(&s->candidates[s->count++], 0, sizeof *c);
     snprintf(c->backend, sizeof c->backend, "%s", name);
     c->entry = entry;

@@ -5,7 +5,7 @@
 #include "device/catalog.h"
 #include "device/device.h"
 
-enum { MOST_CANDIDATES = 16 };
+enum { MAX_CANDIDATES = 16 };
 
 /* Its plugin is not loaded until a call might gain by it. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const bmx_family *family;
     int count;
-    candidate candidates[MOST_CANDIDATES];
+    candidate candidates[MAX_CANDIDATES];
     candidate default_host; /* for a fallback */
 } selection;
 

@@ -47,7 +47,7 @@ int64_t argument_value(const bmx_args *args, argument which) {
         [ARG_TRANSB] = args->transb, [ARG_DIAG] = args->diag,
         [ARG_M] = args->m,           [ARG_N] = args->n,
         [ARG_K] = args->k,           [ARG_KL] = args->kl,
-        [ARG_KU] = args->ku,         [ARG_BATCH] = most(1, args->operand[BMX_C].batch_count)};
+        [ARG_KU] = args->ku,         [ARG_BATCH] = max(1, args->operand[BMX_C].batch_count)};
     const argument_row *a = &argument_table[which];
     return a->kind == STRIDE_ARGUMENT ? args->operand[a->slot].ld : values[which];
 }
@@ -81,16 +81,16 @@ bmx_type result_type(const operand_row *result, bmx_type type) {
     return types[result->result];
 }
 
-int64_t least_ld(const bmx_args *args, int slot) {
+int64_t min_ld(const bmx_args *args, int slot) {
     const routine_row *row = &routine_table[args->routine];
     const operand_row *matrix = &row->operand[slot];
     if (matrix->scheme == STORED_BAND) {
-        const int64_t kl = least(args->kl, BMX_WHOLE), ku = least(args->ku, BMX_WHOLE);
-        return 1 + (takes_argument(row, ARG_KL) ? kl + ku : least(args->k, BMX_WHOLE));
+        const int64_t kl = min(args->kl, BMX_WHOLE), ku = min(args->ku, BMX_WHOLE);
+        return 1 + (takes_argument(row, ARG_KL) ? kl + ku : min(args->k, BMX_WHOLE));
     }
     const bool transposed = matrix->trans && transposes(argument_value(args, matrix->trans));
     const bool by_rows = transposed != (args->layout == BMX_ROW_MAJOR);
-    return most(1, size_value(args, by_rows ? matrix->cols : matrix->rows));
+    return max(1, size_value(args, by_rows ? matrix->cols : matrix->rows));
 }
 
 static bool is_valid_trans(const bmx_args *args, int64_t trans) {
@@ -110,7 +110,7 @@ static bool is_valid_ld(const bmx_args *args, int slot, int64_t ld) {
     const operand_row *shape = &row->operand[slot];
     if (shape->kind == KIND_VECTOR)
         return ld != 0;
-    return ld >= least_ld(args, slot) ||
+    return ld >= min_ld(args, slot) ||
            (ld == 0 && row->form == FORM_MATRIX &&
             (size_value(args, shape->rows) == 0 || size_value(args, shape->cols) == 0));
 }

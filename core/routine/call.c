@@ -71,7 +71,7 @@ static bool is_finite(bmx_factor factor) {
     return isfinite(factor.re) && isfinite(factor.im);
 }
 
-int settle(const bmx_call *call, bmx_call steps[2]) {
+int normalise(const bmx_call *call, bmx_call steps[2]) {
     if (!is_reduction(call) && is_empty(&call->operand[BMX_C]))
         return 0;
     const bool adds_nothing = factor_is(call, BMX_ALPHA, 0);

@@ -98,12 +98,12 @@ void accumulate(bmx_call *call);
 
 /* BLAS's special cases. Gives the 0, 1 or 2 calls that do the work of `call`: none is empty,
  * unless it is a reduction, and no product has an alpha of 0 or a beta that is not finite. */
-int settle(const bmx_call *call, bmx_call steps[2]);
+int normalise(const bmx_call *call, bmx_call steps[2]);
 
 /* Cuts a product across its longest side into calls to be run in order. Gives their number. */
-enum { MOST_PARTS = 4 };
-int split(const bmx_call *call, bmx_call parts[MOST_PARTS]);
+enum { MAX_PARTS = 4 };
+int split(const bmx_call *call, bmx_call parts[MAX_PARTS]);
 /* The same, but always through the triangle of a triangular call. */
-int split_triangle(const bmx_call *call, bmx_call parts[MOST_PARTS]);
+int split_triangle(const bmx_call *call, bmx_call parts[MAX_PARTS]);
 
 #endif

@@ -6,7 +6,7 @@ static bmx_operand vector_view(const bmx_args *args, int slot) {
     const operand_row *shape = &row->operand[slot];
     const bmx_argument *given = &args->operand[slot];
     const bool is_row = shape->cols != SIZE_ONE;
-    const int64_t length = most(0, size_value(args, is_row ? shape->cols : shape->rows));
+    const int64_t length = max(0, size_value(args, is_row ? shape->cols : shape->rows));
     bmx_operand x = dense_operand(given->buffer, args->type, length, 1, 0);
     x.row_stride = shape->rows == SIZE_FIVE ? 1 : given->ld;
     x.offset = given->offset + (x.row_stride < 0 && length > 0 ? (1 - length) * x.row_stride : 0);

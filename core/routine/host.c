@@ -43,7 +43,7 @@ void copy_stored(const bmx_operand *to, const bmx_operand *from) {
 bmx_operand clone_operand(const bmx_operand *a) {
     int64_t elements;
     bmx_operand clone = compacted(*a, &elements);
-    clone.buffer = malloc((size_t)(most(1, elements) * size_of(a->type)));
+    clone.buffer = malloc((size_t)(max(1, elements) * size_of(a->type)));
     if (clone.buffer)
         copy_stored(&clone, a);
     return clone;

@@ -69,7 +69,7 @@ bmx_operand block_or_mirror(bmx_operand a, int64_t row, int64_t col, int64_t row
 
 static bmx_operand compacted_by_cols(bmx_operand a, int64_t *elements) {
     const bool repeats_one_element = a.packing == BMX_DENSE && a.row_stride == 0 && a.cols == 1;
-    const int64_t kl = least(a.kl, a.rows - 1), ku = least(a.ku, a.cols - 1);
+    const int64_t kl = min(a.kl, a.rows - 1), ku = min(a.ku, a.cols - 1);
     a.buffer = NULL;
     a.offset = 0;
     a.row_bend = a.col_bend = 0;
@@ -92,9 +92,9 @@ bmx_operand compacted(bmx_operand a, int64_t *elements) {
 
 /* The elements of a rows x cols matrix that lie more than `width` below the diagonal. */
 static double beyond_band(int64_t rows, int64_t cols, int64_t width) {
-    const double side = (double)most(0, rows - 1 - width);
-    const double past_right = (double)most(0, rows - 1 - width - cols);
-    const double past_top = (double)most(0, -1 - width);
+    const double side = (double)max(0, rows - 1 - width);
+    const double past_right = (double)max(0, rows - 1 - width - cols);
+    const double past_top = (double)max(0, -1 - width);
     return (side * (side + 1) - past_right * (past_right + 1) - past_top * (past_top + 1)) / 2;
 }
 
@@ -107,13 +107,13 @@ double stored_elements(const bmx_operand *a) {
 
 void index_range(const bmx_operand *a, int64_t *lowest, int64_t *highest) {
     if (a->packing != BMX_DENSE) {
-        const int64_t row = least(a->rows - 1, a->cols - 1 + a->kl);
-        const int64_t col = least(a->cols - 1, a->rows - 1 + a->ku);
-        *lowest = index_of(a, most(0, -a->ku), most(0, -a->kl));
+        const int64_t row = min(a->rows - 1, a->cols - 1 + a->kl);
+        const int64_t col = min(a->cols - 1, a->rows - 1 + a->ku);
+        *lowest = index_of(a, max(0, -a->ku), max(0, -a->kl));
         *highest = index_of(a, row, col);
         return;
     }
     const int64_t down = (a->rows - 1) * a->row_stride, across = (a->cols - 1) * a->col_stride;
-    *lowest = a->offset + least(0, down) + least(0, across);
-    *highest = a->offset + most(0, down) + most(0, across) + (a->batch_count - 1) * a->batch_stride;
+    *lowest = a->offset + min(0, down) + min(0, across);
+    *highest = a->offset + max(0, down) + max(0, across) + (a->batch_count - 1) * a->batch_stride;
 }

@@ -68,11 +68,11 @@ static inline char *host_address(const bmx_operand *a, int64_t i, int64_t j) {
 
 /* Column j stores rows first_row to end_row - 1. */
 static inline int64_t first_row(const bmx_operand *a, int64_t j) {
-    return most(0, j - a->ku);
+    return max(0, j - a->ku);
 }
 
 static inline int64_t end_row(const bmx_operand *a, int64_t j) {
-    return least(a->rows, j + a->kl + 1);
+    return min(a->rows, j + a->kl + 1);
 }
 
 static inline bool is_empty(const bmx_operand *a) {

@@ -112,7 +112,7 @@ int64_t size_value(const bmx_args *args, size_name name);
 bmx_type result_type(const operand_row *result, bmx_type type);
 
 /* The smallest valid leading dimension of a matrix operand. */
-int64_t least_ld(const bmx_args *args, int slot);
+int64_t min_ld(const bmx_args *args, int slot);
 
 /* The position in Fortran's list, from 1, of the first invalid argument; 0 if there is none. */
 int first_invalid(const bmx_args *args);

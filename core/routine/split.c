@@ -119,7 +119,7 @@ static int split_into_triangle(const bmx_call *call, bmx_call *parts) {
     return 3;
 }
 
-int split_triangle(const bmx_call *call, bmx_call parts[MOST_PARTS]) {
+int split_triangle(const bmx_call *call, bmx_call parts[MAX_PARTS]) {
     const bmx_operand a = call->operand[BMX_A], c = call->operand[BMX_C];
     const halves cut = halves_of(a.rows);
     const bool solves = call->operation == BMX_OP_TRI_SOLVE;
@@ -136,13 +136,13 @@ int split_triangle(const bmx_call *call, bmx_call parts[MOST_PARTS]) {
     return 3;
 }
 
-int split(const bmx_call *call, bmx_call parts[MOST_PARTS]) {
+int split(const bmx_call *call, bmx_call parts[MAX_PARTS]) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     if (is_rank_update(call))
         return a->cols > c->rows ? split_sum(call, parts) : split_rank_update(call, parts);
     if (c->structure)
         return c->rows > 1 ? split_into_triangle(call, parts) : split_sum(call, parts);
-    if (c->cols > most(a->rows, a->cols))
+    if (c->cols > max(a->rows, a->cols))
         return split_columns(call, parts);
     if (a->structure != BMX_GENERAL)
         return (is_triangular(call) ? split_triangle : split_symmetric_product)(call, parts);

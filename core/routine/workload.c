@@ -24,7 +24,7 @@ static double real_flops(const bmx_call *call) {
 }
 
 static double members_of(const bmx_operand *a) {
-    return (double)most(1, a->batch_count);
+    return (double)max(1, a->batch_count);
 }
 
 double flops_of(const bmx_call *call) {

@@ -47,8 +47,8 @@ static int64_t next_stretch(const progress *p, int64_t done, double reduction, d
         return 1;
     const double ahead =
         reduction < 1 ? (double)done * log(wanted / reduction) / log(reduction) : INFINITY;
-    return most(
-        1, least(least(left, done / LONGEST_STRETCH), (int64_t)fmin(LONGEST_STRETCH, ahead / 4)));
+    return max(1,
+               min(min(left, done / LONGEST_STRETCH), (int64_t)fmin(LONGEST_STRETCH, ahead / 4)));
 }
 
 static bool has_broken_down(const progress *p, const double *sizes) {

@@ -112,7 +112,7 @@ bmx_status bmx_csr_from_dense(bmx_ctx *ctx, bmx_mat dense, bmx_type index_type, 
 static bmx_status scatter_entries(job *j) {
     const bmx_call clearing = {BMX_LASET, BMX_OP_FILL, j->call.dense.type,
                                .operand[BMX_C] = j->call.dense.operand[BMX_C]};
-    TRY(execute(j->lane, &clearing));
+    TRY(execute(j->queue, &clearing));
     j->has_written = true;
     return run_step(
         j, (bmx_sparse_step){.kernel = KERNEL_scatter_entries, .items = j->call.a.entries});
@@ -135,6 +135,6 @@ bmx_status bmx_csr_diagonal(bmx_ctx *ctx, const bmx_csr *a, bmx_mat diagonal) {
     request r;
     const bmx_csr_parts p = start_with(&r, __func__, ctx, BMX_CSRDIAG, BMX_NO_TRANS, a);
     take_mat(&r, BMX_C, "diagonal", &diagonal, AS_VECTOR);
-    require_shape(&r, BMX_C, least(p.rows, p.cols), 1, "for the shorter side of a");
+    require_shape(&r, BMX_C, min(p.rows, p.cols), 1, "for the shorter side of a");
     return blame(__func__, submit_sparse(&r, a, NULL, NULL, find_diagonal));
 }

@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-#define MOST_ROWS (INT64_C(1) << 48)
+#define MAX_ROWS (INT64_C(1) << 48)
 
 bmx_status check_csr_shape(int64_t rows, int64_t cols, int64_t base, bmx_type index_type) {
     REFUSE_IF(!is_index(index_type), "the indices are %s, but must be BMX_I32 or BMX_I64",
               type_name(index_type));
-    const int64_t limit = index_type == BMX_I32 ? INT32_MAX : MOST_ROWS;
+    const int64_t limit = index_type == BMX_I32 ? INT32_MAX : MAX_ROWS;
     REFUSE_IF(rows < 0 || cols < 0 || rows > limit || cols > limit,
               "the shape is %ld x %ld, but with %s indices a side is from 0 to %ld", rows, cols,
               type_name(index_type), limit);

@@ -17,7 +17,7 @@ bmx_status attach(job *j, const bmx_mat *mat, bool is_written, bmx_array *where)
     TRY(claim_vector(&j->claims, mat, is_written, &c));
     if (j->claims.count > known) {
         c->storage->users++;
-        TRY(place_claim(c, j->lane));
+        TRY(place_claim(c, j->queue));
     }
     *where = (bmx_array){c->where.buffer, c->where.offset + mat->offset};
     return BMX_OK;
@@ -42,8 +42,8 @@ static bmx_status attach_matrix(job *j, const bmx_csr *m, bmx_sparse *where) {
 }
 
 int64_t memory_for(const job *j) {
-    const device *d = j->lane->device;
-    return least(d->info.memory, device_capacity(d));
+    const device *d = j->queue->device;
+    return min(d->info.memory, device_capacity(d));
 }
 
 bmx_status make_result(job *j, int64_t entries) {
@@ -63,8 +63,8 @@ bmx_status make_result(job *j, int64_t entries) {
 }
 
 bmx_status take_words(job *j, int64_t count, void **words) {
-    TRY(pool_take(j->lane, count * (int64_t)sizeof(int64_t), &j->rooms[j->room_count]));
-    *words = j->rooms[j->room_count++]->buffer;
+    TRY(pool_take(j->queue, count * (int64_t)sizeof(int64_t), &j->blocks[j->block_count]));
+    *words = j->blocks[j->block_count++]->buffer;
     return BMX_OK;
 }
 
@@ -76,19 +76,19 @@ static bmx_status give_vendor_result(bmx_sparse_call *call, int64_t entries) {
     return make_result((job *)call, entries);
 }
 
-static void give_back_rooms(job *j) {
-    while (j->room_count > 0)
-        pool_give_after(j->lane, j->rooms[--j->room_count]);
+static void give_back_blocks(job *j) {
+    while (j->block_count > 0)
+        pool_give_after(j->queue, j->blocks[--j->block_count]);
 }
 
 static bmx_status queue_for_vendor(void *context) {
     job *j = context;
-    return j->lane->device->backend->sparse->run_vendor(j->lane->queue, &j->call);
+    return j->queue->device->backend->sparse->run_vendor(j->queue->handle, &j->call);
 }
 
 bmx_status try_vendor(job *j) {
     const bmx_call *dense = &j->call.dense;
-    device *d = j->lane->device;
+    device *d = j->queue->device;
     if (!d->backend->sparse->run_vendor || j->call.a.entries == 0 || has_resident_factor(dense) ||
         factor_is(dense, BMX_ALPHA, 0) ||
         !isfinite(dense->alpha.re + dense->alpha.im + dense->beta.re + dense->beta.im))
@@ -97,7 +97,7 @@ bmx_status try_vendor(job *j) {
     j->call.make_result = give_vendor_result;
     const bmx_status status =
         device_launch(d, VENDOR_LAUNCH, (int)dense->routine, dense->type, queue_for_vendor, j);
-    give_back_rooms(j);
+    give_back_blocks(j);
     /* Our kernels can do with less memory. */
     if (status == BMX_ERR_UNSUPPORTED || status == BMX_ERR_OUT_OF_MEMORY)
         return BMX_ERR_UNSUPPORTED;
@@ -118,29 +118,29 @@ static bmx_status start_work(job *j, const bmx_csr *b, job_work work) {
 }
 
 static bmx_status end_job(job *j, bmx_status status) {
-    give_back_rooms(j);
+    give_back_blocks(j);
     /* Only a dense output that was reached can be lost; the rest counts as read, which orders its
      * reuse. */
     for (claim *c = j->claims.of; status != BMX_OK && c < j->claims.of + j->claims.count; c++)
         c->is_written = c == j->output && j->has_written;
-    status = note_outcome(&j->claims, j->lane, status);
+    status = note_outcome(&j->claims, j->queue, status);
     change_users(&j->claims, -1);
     return status;
 }
 
 bmx_status run_side_job(const job *parent, bmx_csr *result, bmx_type result_type, job_work work) {
     job j = {.call.dense.type = parent->call.dense.type,
-             .lane = parent->lane,
+             .queue = parent->queue,
              .a = parent->a,
              .result = result,
              .result_type = result_type};
     return end_job(&j, start_work(&j, NULL, work));
 }
 
-bmx_status run_job(const sparse_task *s, lane *l) {
+bmx_status run_job(const sparse_task *s, queue *q) {
     const request *r = s->native.request;
     job j = {.call = {r->call, .trans = r->args.transa},
-             .lane = l,
+             .queue = q,
              .a = (bmx_csr *)s->a,
              .result = s->result,
              .result_type = r->call.type};
@@ -148,7 +148,7 @@ bmx_status run_job(const sparse_task *s, lane *l) {
     claim_operands(&j.claims, r, &r->call, by_slot);
     j.output = by_slot[BMX_C];
     change_users(&j.claims, 1);
-    bmx_status status = place_all(&j.claims, l);
+    bmx_status status = place_all(&j.claims, q);
     if (status == BMX_OK) {
         point_operands(&j.call.dense, by_slot);
         status = start_work(&j, s->b, s->work);
@@ -158,8 +158,8 @@ bmx_status run_job(const sparse_task *s, lane *l) {
 
 static bmx_status run(task *t) {
     sparse_task *s = (sparse_task *)t;
-    TRY(context_lane(s->native.request->ctx, t->where.device, &s->native.lane));
-    return run_job(s, s->native.lane);
+    TRY(context_queue(s->native.request->ctx, t->where.device, &s->native.queue));
+    return run_job(s, s->native.queue);
 }
 
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,

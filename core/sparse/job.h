@@ -5,18 +5,18 @@
 #include "native/submit.h"
 #include "sparse/csr.h"
 
-enum { MOST_ROOMS = 16 };
+enum { MAX_BLOCKS = 16 };
 
 typedef struct {
     bmx_sparse_call call; /* first, so that the backend's callbacks find the job */
-    lane *lane;
+    queue *queue;
     bmx_csr *a, *result;
     bmx_type result_type; /* of its `values` */
     claims claims;
     claim *output;    /* of a dense C */
     bool has_written; /* to that */
-    int room_count;
-    block *rooms[MOST_ROOMS];
+    int block_count;
+    block *blocks[MAX_BLOCKS];
 } job;
 
 typedef bmx_status (*job_work)(job *j);
@@ -28,12 +28,12 @@ typedef struct {
     job_work work;
 } sparse_task;
 
-/* Places the task's operands on the lane's device, and does its work. */
-bmx_status run_job(const sparse_task *s, lane *l);
+/* Places the task's operands on the queue's device, and does its work. */
+bmx_status run_job(const sparse_task *s, queue *q);
 
 /* The methods in repeat.c. */
 bool bring_sparse_home(task *t, bmx_call *call);
-repetition repeat_sparse(task *t, lane *l, const bmx_call *call);
+repetition repeat_sparse(task *t, queue *q, const bmx_call *call);
 bool make_sparse_bounds(task *t, const bmx_call *call, bounds *b);
 
 /* Dispatches a checked request. `b` and
@@ -41,7 +41,8 @@ bool make_sparse_bounds(task *t, const bmx_call *call, bounds *b);
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,
                          job_work work);
 
-/* A job of its own on the same lane and A, so that others can use what it makes once it is over. */
+/* A job of its own on the same queue and A, so that others can use what it makes once it is over.
+ */
 bmx_status run_side_job(const job *parent, bmx_csr *result, bmx_type result_type, job_work work);
 
 /* Places one more vector, which is read, or else overwritten whole. */
@@ -59,7 +60,7 @@ bmx_status take_words(job *j, int64_t count, void **words);
 bmx_status try_vendor(job *j);
 
 static inline bool is_on_host(const job *j) {
-    return j->lane->device->info.is_host;
+    return j->queue->device->info.is_host;
 }
 
 /* steps.c */

@@ -2,7 +2,7 @@
 #include "execute/execute.h"
 #include "sparse/job.h"
 
-enum { MOST_GROUPS = 1 << 20 };
+enum { MAX_GROUPS = 1 << 20 };
 
 static int64_t pieces_of(const bmx_csr *a) {
     return divide_up(a->parts.rows + a->parts.entries, PIECE_LENGTH);
@@ -68,7 +68,7 @@ static bmx_status multiply_in_pieces(job *j, bmx_sparse_step step) {
     step.kernel = KERNEL_multiply_pieces;
     step.width = pieces_of(j->a);
     step.items = step.width * j->call.dense.operand[BMX_C].cols;
-    step.groups = least(step.items, MOST_GROUPS);
+    step.groups = min(step.items, MAX_GROUPS);
     step.work[0] = plan.buffer;
     TRY(take_words(j, divide_up(step.items * size_of(j->call.dense.type), sizeof(int64_t)),
                    &step.work[1]));
@@ -84,7 +84,7 @@ static bmx_status save_factors(job *j) {
     for (int slot; (slot = endangered_factor(dense));) {
         bmx_operand saved = dense_operand(NULL, dense->operand[slot].type, 1, 1, 1);
         TRY(take_words(j, 2, &saved.buffer));
-        TRY(execute_copy(j->lane, dense->operand[slot], saved));
+        TRY(execute_copy(j->queue, dense->operand[slot], saved));
         dense->operand[slot] = saved;
     }
     return BMX_OK;

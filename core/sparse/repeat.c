@@ -40,14 +40,14 @@ static bool has_same_indices(const bmx_operand *a, const bmx_operand *b) {
     return at == a->rows && at == b->rows;
 }
 
-static repetition repeat_making(const sparse_task *s, lane *l, const bmx_operand *values) {
+static repetition repeat_making(const sparse_task *s, queue *q, const bmx_operand *values) {
     const bmx_csr_parts *p = &s->result->parts;
     sparse_task again = *s;
     host_csr first, second;
     repetition outcome = NOT_REPEATED;
     again.result = NULL;
     if (csr_create(p->rows, p->cols, p->base, p->offsets.type, &again.result) == BMX_OK &&
-        run_job(&again, l) == BMX_OK && read_csr(s->result, &first) &&
+        run_job(&again, q) == BMX_OK && read_csr(s->result, &first) &&
         read_csr(again.result, &second))
         outcome = has_same_indices(&first.offsets, &second.offsets) &&
                           has_same_indices(&first.columns, &second.columns)
@@ -59,11 +59,11 @@ static repetition repeat_making(const sparse_task *s, lane *l, const bmx_operand
     return outcome;
 }
 
-repetition repeat_sparse(task *t, lane *l, const bmx_call *call) {
+repetition repeat_sparse(task *t, queue *q, const bmx_call *call) {
     const bmx_operand *c = &call->operand[BMX_C];
     sparse_task again = *(sparse_task *)t;
     if (again.result)
-        return repeat_making(&again, l, c);
+        return repeat_making(&again, q, c);
     request r = *again.native.request;
     bmx_mat copy;
     int64_t elements;
@@ -74,12 +74,12 @@ repetition repeat_sparse(task *t, lane *l, const bmx_call *call) {
     r.call = *call;
     r.storages[BMX_C] = storage_find(copy.storage);
     again.native.request = &r;
-    const bmx_status status = run_job(&again, l);
+    const bmx_status status = run_job(&again, q);
     return bmx_free(copy) == BMX_OK && status == BMX_OK ? REPEATED : NOT_REPEATED;
 }
 
 /* Of its rows, or of its columns. NULL if memory ran out. */
-static long double *norms_of(const bmx_csr *m, bool of_columns, oddities *seen) {
+static long double *norms_of(const bmx_csr *m, bool of_columns, special_values *seen) {
     const int64_t count = of_columns ? m->parts.cols : m->parts.rows;
     host_csr h;
     long double *squares = read_csr(m, &h) ? calloc((size_t)count + 1, sizeof *squares) : NULL;
@@ -91,7 +91,7 @@ static long double *norms_of(const bmx_csr *m, bool of_columns, oddities *seen) 
 }
 
 /* For each entry of the result, the norms that meet in it. */
-static long double *norms_by_entry(const sparse_task *s, oddities *seen) {
+static long double *norms_by_entry(const sparse_task *s, special_values *seen) {
     long double *rows = norms_of(s->a, false, seen), *cols = norms_of(s->b, true, seen),
                 *norms = NULL;
     host_csr h;
@@ -110,7 +110,7 @@ bool make_sparse_bounds(task *t, const bmx_call *call, bounds *b) {
     static const double one = 1;
     const sparse_task *s = (sparse_task *)t;
     const bool is_transposed = transposes(t->args->transa);
-    oddities seen = {.has_zero = true};
+    special_values seen = {.has_zero = true};
     *b = (bounds){.call = call};
     if (!is_product(call) || factor_is(call, BMX_ALPHA, 0))
         return true;

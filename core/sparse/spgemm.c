@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_PRODUCTS_AT_ONCE = 1 << 24, BYTES_PER_PRODUCT = 160 };
+enum { MAX_PRODUCTS_AT_ONCE = 1 << 24, BYTES_PER_PRODUCT = 160 };
 
 /* Prefix sums on the device: of the products of A's entries, and of its rows. */
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 /* Refuses at once what is plainly too large, since counting it could take hours. */
 static bmx_status measure(job *j, measures *m) {
     const bmx_sparse *a = &j->call.a;
-    int64_t fewest;
+    int64_t min_entries;
     TRY(take_words(j, a->entries + 1, &m->by_entry));
     TRY(take_words(j, a->rows + 1, &m->by_row));
     TRY(take_words(j, a->rows + 1, &m->lengths));
@@ -23,14 +23,14 @@ static bmx_status measure(job *j, measures *m) {
     TRY(run_step(j, (bmx_sparse_step){KERNEL_measure_rows, a->rows + 1,
                                       .work = {m->by_entry, m->lengths, [5] = m->by_row}}));
     TRY(scan(j, m->lengths, a->rows));
-    TRY(read_words(j, m->lengths, a->rows, 1, &fewest));
-    return check_csr_size(j->result, fewest, false, j->result_type, memory_for(j));
+    TRY(read_words(j, m->lengths, a->rows, 1, &min_entries));
+    return check_csr_size(j->result, min_entries, false, j->result_type, memory_for(j));
 }
 
 /* Each thread needs arrays as long as a row of C. 0 if even one would dwarf the operands. */
 static int64_t accumulating_threads(const job *j) {
     const int64_t entries = j->call.a.entries + j->call.b.entries;
-    return least(threads_for(j, 16 * entries), (8 * entries + MIB) / (j->call.b.cols + 1));
+    return min(threads_for(j, 16 * entries), (8 * entries + MIB) / (j->call.b.cols + 1));
 }
 
 static bmx_status multiply_by_accumulating(job *j, void *lengths) {
@@ -62,7 +62,7 @@ static bmx_status sort_stretch(job *j, expansion *e, int64_t first_row) {
     if (first_row == e->first_row)
         return BMX_OK;
     for (; end < j->call.a.rows && starts[end + 1] - starts[first_row] <= e->room; end++)
-        longest = most(longest, starts[end + 1] - starts[end]);
+        longest = max(longest, starts[end + 1] - starts[end]);
     e->first_row = first_row;
     e->end_row = end;
     sorted->first = starts[first_row];
@@ -96,11 +96,11 @@ static bmx_status multiply_by_expanding(job *j, const measures *m, int64_t *star
     const int64_t rows = j->call.a.rows;
     expansion e = {*m, starts, .first_row = -1, .sorted.work[5] = m->by_row};
     TRY(read_words(j, m->by_row, 0, rows + 1, starts));
-    const int64_t spare = least(pool_room(j->lane->device) / BYTES_PER_PRODUCT,
-                                j->lane->device->info.largest_allocation / 16);
-    e.room = least(starts[rows], least(spare, MOST_PRODUCTS_AT_ONCE));
+    const int64_t spare = min(pool_available(j->queue->device) / BYTES_PER_PRODUCT,
+                              j->queue->device->info.largest_allocation / 16);
+    e.room = min(starts[rows], min(spare, MAX_PRODUCTS_AT_ONCE));
     for (int64_t row = 0; row < rows; row++)
-        e.room = most(e.room, starts[row + 1] - starts[row]);
+        e.room = max(e.room, starts[row + 1] - starts[row]);
     for (int at = 0; at < 5; at++)
         TRY(take_words(j, e.room + 1, &e.sorted.work[at]));
     TRY(pass_over_rows(j, &e, true));

@@ -1,15 +1,15 @@
 /* Launching our sparse kernels, and the sums and sorts that are made of several launches. */
 #include "sparse/job.h"
-#include "transfer/conveyor.h"
+#include "transfer/staging.h"
 
 #include <string.h>
 
-enum { ENTRIES_PER_THREAD = 16384, MOST_GROUPS = 1 << 16 };
+enum { ENTRIES_PER_THREAD = 16384, MAX_GROUPS = 1 << 16 };
 
 _Static_assert((int)DEVICE_SPARSE_KERNELS <= BMX_ROUTINES, "device_launch must have room for each");
 
 int64_t threads_for(const job *j, int64_t entries) {
-    return most(1, least(entries / ENTRIES_PER_THREAD, j->lane->device->info.threads));
+    return max(1, min(entries / ENTRIES_PER_THREAD, j->queue->device->info.threads));
 }
 
 typedef struct {
@@ -18,18 +18,18 @@ typedef struct {
 } queued_step;
 
 static bmx_status queue_step(void *context) {
-    const queued_step *q = context;
-    const lane *l = q->job->lane;
-    return l->device->backend->sparse->run_step(l->queue, &q->job->call, q->step);
+    const queued_step *queued = context;
+    const queue *q = queued->job->queue;
+    return q->device->backend->sparse->run_step(q->handle, &queued->job->call, queued->step);
 }
 
 bmx_status run_step(job *j, bmx_sparse_step step) {
-    device *d = j->lane->device;
+    device *d = j->queue->device;
     if (step.groups == 0 && step.items == 0)
         return BMX_OK;
     if (step.groups == 0)
-        step.groups = is_on_host(j) ? threads_for(j, most(step.items, step.width))
-                                    : least(divide_up(step.items, LARGEST_GROUP), MOST_GROUPS);
+        step.groups = is_on_host(j) ? threads_for(j, max(step.items, step.width))
+                                    : min(divide_up(step.items, LARGEST_GROUP), MAX_GROUPS);
     queued_step queued = {j, &step};
     return is_on_host(j) ? queue_step(&queued)
                          : device_launch(d, SPARSE_LAUNCH, step.kernel, j->call.dense.type,
@@ -42,7 +42,7 @@ bmx_status scan(job *j, void *counts, int64_t count) {
     block *sums = NULL;
     bmx_status status = BMX_OK;
     if (step.items > 1) {
-        TRY(pool_take(j->lane, (step.items + 1) * (int64_t)sizeof(int64_t), &sums));
+        TRY(pool_take(j->queue, (step.items + 1) * (int64_t)sizeof(int64_t), &sums));
         step.work[1] = sums->buffer;
         status = run_step(j, step);
         if (status == BMX_OK)
@@ -51,7 +51,7 @@ bmx_status scan(job *j, void *counts, int64_t count) {
     step.kernel = KERNEL_scan_runs;
     if (status == BMX_OK)
         status = run_step(j, step);
-    pool_give_after(j->lane, sums);
+    pool_give_after(j->queue, sums);
     return status;
 }
 
@@ -60,7 +60,7 @@ bmx_status read_words(job *j, void *words, int64_t first, int64_t count, int64_t
               .device = dense_operand(words, BMX_I64, count, 1, count)};
     m.device.offset = first;
     if (!is_on_host(j))
-        return download(j->lane, &m, 1);
+        return download(j->queue, &m, 1);
     memcpy(to, (int64_t *)words + first, (size_t)count * sizeof *to);
     return BMX_OK;
 }

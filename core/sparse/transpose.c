@@ -1,12 +1,12 @@
 #include "sparse/job.h"
 
 /* Each reads all of A, so more would only share the memory bus. */
-enum { MOST_COUNTING_THREADS = 8 };
+enum { MAX_COUNTING_THREADS = 8 };
 
 static bmx_status transpose_by_counting(job *j, bmx_sparse_step step) {
     const bmx_sparse *a = &j->call.a;
     step.kernel = KERNEL_count_columns;
-    step.groups = least(threads_for(j, a->entries), MOST_COUNTING_THREADS);
+    step.groups = min(threads_for(j, a->entries), MAX_COUNTING_THREADS);
     TRY(take_words(j, a->cols + 1, &step.work[0]));
     TRY(run_step(j, step));
     TRY(size_result(j, step.work[0], 1));
@@ -22,7 +22,7 @@ static bmx_status transpose_by_sorting(job *j, bmx_sparse_step step) {
     TRY(run_step(j, sorting));
     TRY(sort_keys(j, &sorting, a->entries));
     step.kernel = KERNEL_write_transpose;
-    step.items = most(a->entries, a->cols + 1);
+    step.items = max(a->entries, a->cols + 1);
     step.work[0] = sorting.work[0];
     step.work[1] = sorting.work[1];
     return run_step(j, step);

@@ -13,21 +13,21 @@ typedef struct {
 
 static bmx_status run_on_device(void *context) {
     standard_task *s = context;
-    lane *l;
+    queue *q;
     TRY(device_check_descriptors(s->task.where.device));
-    TRY(take_lane(s->task.where.device, &l));
-    const bmx_status status = offload(l, &s->call, &s->task);
-    lane_give(l);
+    TRY(take_queue(s->task.where.device, &q));
+    const bmx_status status = offload(q, &s->call, &s->task);
+    queue_give(q);
     s->flags = flags_of_result(&s->call);
     return status;
 }
 
 static bmx_status run(task *t) {
     standard_task *s = (standard_task *)t;
-    lane host;
+    queue host;
     if (!t->where.device->info.is_host)
         return call_driver(run_on_device, s, WHOLE_CALL);
-    TRY(lane_on_host(t->where.device, &host));
+    TRY(queue_on_host(t->where.device, &host));
     host.caller = &s->caller;
     return offload(&host, &s->call, t);
 }
@@ -47,7 +47,7 @@ static bool returns_at_once(const bmx_args *args, const bmx_call *call) {
         return args->operand[BMX_A].ld <= 0 || is_empty(a);
     if (is_reduction(call))
         return is_empty(a);
-    return (form_of(call) == FORM_MATVEC && a->cols == 0) || settle(call, steps) == 0;
+    return (form_of(call) == FORM_MATVEC && a->cols == 0) || normalise(call, steps) == 0;
 }
 
 static void dispatch_valid(bmx_args *args, binding *b) {

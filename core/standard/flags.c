@@ -10,16 +10,16 @@
 enum { LARGEST_RESULT = 1024 };
 enum { HAS_INF = 1, HAS_NAN = 2 };
 
-static int oddity_of(double re, double im) {
+static int special_of(double re, double im) {
     return isnan(re) || isnan(im) ? HAS_NAN : isinf(re) || isinf(im) ? HAS_INF : 0;
 }
 
-static int oddities_of(const bmx_operand *a) {
+static int specials_of(const bmx_operand *a) {
     int found = 0;
     for (int64_t j = 0; j < a->cols; j++)
         for (int64_t i = first_row(a, j); i < end_row(a, j); i++) {
             const double complex z = element_at(a, i, j);
-            found |= oddity_of(creal(z), cimag(z));
+            found |= special_of(creal(z), cimag(z));
         }
     return found;
 }
@@ -28,10 +28,10 @@ int flags_of_result(const bmx_call *call) {
     const bmx_operand *c = &call->operand[BMX_C];
     if (reads_operand(call, BMX_C) || c->rows * c->cols > LARGEST_RESULT)
         return 0;
-    const int result = oddities_of(c);
+    const int result = specials_of(c);
     if (!result)
         return 0;
-    const int inputs = oddities_of(&call->operand[BMX_A]) | oddities_of(&call->operand[BMX_B]) |
-                       oddity_of(call->alpha.re, call->alpha.im);
+    const int inputs = specials_of(&call->operand[BMX_A]) | specials_of(&call->operand[BMX_B]) |
+                       special_of(call->alpha.re, call->alpha.im);
     return (result & HAS_NAN && !(inputs & HAS_NAN) ? FE_INVALID : 0) | (inputs ? 0 : FE_OVERFLOW);
 }

@@ -13,7 +13,7 @@ typedef struct {
     atomic_bool has_shortcuts;
 } binding_state;
 
-static binding_state states[MOST_BINDINGS];
+static binding_state states[MAX_BINDINGS];
 static _Atomic int selections = 1;
 static char *selected; /* in place of BLASMUX_BACKEND, after the first selection */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -1,23 +1,23 @@
 #include "stream/offload.h"
 
 #include "stream/plan.h"
-#include "transfer/conveyor.h"
+#include "transfer/staging.h"
 
 /* The least number of tiles that the budget must hold: slots, and workspaces for staging. */
-enum { FEWEST_TILES = 16 };
+enum { MIN_TILES = 16 };
 
 int64_t largest_tile(const offloading *o) {
     const int64_t largest =
-        least(o->budget.bytes / FEWEST_TILES, o->lane->device->info.largest_allocation);
-    return INT64_C(1) << binary_log(least(largest, LARGEST_GROUP_BYTES / 2));
+        min(o->budget.bytes / MIN_TILES, o->queue->device->info.largest_allocation);
+    return INT64_C(1) << binary_log(min(largest, LARGEST_GROUP_BYTES / 2));
 }
 
 bmx_status recover(offloading *o, bmx_status status) {
-    if (retry_with_less(o->lane->device, &o->budget, status))
+    if (retry_with_less(o->queue->device, &o->budget, status))
         return BMX_OK;
-    TRY(fall_back(o->task, o->lane->device, status));
+    TRY(fall_back(o->task, o->queue->device, status));
     o->host = &o->fallback;
-    return lane_on_host(o->task->where.device, o->host);
+    return queue_on_host(o->task->where.device, o->host);
 }
 
 static bool fits_one_tile(const offloading *o, const bmx_call *call) {
@@ -33,33 +33,33 @@ static bool fits_one_tile(const offloading *o, const bmx_call *call) {
     return true;
 }
 
-static bmx_status offload_settled(offloading *o, const bmx_call *call) {
+static bmx_status offload_normalised(offloading *o, const bmx_call *call) {
     bmx_call steps[2];
-    const int count = settle(call, steps);
+    const int count = normalise(call, steps);
     for (int at = 0; at < count; at++)
         TRY(offload_part(o, &steps[at]));
     return BMX_OK;
 }
 
 static bmx_status offload_halves(offloading *o, const bmx_call *call) {
-    bmx_call parts[MOST_PARTS];
+    bmx_call parts[MAX_PARTS];
     const int count = split(call, parts);
     for (int at = 0; at < count; at++) {
         /* A block beside a band adds nothing. */
         if (is_empty(&parts[at].operand[BMX_A]))
             parts[at].alpha = ZERO;
-        TRY(offload_settled(o, &parts[at]));
+        TRY(offload_normalised(o, &parts[at]));
     }
     return BMX_OK;
 }
 
 static bmx_status attempt(offloading *o, const bmx_call *call, bool *can_retry) {
-    TRY(device_open(o->lane->device));
+    TRY(device_open(o->queue->device));
     if (can_work_in_place(o, call))
         return offload_in_place(o, call);
     if (!can_be_cut(call) || fits_one_tile(o, call))
         return offload_whole(o, call);
-    if (is_product(call) && plan_size(call, choose_tiling(call, largest_tile(o))) <= MOST_STEPS)
+    if (is_product(call) && plan_size(call, choose_tiling(call, largest_tile(o))) <= MAX_STEPS)
         return offload_tiles(o, call, can_retry);
     *can_retry = false;
     /* Half a tile leaves room for padding. */
@@ -75,7 +75,7 @@ static int64_t host_piece(const device *host, const bmx_call *call) {
     int64_t step = 1;
     for (const bmx_operand *a = call->operand; a <= &call->operand[BMX_C]; a++)
         if (a->rows * a->cols > 1)
-            step = most(step, magnitude(runs_by_rows(a) ? a->col_stride : a->row_stride));
+            step = max(step, magnitude(runs_by_rows(a) ? a->col_stride : a->row_stride));
     const int64_t elements = host->info.longest_run / step;
     return shape->rows * shape->cols > elements && elements > 1 ? elements : 0;
 }
@@ -96,16 +96,16 @@ bmx_status offload_part(offloading *o, const bmx_call *call) {
     return run_on_host(o, call);
 }
 
-bmx_status offload(lane *l, const bmx_call *call, task *t) {
-    device *d = l->device;
+bmx_status offload(queue *q, const bmx_call *call, task *t) {
+    device *d = q->device;
     if (d->info.is_host)
-        return offload_settled(&(offloading){.host = l}, call);
-    offloading o = {.lane = l, .budget = starting_budget(d), .task = t};
+        return offload_normalised(&(offloading){.host = q}, call);
+    offloading o = {.queue = q, .budget = starting_budget(d), .task = t};
     d->offloads++;
     bmx_status status = BMX_OK;
-    for (int64_t at = 0; status == BMX_OK && at < most(1, call->operand[BMX_C].batch_count); at++) {
+    for (int64_t at = 0; status == BMX_OK && at < max(1, call->operand[BMX_C].batch_count); at++) {
         const bmx_call member = bmx_members(call, at, 1);
-        status = offload_settled(&o, &member);
+        status = offload_normalised(&o, &member);
     }
     d->offloads--;
     return status;

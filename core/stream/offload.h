@@ -7,15 +7,15 @@
 
 /* The call's factors are numbers. If the device fails for good, a task that may fall back is
  * finished on the CPU; any other fails with its output partly written. `t` may be NULL. */
-bmx_status offload(lane *l, const bmx_call *call, task *t);
+bmx_status offload(queue *q, const bmx_call *call, task *t);
 
 /* The rest is for this folder. */
 
 typedef struct {
-    lane *lane;
+    queue *queue;
     memory_budget budget;
     task *task;
-    lane *host, fallback; /* the first is NULL while the device works */
+    queue *host, fallback; /* the first is NULL while the device works */
 } offloading;
 
 /* Runs a part of the call, retrying with less memory and then on the CPU. */

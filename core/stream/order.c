@@ -18,10 +18,10 @@ typedef struct {
 static void term_range(const grid *g, int i, int *first, int *end) {
     const bmx_operand *a = &g->call->operand[BMX_A];
     const tiling t = g->plan->tiling;
-    const int64_t before = is_mirrored(a) ? most(a->kl, a->ku) : a->kl;
+    const int64_t before = is_mirrored(a) ? max(a->kl, a->ku) : a->kl;
     const int64_t after = is_mirrored(a) ? before : a->ku;
-    const int64_t first_col = most(0, i * t.m - before);
-    const int64_t end_col = least(a->cols, least(a->rows, (i + 1) * t.m) + after);
+    const int64_t first_col = max(0, i * t.m - before);
+    const int64_t end_col = min(a->cols, min(a->rows, (i + 1) * t.m) + after);
     *first = first_col < end_col ? (int)(first_col / t.k) : 0;
     *end = first_col < end_col ? (int)divide_up(end_col, t.k) : 0;
 }
@@ -61,7 +61,7 @@ static void add_block(const grid *g, int first_row, int end_row, int first_col, 
 /* A new row or column of tiles waits for a strip of A or B. Its first tiles share each upload as it
  * arrives, and the rest end one by one. */
 static void add_strip(const grid *g, bool is_row, int at, int length, int spare) {
-    int end = (int)most(1, least((length + 1) / 2, spare));
+    int end = (int)max(1, min((length + 1) / 2, spare));
     for (int first = 0; first < length; first = end++)
         if (is_row)
             add_block(g, at, at + 1, first, end);
@@ -70,7 +70,7 @@ static void add_strip(const grid *g, bool is_row, int at, int length, int spare)
 }
 
 static int spare_slots(const grid *g, int slots) {
-    return (int)most(-1, slots - (int64_t)(g->rows + g->cols) * g->terms - FEWEST_SLOTS);
+    return (int)max(-1, slots - (int64_t)(g->rows + g->cols) * g->terms - MIN_SLOTS);
 }
 
 /* With room for everything. A leading block keeps the device busy while the uploads last. Then
@@ -80,7 +80,7 @@ static void grow_corner(const grid *g, int slots, double upload_share) {
     const double room = sqrt(slots / (3.0 * g->rows * g->cols));
     const double lead = upload_share < 0.8 ? fmin(fmin(lead_margin * upload_share, 0.8), room) : 0;
     int rows = (int)fmax(1, round(lead * g->rows)), cols = (int)fmax(1, round(lead * g->cols));
-    if (rows * cols + FEWEST_SLOTS > slots)
+    if (rows * cols + MIN_SLOTS > slots)
         rows = cols = 1;
     add_block(g, 0, rows, 0, cols);
     while (rows < g->rows || cols < g->cols) {
@@ -98,8 +98,7 @@ static void sweep_blocks(const grid *g, int slots) {
         side++;
     for (int col = 0; col < g->cols; col += side)
         for (int row = 0; row < g->rows; row += side)
-            add_block(g, row, (int)least(g->rows, row + side), col,
-                      (int)least(g->cols, col + side));
+            add_block(g, row, (int)min(g->rows, row + side), col, (int)min(g->cols, col + side));
 }
 
 void order_terms(const bmx_call *call, int slots, double upload_share, plan *p) {

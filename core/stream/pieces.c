@@ -62,13 +62,13 @@ bmx_status offload_pieces(offloading *o, const bmx_call *given, int64_t elements
     const bool has_diagonal =
         shape->structure || call.operand[BMX_A].structure || call.operation == BMX_OP_FILL;
     const int64_t height =
-        has_diagonal ? (int64_t)sqrt((double)elements) : least(shape->rows, elements);
+        has_diagonal ? (int64_t)sqrt((double)elements) : min(shape->rows, elements);
     const int64_t width = has_diagonal ? height : elements / height;
     total sum = {0, 0};
     for (int64_t col = 0; col < shape->cols; col += width)
         for (int64_t row = 0; row < shape->rows; row += height) {
-            const bmx_call piece = piece_of(&call, row, col, least(height, shape->rows - row),
-                                            least(width, shape->cols - col));
+            const bmx_call piece = piece_of(&call, row, col, min(height, shape->rows - row),
+                                            min(width, shape->cols - col));
             if (is_reduction(&call))
                 TRY(reduce_piece(o, piece, row, &sum));
             else if (!is_empty(&piece.operand[BMX_C]))

@@ -1,9 +1,9 @@
-/* Carries out a plan: uploads, arithmetic and downloads run at once, each on its own lane, and
+/* Carries out a plan: uploads, arithmetic and downloads run at once, each on its own queue, and
  * the calling thread starts whatever is ready. */
 #include "base/counters.h"
 #include "stream/offload.h"
 #include "stream/plan.h"
-#include "transfer/conveyor.h"
+#include "transfer/staging.h"
 
 #include <stdlib.h>
 
@@ -12,11 +12,11 @@ enum { STEPS_IN_FLIGHT = 8, WORKSPACE_TILES = 3 };
 typedef struct {
     const bmx_call *call;
     plan plan;
-    lane *up, *compute, *down;
+    queue *up, *compute, *down;
     block **slots;
-    conveyor *conveyor;
+    staging *staging;
     bmx_event *step_ends[STEPS_IN_FLIGHT];
-    int64_t earlier_uploads, earlier_downloads; /* moves that the belts carried before ours */
+    int64_t earlier_uploads, earlier_downloads; /* moves that the rings carried before ours */
     int loads_started, steps_started, steps_ended, stores_started, stores_ended;
 } pipeline;
 
@@ -29,18 +29,18 @@ static bmx_operand in_slot(const pipeline *p, tile which, int slot) {
     return copy;
 }
 
-static bmx_status feed(pipeline *p, belt *b, const transfer *list, int count, int *started,
+static bmx_status feed(pipeline *p, ring *r, const transfer *list, int count, int *started,
                        bool *progressed) {
     for (;;) {
-        TRY(belt_turn(b, progressed));
+        TRY(ring_advance(r, progressed));
         const transfer *next = &list[*started];
-        if (b->has_current || *started == count || next->after_steps > p->steps_ended ||
+        if (r->has_current || *started == count || next->after_steps > p->steps_ended ||
             next->after_stores > p->stores_ended)
             return BMX_OK;
         /* While a tile of C is an input too, a failure must not leave it half written. */
-        belt_put(b, &(move){tile_view(p->call, p->plan.tiling, next->tile),
+        ring_put(r, &(move){tile_view(p->call, p->plan.tiling, next->tile),
                             in_slot(p, next->tile, next->slot),
-                            .is_guarded = !b->is_up && reads_operand(p->call, BMX_C),
+                            .is_guarded = !r->is_up && reads_operand(p->call, BMX_C),
                             .may_bypass = true});
         ++*started;
     }
@@ -58,7 +58,7 @@ static bmx_status start_step(pipeline *p, const step *s) {
     TRY(execute(p->compute, &part));
     if (!*end)
         TRY(d->backend->queues.new_event(d->handle, false, end));
-    return d->backend->queues.mark(p->compute->queue, *end);
+    return d->backend->queues.mark(p->compute->handle, *end);
 }
 
 static bmx_status compute(pipeline *p, bool *progressed) {
@@ -68,8 +68,8 @@ static bmx_status compute(pipeline *p, bool *progressed) {
         p->steps_ended += reached;
         *progressed |= reached;
     }
-    const int64_t loads_ended = p->conveyor->up.moves_delivered - p->earlier_uploads;
-    for (; p->steps_started < least(p->plan.step_count, p->steps_ended + STEPS_IN_FLIGHT);
+    const int64_t loads_ended = p->staging->up.moves_delivered - p->earlier_uploads;
+    for (; p->steps_started < min(p->plan.step_count, p->steps_ended + STEPS_IN_FLIGHT);
          p->steps_started++) {
         const step *next = &p->plan.steps[p->steps_started];
         if (next->after_loads > loads_ended || next->after_stores > p->stores_ended)
@@ -80,22 +80,22 @@ static bmx_status compute(pipeline *p, bool *progressed) {
     return BMX_OK;
 }
 
-static bmx_status prepare_belts(pipeline *p) {
-    belt *up = &p->conveyor->up;
+static bmx_status prepare_rings(pipeline *p) {
+    ring *up = &p->staging->up;
     const int64_t guarded =
         reads_operand(p->call, BMX_C) ? largest_tile_bytes(p->call, p->plan.tiling) : 0;
-    p->earlier_downloads = p->conveyor->down.moves_delivered;
-    TRY(belt_prepare(up, p->up, (int64_t)bytes_read(p->call), 0));
+    p->earlier_downloads = p->staging->down.moves_delivered;
+    TRY(ring_prepare(up, p->up, (int64_t)bytes_read(p->call), 0));
     p->earlier_uploads = up->moves_delivered;
     for (int64_t number = up->retired; number < up->cut; number++)
         p->earlier_uploads += up->chunks[number % CHUNKS].ends_move;
-    return belt_prepare(&p->conveyor->down, p->down, (int64_t)bytes_written(p->call), guarded);
+    return ring_prepare(&p->staging->down, p->down, (int64_t)bytes_written(p->call), guarded);
 }
 
 static bmx_status drive(pipeline *p) {
     const plan *schedule = &p->plan;
-    belt *up = &p->conveyor->up, *down = &p->conveyor->down;
-    TRY(prepare_belts(p));
+    ring *up = &p->staging->up, *down = &p->staging->down;
+    TRY(prepare_rings(p));
     for (double idle_since = 0; p->stores_ended < schedule->store_count;) {
         bool progressed = false;
         TRY(feed(p, up, schedule->loads, schedule->load_count, &p->loads_started, &progressed));
@@ -113,16 +113,16 @@ static bmx_status drive(pipeline *p) {
 
 static bmx_status acquire_and_drive(pipeline *p) {
     device *d = p->compute->device;
-    TRY(lane_take(d, &p->up));
-    TRY(lane_take(d, &p->down));
+    TRY(queue_take(d, &p->up));
+    TRY(queue_take(d, &p->down));
     p->slots = (block **)calloc((size_t)p->plan.slot_count, sizeof(block *));
     if (!p->slots)
         return no_host_memory();
     for (int slot = 0; slot < p->plan.slot_count; slot++)
         TRY(pool_take(p->compute, p->plan.slot_bytes[slot], &p->slots[slot]));
-    /* The slots' last owners have then finished, as far as all three lanes are concerned. */
-    TRY(lane_finish(p->compute));
-    p->conveyor = conveyor_take(d);
+    /* The slots' last owners have then finished, as far as all three queues are concerned. */
+    TRY(queue_finish(p->compute));
+    p->staging = staging_take(d);
     copy_job paging = {.to = p->call->operand[BMX_C]};
     if (!reads_operand(p->call, BMX_C))
         post_paging(&paging);
@@ -130,10 +130,10 @@ static bmx_status acquire_and_drive(pipeline *p) {
     for (double idle_since = 0; !job_is_done(&paging.job);)
         help_or_pause(&idle_since, false);
     if (status != BMX_OK) {
-        belt_clear(&p->conveyor->down);
-        p->stores_ended = (int)(p->conveyor->down.moves_delivered - p->earlier_downloads);
+        ring_clear(&p->staging->down);
+        p->stores_ended = (int)(p->staging->down.moves_delivered - p->earlier_downloads);
     }
-    conveyor_give(p->conveyor, status);
+    staging_give(p->staging, status);
     count(BMX_WAITS, 1);
     return status;
 }
@@ -141,7 +141,7 @@ static bmx_status acquire_and_drive(pipeline *p) {
 static void release(pipeline *p) {
     device *d = p->compute->device;
     if (!d->lost_because && p->stores_ended < p->plan.store_count)
-        d->backend->queues.finish(p->compute->queue);
+        d->backend->queues.finish(p->compute->handle);
     for (int at = 0; at < STEPS_IN_FLIGHT && !d->lost_because; at++)
         if (p->step_ends[at])
             d->backend->queues.free_event(p->step_ends[at]);
@@ -149,9 +149,9 @@ static void release(pipeline *p) {
         pool_give(d, p->slots[slot]);
     free((void *)p->slots);
     if (p->down)
-        lane_give(p->down);
+        queue_give(p->down);
     if (p->up)
-        lane_give(p->up);
+        queue_give(p->up);
 }
 
 /* Redoes, on the caller's arrays and in order, every step of the tiles that were not stored. */
@@ -188,9 +188,9 @@ bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry) {
     /* Tiles beside a band's diagonal can be larger than the first. */
     const int64_t slot_bytes = pool_rounded(
         is_band(&call->operand[BMX_A]) ? largest_tile(o) : largest_tile_bytes(call, t));
-    const int slots = (int)least(o->budget.bytes / slot_bytes - WORKSPACE_TILES, MOST_STEPS);
-    pipeline p = {.call = call, .compute = o->lane};
-    if (!make_plan(call, t, slots, upload_share(o->lane->device, call), &p.plan))
+    const int slots = (int)min(o->budget.bytes / slot_bytes - WORKSPACE_TILES, MAX_STEPS);
+    pipeline p = {.call = call, .compute = o->queue};
+    if (!make_plan(call, t, slots, upload_share(o->queue->device, call), &p.plan))
         return no_host_memory();
     bmx_status status = acquire_and_drive(&p);
     release(&p);

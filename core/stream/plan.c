@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const bmx_call *call;
     plan *plan;
-    int most_slots;
+    int max_slots;
     int first_tile[3], tiles_across[3];
     tile_state *tiles;
     slot_state *slots;
@@ -83,7 +83,7 @@ static int free_slot(planner *p, int now) {
             best = slot;
         }
     }
-    if (dead < SPARE_SLOTS && p->plan->slot_count < p->most_slots)
+    if (dead < SPARE_SLOTS && p->plan->slot_count < p->max_slots)
         return p->plan->slot_count++;
     p->tiles[p->slots[best].tile].slot = NO_SLOT;
     return best;
@@ -99,11 +99,11 @@ static int place_tile(planner *p, tile which, int now, bool is_read) {
     int64_t elements;
     compacted(tile_view(p->call, out->tiling, which), &elements);
     out->slot_bytes[state->slot] =
-        most(out->slot_bytes[state->slot], elements * size_of(p->call->type));
+        max(out->slot_bytes[state->slot], elements * size_of(p->call->type));
     slot->tile = number_of(p, which);
     if (is_read) {
         /* A tile that was stored must reach the host before it is loaded again. */
-        const int after_stores = (int)most(slot->after_stores, state->after_stores);
+        const int after_stores = (int)max(slot->after_stores, state->after_stores);
         out->loads[out->load_count++] =
             (transfer){which, state->slot, slot->after_steps, after_stores};
         slot->after_loads = out->load_count;
@@ -125,7 +125,7 @@ static void place_step(planner *p, int now) {
         if (s->slots[role] == NO_SLOT)
             continue;
         slot_state *slot = &p->slots[s->slots[role]];
-        s->after_loads = (int)most(s->after_loads, slot->after_loads);
+        s->after_loads = (int)max(s->after_loads, slot->after_loads);
         slot->after_steps = now + 1;
         p->tiles[slot->tile].next_use = p->next_uses[now][role];
     }
@@ -150,14 +150,14 @@ bool make_plan(const bmx_call *call, tiling t, int slots, double upload_share, p
     planner p = {.call = call, .plan = out};
     *out = (plan){.tiling = t};
     const int tile_count = number_tiles(&p);
-    p.most_slots = (int)least(slots, tile_count);
+    p.max_slots = (int)min(slots, tile_count);
     p.tiles = calloc((size_t)tile_count, sizeof *p.tiles);
-    p.slots = calloc((size_t)p.most_slots, sizeof *p.slots);
+    p.slots = calloc((size_t)p.max_slots, sizeof *p.slots);
     p.next_uses = calloc(steps, sizeof *p.next_uses);
     out->steps = calloc(steps, sizeof *out->steps);
     out->loads = calloc(3 * steps, sizeof *out->loads);
     out->stores = calloc(steps, sizeof *out->stores);
-    out->slot_bytes = calloc((size_t)p.most_slots, sizeof *out->slot_bytes);
+    out->slot_bytes = calloc((size_t)p.max_slots, sizeof *out->slot_bytes);
     const bool has_memory = p.tiles && p.slots && p.next_uses && out->steps && out->loads &&
                             out->stores && out->slot_bytes;
     if (has_memory) {

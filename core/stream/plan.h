@@ -43,7 +43,7 @@ typedef struct {
     int load_count, step_count, store_count, slot_count;
 } plan;
 
-enum { FEWEST_SLOTS = 3, MOST_STEPS = 1 << 20 };
+enum { MIN_SLOTS = 3, MAX_STEPS = 1 << 20 };
 
 /* No tile has more than `largest_tile` bytes. */
 tiling choose_tiling(const bmx_call *call, int64_t largest_tile);

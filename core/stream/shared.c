@@ -55,7 +55,7 @@ static int64_t copy_bytes(const bmx_operand *output) {
 }
 
 bool can_work_in_place(const offloading *o, const bmx_call *call) {
-    const device *d = o->lane->device;
+    const device *d = o->queue->device;
     if (!d->info.shares_host_memory || the_settings()->device_memory ||
         o->budget.bytes < device_capacity(d) / 4)
         return false;
@@ -74,8 +74,8 @@ bool can_work_in_place(const offloading *o, const bmx_call *call) {
     return true;
 }
 
-static bmx_status run_shared(lane *l, const bmx_call *call, span *spans, int span_count) {
-    const device *d = l->device;
+static bmx_status run_shared(queue *q, const bmx_call *call, span *spans, int span_count) {
+    const device *d = q->device;
     bmx_call shared = *call;
     for (span *s = spans; s < spans + span_count; s++) {
         TRY(d->backend->transfers->share(d->handle, s->start, (size_t)(s->end - s->start),
@@ -89,10 +89,10 @@ static bmx_status run_shared(lane *l, const bmx_call *call, span *spans, int spa
             }
         }
     }
-    return execute(l, &shared);
+    return execute(q, &shared);
 }
 
-static bmx_status share_and_run(lane *l, const bmx_call *call) {
+static bmx_status share_and_run(queue *q, const bmx_call *call) {
     span spans[3];
     int span_count = merge_input_spans(call, spans);
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
@@ -100,28 +100,28 @@ static bmx_status share_and_run(lane *l, const bmx_call *call) {
         if (writes_operand(call, slot))
             spans[span_count++] = (span){copy, copy + copy_bytes(&call->operand[slot]), true, NULL};
     }
-    bmx_status status = run_shared(l, call, spans, span_count);
+    bmx_status status = run_shared(q, call, spans, span_count);
     for (const span *s = spans; s < spans + span_count && s->buffer; s++) {
-        const bmx_status ended = l->device->backend->transfers->unshare(
-            l->queue, s->buffer, (size_t)(s->end - s->start), s->is_written);
+        const bmx_status ended = q->device->backend->transfers->unshare(
+            q->handle, s->buffer, (size_t)(s->end - s->start), s->is_written);
         status = status == BMX_OK ? ended : status;
     }
     count(BMX_WAITS, 1);
-    return device_status(l->device, status);
+    return device_status(q->device, status);
 }
 
-/* Points the call's outputs at copies, which `rooms` holds. */
-static bmx_status copy_outputs(bmx_call *call, void *rooms[3]) {
+/* Points the call's outputs at copies, which `copies` holds. */
+static bmx_status copy_outputs(bmx_call *call, void *copies[3]) {
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         if (!writes_operand(call, slot))
             continue;
         const bmx_operand output = call->operand[slot];
         int64_t elements;
-        rooms[slot] = aligned_alloc((size_t)getpagesize(), (size_t)copy_bytes(&output));
-        if (!rooms[slot])
+        copies[slot] = aligned_alloc((size_t)getpagesize(), (size_t)copy_bytes(&output));
+        if (!copies[slot])
             return no_host_memory();
         call->operand[slot] = compacted(output, &elements);
-        call->operand[slot].buffer = rooms[slot];
+        call->operand[slot].buffer = copies[slot];
         if (reads_operand(call, slot))
             copy_stored(&call->operand[slot], &output);
     }
@@ -130,16 +130,16 @@ static bmx_status copy_outputs(bmx_call *call, void *rooms[3]) {
 
 bmx_status offload_in_place(offloading *o, const bmx_call *call) {
     bmx_call on_copies = *call;
-    void *rooms[3] = {NULL, NULL, NULL};
-    bmx_status status = copy_outputs(&on_copies, rooms);
+    void *copies[3] = {NULL, NULL, NULL};
+    bmx_status status = copy_outputs(&on_copies, copies);
     if (status == BMX_OK)
-        status = share_and_run(o->lane, &on_copies);
+        status = share_and_run(o->queue, &on_copies);
     if (status == BMX_OK)
-        o->lane->untouched = NULL;
+        o->queue->untouched = NULL;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        if (status == BMX_OK && rooms[slot])
+        if (status == BMX_OK && copies[slot])
             copy_stored(&call->operand[slot], &on_copies.operand[slot]);
-        free(rooms[slot]);
+        free(copies[slot]);
     }
     return status;
 }

@@ -4,10 +4,10 @@
 #include <math.h>
 
 /* A larger tile makes gemm no quicker, and the first upload and the last download longer. */
-enum { MOST_TILE_ELEMENTS = 2048 * 2048 };
+enum { MAX_TILE_ELEMENTS = 2048 * 2048 };
 
 static int64_t power_of_two_below(double value) {
-    return INT64_C(1) << binary_log(most(1, (int64_t)value));
+    return INT64_C(1) << binary_log(max(1, (int64_t)value));
 }
 
 /* Enough tiles to overlap the transfers, each large enough to be worth its launch. */
@@ -19,14 +19,14 @@ static int64_t tile_elements(const bmx_call *call, int64_t largest_tile) {
             fmax(largest, is_band(a) ? stored_elements(a) : (double)a->rows * (double)a->cols);
     }
     const double size = (double)size_of(call->type);
-    const double wanted = fmin(fmax(largest / 8, 512 * KIB / size), MOST_TILE_ELEMENTS);
+    const double wanted = fmin(fmax(largest / 8, 512 * KIB / size), MAX_TILE_ELEMENTS);
     return power_of_two_below(fmin(wanted, (double)largest_tile / size));
 }
 
 /* Lengthens a side whose neighbours are short. Its tiles are stored padded. */
 static int64_t lengthened(int64_t whole, int64_t elements, int64_t beside, int64_t other_beside) {
-    const int64_t widest = most(beside, other_beside);
-    return least(whole, power_of_two_below((double)elements / (double)widest));
+    const int64_t widest = max(beside, other_beside);
+    return min(whole, power_of_two_below((double)elements / (double)widest));
 }
 
 tiling choose_tiling(const bmx_call *call, int64_t largest_tile) {
@@ -34,8 +34,8 @@ tiling choose_tiling(const bmx_call *call, int64_t largest_tile) {
     const int64_t elements = tile_elements(call, largest_tile);
     int64_t edge = power_of_two_below(sqrt((double)elements));
     if (is_band(a))
-        edge = most(edge, power_of_two_below((double)elements / (double)(a->kl + a->ku + 1)));
-    tiling t = {least(edge, c->rows), least(edge, c->cols), least(edge, a->cols)};
+        edge = max(edge, power_of_two_below((double)elements / (double)(a->kl + a->ku + 1)));
+    tiling t = {min(edge, c->rows), min(edge, c->cols), min(edge, a->cols)};
     if (!a->structure && !is_band(a))
         t.k = lengthened(a->cols, elements, t.m, t.n);
     if (!a->structure && !is_band(a) && !c->structure)
@@ -65,8 +65,7 @@ bmx_operand tile_view(const bmx_call *call, tiling t, tile which) {
     int64_t height, width;
     tile_shape(call, t, which.operand, &height, &width);
     const int64_t row = which.row * height, col = which.col * width;
-    return block_of(whole, row, col, least(height, whole.rows - row),
-                    least(width, whole.cols - col));
+    return block_of(whole, row, col, min(height, whole.rows - row), min(width, whole.cols - col));
 }
 
 int64_t largest_tile_bytes(const bmx_call *call, tiling t) {
@@ -75,7 +74,7 @@ int64_t largest_tile_bytes(const bmx_call *call, tiling t) {
         int64_t elements = 0;
         if (has_operand(call, operand))
             compacted(tile_view(call, t, (tile){operand, 0, 0}), &elements);
-        largest = most(largest, elements);
+        largest = max(largest, elements);
     }
     return largest * size_of(call->type);
 }

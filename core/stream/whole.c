@@ -1,8 +1,8 @@
-/* A call whose operands each fit one tile: up, compute and down, on one lane. */
+/* A call whose operands each fit one tile: up, compute and down, on one queue. */
 #include "stream/offload.h"
-#include "transfer/conveyor.h"
+#include "transfer/staging.h"
 
-static bmx_status there_and_back(lane *l, const bmx_call *call, block *rooms[3]) {
+static bmx_status there_and_back(queue *q, const bmx_call *call, block *blocks[3]) {
     bmx_call resident = *call;
     move inputs[3], outputs[3];
     /* Only a call that can be cut is small enough to come down all at once. */
@@ -15,8 +15,8 @@ static bmx_status there_and_back(lane *l, const bmx_call *call, block *rooms[3])
         if (!host->type)
             continue;
         *copy = compacted(*host, &elements);
-        TRY(pool_take(l, elements * size_of(host->type), &rooms[slot]));
-        copy->buffer = rooms[slot]->buffer;
+        TRY(pool_take(q, elements * size_of(host->type), &blocks[slot]));
+        copy->buffer = blocks[slot]->buffer;
         if (reads_operand(call, slot) && !is_empty(host))
             inputs[input_count++] = (move){*host, *copy, .may_bypass = true};
         if (writes_operand(call, slot) && !is_empty(host))
@@ -24,18 +24,18 @@ static bmx_status there_and_back(lane *l, const bmx_call *call, block *rooms[3])
                 (move){*host, *copy, .is_guarded = guards && reads_operand(call, slot),
                        .is_held = slot != BMX_C, .may_bypass = true};
     }
-    TRY(upload(l, inputs, input_count));
-    TRY(execute(l, &resident));
-    return download(l, outputs, output_count);
+    TRY(upload(q, inputs, input_count));
+    TRY(execute(q, &resident));
+    return download(q, outputs, output_count);
 }
 
 bmx_status offload_whole(offloading *o, const bmx_call *call) {
-    block *rooms[3] = {NULL, NULL, NULL};
-    const bmx_status status = there_and_back(o->lane, call, rooms);
-    if (status != BMX_OK && !o->lane->device->lost_because)
-        o->lane->device->backend->queues.finish(o->lane->queue);
-    /* The lane is empty again, so the next owner need not wait for it. */
+    block *blocks[3] = {NULL, NULL, NULL};
+    const bmx_status status = there_and_back(o->queue, call, blocks);
+    if (status != BMX_OK && !o->queue->device->lost_because)
+        o->queue->device->backend->queues.finish(o->queue->handle);
+    /* The queue is empty again, so the next owner need not wait for it. */
     for (int slot = BMX_A; slot <= BMX_C; slot++)
-        pool_give(o->lane->device, rooms[slot]);
+        pool_give(o->queue->device, blocks[slot]);
     return status;
 }

@@ -8,13 +8,13 @@
 #include <sys/mman.h>
 
 /* More threads than this only compete for the memory bus. */
-enum { MOST_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, FEWEST_HUGE_PAGES = 8 };
+enum { MAX_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, MIN_HUGE_PAGES = 8 };
 
 static void post(copy_job *copy, piece_work work, int64_t pieces) {
     static atomic_int cores;
     if (!cores)
         cores = usable_cores();
-    post_job(&copy->job, work, copy, pieces, least(cores - 1 - cores / 12, MOST_WORKERS));
+    post_job(&copy->job, work, copy, pieces, min(cores - 1 - cores / 12, MAX_WORKERS));
 }
 
 static void copy_piece(const void *context, int64_t piece) {
@@ -54,7 +54,7 @@ void post_paging(copy_job *copy) {
     index_range(c, &lowest, &highest);
     const int64_t pages = (highest - lowest) * size_of(c->type) / HUGE_PAGE - 1;
     /* Pages that are mostly padding are not ours to ask for. */
-    if (pages < FEWEST_HUGE_PAGES || stored_elements(c) < 0.9 * (double)(highest - lowest))
+    if (pages < MIN_HUGE_PAGES || stored_elements(c) < 0.9 * (double)(highest - lowest))
         return;
     char *start = (char *)c->buffer + lowest * size_of(c->type);
     copy->from.buffer = start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE);

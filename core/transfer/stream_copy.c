@@ -32,7 +32,7 @@ static stretch start_column(const bmx_operand *to, const bmx_operand *from, int6
         return (stretch){0};
     char *target = host_address(to, first, col);
     const char *source = host_address(from, first, col);
-    const int64_t head = least(bytes, (int64_t)(-(uintptr_t)target % LINE));
+    const int64_t head = min(bytes, (int64_t)(-(uintptr_t)target % LINE));
     const int64_t tail = (bytes - head) % LINE;
     memcpy(target, source, (size_t)head);
     memcpy(target + bytes - tail, source + bytes - tail, (size_t)tail);
@@ -43,7 +43,7 @@ static stretch start_column(const bmx_operand *to, const bmx_operand *from, int6
 static stretch next_stretch(cursor *c) {
     while (c->rest.bytes == 0 && c->next_col < c->from->cols)
         c->rest = start_column(c->to, c->from, c->next_col++);
-    const stretch next = {c->rest.to, c->rest.from, least(c->rest.bytes, STRETCH_BYTES)};
+    const stretch next = {c->rest.to, c->rest.from, min(c->rest.bytes, STRETCH_BYTES)};
     if (next.bytes > 0)
         c->rest =
             (stretch){next.to + next.bytes, next.from + next.bytes, c->rest.bytes - next.bytes};
@@ -66,7 +66,7 @@ static void stream_columns(const bmx_operand *to, const bmx_operand *from) {
         for (int at = 0; at < STRETCHES_AT_ONCE; at++) {
             now[at] = next[at];
             next[at] = next_stretch(&c);
-            longest = most(longest, now[at].bytes);
+            longest = max(longest, now[at].bytes);
         }
         for (int64_t offset = 0; offset < longest; offset += LINE)
             for (int at = 0; at < STRETCHES_AT_ONCE; at++) {

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LIBRARIES = 8 };
+enum { MAX_LIBRARIES = 8 };
 
 static void *must_have(void *found) {
     if (!found) {
@@ -30,8 +30,8 @@ static void call_tail(void *library) {
 }
 
 int main(int argc, char **argv) {
-    void *libraries[MOST_LIBRARIES] = {NULL};
-    for (int at = 1, count = 0; at < argc && count < MOST_LIBRARIES; at++) {
+    void *libraries[MAX_LIBRARIES] = {NULL};
+    for (int at = 1, count = 0; at < argc && count < MAX_LIBRARIES; at++) {
         char *rest = argv[at];
         const char *step = strsep(&rest, ":");
         if (strstr("open lazy global", step)) {

@@ -86,7 +86,7 @@ def test_bench_fails_on_a_wrong_result_unless_it_is_tolerated(size):
     assert run(COMMAND, *words, "--tolerance=1e9").returncode == 0
 
 
-def test_the_vendor_of_a_mended_routine_is_the_library_itself():
+def test_the_vendor_of_a_routine_with_a_workaround_is_the_library_itself():
     backend = f"--backend=cpu:{BUILD / 'tests/libwrong_blas.so'}"
     done = run(COMMAND, "bench", "scasum", "--size=40", "--repeat=2", backend)
     assert re.search("ok +blasmux\n.*WRONG +vendor", done.stdout)

@@ -258,7 +258,7 @@ static void take_step(void) {
     else if (kind == 7)
         try_rank_2k(on, n, k);
     else
-        try_triangle(on, (int)least(m, 3), n);
+        try_triangle(on, (int)min(m, 3), n);
 }
 
 static void run_sequence(void) {

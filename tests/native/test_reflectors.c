@@ -62,10 +62,11 @@ TEST(random_columns_agree_from_underflow_to_overflow) {
     static exact column[LONGEST];
     uint64_t random = 1;
     for (bmx_type type = BMX_F32; type <= BMX_CF64; type++) {
-        const long double least = is_double(type) ? DBL_MIN : FLT_MIN,
+        const long double smallest = is_double(type) ? DBL_MIN : FLT_MIN,
                           largest = is_double(type) ? DBL_MAX : FLT_MAX;
         const long double scales[] = {
-            1, largest / 64, sqrtl(largest), sqrtl(least), least * 1e5L, least, least / 1e4L};
+            1,        largest / 64,   sqrtl(largest), sqrtl(smallest), smallest * 1e5L,
+            smallest, smallest / 1e4L};
         for (int round = 0; round < COUNT_OF(scales) * COUNT_OF(lengths); round++) {
             const long double scale = scales[round % COUNT_OF(scales)];
             for (int at = 0; at < LONGEST; at++) {

@@ -40,7 +40,7 @@ static bool run_with_fault(problem *p, way how, fault_kind kind, int64_t nth) {
     controls->fail_at[kind] = nth;
     const bmx_status status = run_problem(p, how, ctx);
     controls->fail_at[kind] = 0;
-    const verdict v = judge_with_guards(p, (judging){.most_lines = 12});
+    const verdict v = judge_with_guards(p, (judging){.max_lines = 12});
     if (status == BMX_OK && v.worst > 1)
         fail_msg("%s, with fault %d at %d: %s", routine_name(p->args.routine, p->args.type), kind,
                  (int)nth, v.text);

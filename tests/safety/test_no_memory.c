@@ -44,7 +44,7 @@ static bool run_with_allowance(problem *p, way how, int64_t allowed) {
     allowance = allowed;
     const bmx_status status = run_problem(p, how, ctx);
     allowance = -1;
-    const verdict v = judge_with_guards(p, (judging){.most_lines = 12});
+    const verdict v = judge_with_guards(p, (judging){.max_lines = 12});
     if (status == BMX_OK && v.worst > 1)
         fail_msg("%s, after %d allocations: %s", routine_name(p->args.routine, p->args.type),
                  (int)allowed, v.text);

@@ -45,7 +45,7 @@ static void run_variant(int variant) {
     assert_true(fill_problem(&p, true));
     const int64_t before = bytes_moved();
     assert_ok(run_problem(&p, variant % 3 ? BY_CBLAS : BY_MATS, ctx));
-    const verdict v = judge_with_guards(&p, (judging){.most_lines = ORACLE_LINES});
+    const verdict v = judge_with_guards(&p, (judging){.max_lines = ORACLE_LINES});
     if (v.worst > 1)
         fail_msg("%s: %s", routine_name(p.args.routine, p.args.type), v.text);
     assert_true((double)(bytes_moved() - before) >= operand_bytes(&p));

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { TILE_BYTES = 32 * 32 * 8, MOST_TILES = 64 };
+enum { TILE_BYTES = 32 * 32 * 8, MAX_TILES = 64 };
 
 /* A tile, and how many steps have written it. */
 typedef struct {
@@ -17,13 +17,13 @@ typedef struct {
     bmx_call call;
     plan plan;
     content *slots;
-    int on_host[MOST_TILES][MOST_TILES];
+    int on_host[MAX_TILES][MAX_TILES];
     int (*wanted)[3]; /* the versions that each step must see */
     int loads, steps, stores;
 } game;
 
 static void work_out_versions(game *g) {
-    int versions[MOST_TILES][MOST_TILES] = {{0}};
+    int versions[MAX_TILES][MAX_TILES] = {{0}};
     for (int at = 0; at < g->plan.step_count; at++) {
         tile tiles[3];
         term_tiles(&g->call, g->plan.steps[at].term, tiles);
@@ -103,7 +103,7 @@ static void end_game(game *g) {
 }
 
 TEST(every_order_that_a_plan_allows_is_safe) {
-    static const int slot_counts[] = {FEWEST_SLOTS, 13, 40, 200, 100000};
+    static const int slot_counts[] = {MIN_SLOTS, 13, 40, 200, 100000};
     game g;
     for (bmx_routine routine = BMX_GEMV; routine_table[routine].is_standard; routine++)
         for (int number = 0; routine_table[routine].names[1] && number < 50; number++) {
@@ -121,7 +121,7 @@ TEST(with_room_each_tile_is_sent_once_and_work_starts_early) {
     game g;
     for (bmx_routine routine = BMX_GEMM; routine_table[routine].is_standard; routine++)
         for (int number = 0; routine_table[routine].names[1] && number < 24; number++) {
-            int sent[3][MOST_TILES][MOST_TILES] = {{{0}}};
+            int sent[3][MAX_TILES][MAX_TILES] = {{{0}}};
             start_game(&g, routine, number, 100000, number % 3 * 0.35);
             for (const transfer *load = g.plan.loads; load < g.plan.loads + g.plan.load_count;
                  load++) {

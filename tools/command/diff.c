@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BACKENDS = 16, USUAL_CASES = 96, FAILURES_SHOWN = 3 };
+enum { MAX_BACKENDS = 16, USUAL_CASES = 96, FAILURES_SHOWN = 3 };
 /* How many rows and columns of a large case are judged: at least one in each 32. */
 enum { LARGE_CASE_LINES = 72 };
 
@@ -93,7 +93,7 @@ typedef struct {
 
 static verdict judge_once(const problem *p, way how, bool is_large, judged *last) {
     const judging rules = {.empty_index_is_zero = how <= BY_CBLAS_64 || how == BY_VENDOR,
-                           .most_lines = is_large ? LARGE_CASE_LINES : 0};
+                           .max_lines = is_large ? LARGE_CASE_LINES : 0};
     bool is_same = p->routine->operation != BMX_OP_IAMAX;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const array *a = &p->arrays[slot];
@@ -208,7 +208,7 @@ static void print_cell(const score *s, int width, const char *failed) {
 }
 
 static int width_of(const column *c) {
-    return (int)most(16, (int64_t)strlen(c->name) + 4);
+    return (int)max(16, (int64_t)strlen(c->name) + 4);
 }
 
 static void print_table(const request *asked, const column *columns, int count) {
@@ -331,14 +331,14 @@ static int add_columns(const char *list, column *columns, int count) {
             refuse("%s", bmx_error());
         if (!name)
             return count;
-        if (count == MOST_BACKENDS)
-            refuse("more than %d backends", MOST_BACKENDS);
+        if (count == MAX_BACKENDS)
+            refuse("more than %d backends", MAX_BACKENDS);
         columns[count++] = (column){.name = strdup(name), .is_named = !strcasestr(list, "auto")};
     }
 }
 
 static int diff(int argc, char **argv) {
-    static column columns[MOST_BACKENDS];
+    static column columns[MAX_BACKENDS];
     const request asked = parse_options(argc, argv);
     int count = optind == argc ? add_columns("auto", columns, 0) : 0;
     for (int at = optind; at < argc; at++)

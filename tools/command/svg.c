@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 720, HEIGHT = 420, MOST_DECADES = 16 };
+enum { WIDTH = 720, HEIGHT = 420, MAX_DECADES = 16 };
 
 double position(const axis *a, double value) {
     return a->from + (a->to - a->from) * (log(value) - log(a->low)) / (log(a->high) - log(a->low));
@@ -47,7 +47,7 @@ void start_svg(FILE *file, const char *title, const char *subject) {
 
 void draw_decades(FILE *file, const axis *y) {
     const long first = lround(log10(y->low)), last = lround(log10(y->high));
-    for (long power = first; power <= last; power += 1 + (last - first) / MOST_DECADES) {
+    for (long power = first; power <= last; power += 1 + (last - first) / MAX_DECADES) {
         const double value = pow(10, (double)power), height = position(y, value);
         fprintf(file,
                 "<path d=\"M%d %.1fH%d\" stroke=\"#ddd\"/><text x=\"%d\" y=\"%.1f\" "

@@ -50,16 +50,15 @@ int fraction_bits(bmx_type half) {
 }
 
 /* The value of the last place in a subnormal number is 2 to this power. */
-int least_exponent(bmx_type half) {
+int min_exponent(bmx_type half) {
     return half == BMX_F16 ? -24 : -133;
 }
 
 static long double from_half(uint16_t bits, bmx_type type) {
     const int one = 1 << fraction_bits(type), field = (bits & 0x7FFF) / one, fraction = bits % one;
     const long double size = field == 0x7FFF / one ? (fraction ? NAN : INFINITY)
-                             : field == 0
-                                 ? ldexpl(fraction, least_exponent(type))
-                                 : ldexpl(one + fraction, least_exponent(type) + field - 1);
+                             : field == 0          ? ldexpl(fraction, min_exponent(type))
+                                          : ldexpl(one + fraction, min_exponent(type) + field - 1);
     return bits >> 15 ? -size : size;
 }
 
@@ -68,9 +67,9 @@ static uint16_t to_half(long double value, bmx_type type) {
     int64_t bits = isnan(value) ? 0x7FFF : infinity;
     if (isfinite(value)) {
         const int last_place =
-            (int)most(least_exponent(type), (int64_t)ilogbl(value) - fraction_bits(type));
-        bits = least(infinity, (int64_t)(last_place - least_exponent(type)) * one +
-                                   llrintl(ldexpl(fabsl(value), -last_place)));
+            (int)max(min_exponent(type), (int64_t)ilogbl(value) - fraction_bits(type));
+        bits = min(infinity, (int64_t)(last_place - min_exponent(type)) * one +
+                                 llrintl(ldexpl(fabsl(value), -last_place)));
     }
     return (uint16_t)(signbit(value) ? bits | 0x8000 : bits);
 }

@@ -1,7 +1,7 @@
 #include "suite/cases.h"
 
 static void add_vector(problem *p, int slot, int64_t length) {
-    p->arrays[slot] = (array){VECTOR_ARRAY, p->args.type, .rows = most(0, length), .cols = 1,
+    p->arrays[slot] = (array){VECTOR_ARRAY, p->args.type, .rows = max(0, length), .cols = 1,
                               .ld = p->args.operand[slot].ld};
 }
 
@@ -130,7 +130,7 @@ static void shape_divide(problem *p) {
 
 static void shape_diagonal(problem *p) {
     add_general(p, BMX_A, p->args.m, p->args.n, BMX_NO_TRANS);
-    add_general(p, BMX_C, least(p->args.m, p->args.n), 1, BMX_NO_TRANS);
+    add_general(p, BMX_C, min(p->args.m, p->args.n), 1, BMX_NO_TRANS);
 }
 
 static void shape_norm(problem *p) {
@@ -292,6 +292,6 @@ void shape_problem(problem *p) {
             row->is_sparse && (slot == BMX_A || (slot == BMX_B && p->args.routine == BMX_CSRGEMM));
         a->members = a->kind ? p->args.operand[slot].batch_count : 0;
         if ((a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY) && a->ld == 0)
-            p->args.operand[slot].ld = a->ld = most(1, run_length(a));
+            p->args.operand[slot].ld = a->ld = max(1, run_length(a));
     }
 }

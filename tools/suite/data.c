@@ -22,7 +22,7 @@ static double scale_of(const problem *p, int slot) {
                is_tied = p->arrays[BMX_A].structure == BMX_TRIANGULAR;
     const bool is_narrow = p->routine->product && p->arrays[BMX_A].type == BMX_F16;
     const bmx_operation op = p->routine->operation;
-    const double least_normal = is_narrow ? 0x1p-11 : is_wide ? DBL_MIN : FLT_MIN;
+    const double min_normal = is_narrow ? 0x1p-11 : is_wide ? DBL_MIN : FLT_MIN;
     const double big = is_narrow             ? 1e2
                        : op == BMX_OP_RANK_K ? (is_wide ? 1e150 : 1e15)
                        : is_wide             ? 1e200
@@ -37,7 +37,7 @@ static double scale_of(const problem *p, int slot) {
     case TINY_DATA:
         return leads || (slot == BMX_C && !is_tied) ? 1 / big : 1;
     case SUBNORMAL_DATA:
-        return slot == BMX_C || (leads && !is_tied) ? least_normal / 64 : 1;
+        return slot == BMX_C || (leads && !is_tied) ? min_normal / 64 : 1;
     default:
         return 1;
     }
@@ -87,8 +87,7 @@ static void fill_entries(problem *p, array member, double scale) {
         const int64_t reach = a->kind == BAND_ARRAY ? a->kl + a->ku : length + run;
         if (is_plain)
             fill_run(p, a, a->lead + run * a->ld, length);
-        for (int64_t at = most(0, run - reach); !is_plain && at < least(length, run + reach + 1);
-             at++)
+        for (int64_t at = max(0, run - reach); !is_plain && at < min(length, run + reach + 1); at++)
             put_entry(p, a, a->by_rows ? run : at, a->by_rows ? at : run, scale);
     }
 }
@@ -176,7 +175,7 @@ bool fill_problem(problem *p, bool guarded) {
         /* A benchmark's peer need not cope with NaNs in an output that it overwrites. */
         if (!is_read(p, slot) && (guarded || slot != BMX_C || !p->routine->product))
             continue;
-        for (int64_t at = 0; at < most(1, a->members); at++)
+        for (int64_t at = 0; at < max(1, a->members); at++)
             fill_entries(p, member_of(p, at).arrays[slot], scale_of(p, slot));
         if (a->is_sparse)
             thin_out(p, a);

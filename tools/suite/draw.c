@@ -136,7 +136,7 @@ void choose_types(bmx_args *args, int number) {
 /* The large count passes the length of the lists that cuBLAS's solve is given. */
 static void draw_batch(problem *p, const routine_row *row) {
     bmx_args *args = &p->args;
-    const bool is_tiny = most(args->m, most(args->n, args->k)) < 6;
+    const bool is_tiny = max(args->m, max(args->n, args->k)) < 6;
     if (!row->is_batched && !(row->operand[BMX_A].type && !below(p, 4)))
         return;
     const int64_t count = is_tiny && below(p, 2) ? 2049 : 2 + below(p, 2);

@@ -66,7 +66,7 @@ bmx_status wrap_problem(const problem *p, bool with_scalars, mats *m) {
         const int64_t ld = a->kind == DENSE_ARRAY || a->kind == BAND_ARRAY ? a->ld : a->total;
         if (!a->kind)
             continue;
-        status = bmx_wrap(a->type, BMX_COL_MAJOR, ld, a->total / ld * most(1, a->members), a->now,
+        status = bmx_wrap(a->type, BMX_COL_MAJOR, ld, a->total / ld * max(1, a->members), a->now,
                           ld, &m->wholes[slot]);
         m->views[slot] = view_in(a, m->wholes[slot]);
         if (a->members)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     bool empty_index_is_zero; /* CBLAS's iamax gives 0 where the others give -1 */
-    int64_t most_lines;       /* if not 0, judge only so many rows and columns of a product */
+    int64_t max_lines;        /* if not 0, judge only so many rows and columns of a product */
 } judging;
 
 /* Compares the arrays' `now` with what their `before` should have become. */

@@ -99,7 +99,7 @@ static void judge_element(const factors *f, int64_t row, int64_t col, verdict *v
     long double bound = error_bound(p, (long double)(f->form.terms * inner), size, spread);
     if (is_half(c->type) && is_finite(sum))
         bound += ldexpl(modulus(sum) + bound, -1 - fraction_bits(c->type)) +
-                 ldexpl(1, least_exponent(c->type) - 1);
+                 ldexpl(1, min_exponent(c->type) - 1);
     const bool must_be_real = c->structure == BMX_HERMITIAN && i == j;
     if (must_be_real && is_finite(sum))
         compare(v, i, j, (exact){0, found.im}, (exact){0, 0}, 0);
@@ -121,9 +121,9 @@ void judge_product(const problem *p, judging how, verdict *v) {
     }
     for (int term = 0; term < 2; term++) {
         f.left[term] = (lines){.whole = c->rows,
-                               .count = how.most_lines ? least(c->rows, how.most_lines) : c->rows};
+                               .count = how.max_lines ? min(c->rows, how.max_lines) : c->rows};
         f.right[term] = (lines){.whole = c->cols,
-                                .count = how.most_lines ? least(c->cols, how.most_lines) : c->cols};
+                                .count = how.max_lines ? min(c->cols, how.max_lines) : c->cols};
         if (term < f.form.terms)
             has_memory = has_memory &&
                          read_lines(p, f.form.left[term], true, f.form.inner, &f.left[term]) &&

@@ -33,7 +33,7 @@ int64_t run_length(const array *a);
 double array_span(const array *a);
 
 int fraction_bits(bmx_type half);
-int least_exponent(bmx_type half);
+int min_exponent(bmx_type half);
 
 /* Counted from the start of the guards; -1 for an element that is not stored. */
 int64_t locate(const array *a, int64_t i, int64_t j);
@@ -43,7 +43,7 @@ void put_number(const array *a, char *memory, int64_t place, exact value);
 bool get_entry(const array *a, const char *memory, int64_t i, int64_t j, exact *value);
 
 static inline size_t array_bytes(const array *a) {
-    return (size_t)(a->total * most(1, a->members) * size_of(a->type));
+    return (size_t)(a->total * max(1, a->members) * size_of(a->type));
 }
 
 typedef enum {
@@ -68,7 +68,7 @@ typedef struct {
 } problem;
 
 static inline int64_t member_count(const problem *p) {
-    return most(1, p->arrays[BMX_C].members);
+    return max(1, p->arrays[BMX_C].members);
 }
 
 /* One member of a batch, in the same memory. */

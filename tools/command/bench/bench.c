@@ -23,7 +23,7 @@ static int run_sweep(const bench_request *asked, measurement *results) {
 }
 
 static bool measure_routine(const bench_request *asked, FILE *file) {
-    static measurement results[MOST_SIZES * (1 + MOST_PEERS)];
+    static measurement results[MAX_SIZES * (1 + MAX_PEERS)];
     const int count = (asked->is_overhead                             ? measure_overhead
                        : routine_table[asked->args.routine].is_sparse ? measure_sparse
                                                                       : run_sweep)(asked, results);

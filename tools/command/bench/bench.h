@@ -5,16 +5,16 @@
 #include "command.h"
 #include "suite/ways.h"
 
-enum { MOST_PEERS = 7, MOST_SIZES = 64 };
+enum { MAX_PEERS = 7, MAX_SIZES = 64 };
 
 typedef enum { RESIDENT, ROUND_TRIP, ZERO_COPY } mode;
 typedef enum { AS_TABLE, AS_CSV, AS_JSON, AS_SVG } output_format;
 
 typedef struct {
     bmx_args args; /* a size of -1 follows the sweep */
-    int64_t offset, sizes[MOST_SIZES];
+    int64_t offset, sizes[MAX_SIZES];
     int size_count, peer_count, repeats;
-    const char *backend, *peers[MOST_PEERS], *output;
+    const char *backend, *peers[MAX_PEERS], *output;
     mode mode;
     output_format format;
     double tolerance;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WARM_UP_ROUNDS = 2, ORACLE_LINES = 24, MOST_ROUNDS = 41 };
+enum { WARM_UP_ROUNDS = 2, ORACLE_LINES = 24, MAX_ROUNDS = 41 };
 
 static const double batch_seconds = 2e-3, sampling_seconds = 1, oracle_products = 1e7;
 
@@ -45,8 +45,7 @@ static double largest_difference(const array *c, const char *other) {
     double largest = 0;
     if (!other || memcmp(c->now, other, array_bytes(c)) == 0)
         return 0;
-    for (int64_t at = 0; at < c->total * most(1, c->members) * (is_complex(c->type) ? 2 : 1);
-         at++) {
+    for (int64_t at = 0; at < c->total * max(1, c->members) * (is_complex(c->type) ? 2 : 1); at++) {
         const double ours = part_at(c, c->now, at), theirs = part_at(c, other, at);
         if (isnan(ours) != isnan(theirs))
             return INFINITY;
@@ -62,12 +61,12 @@ static double error_of(const problem *p, const side *c, const record *first) {
     const double products = p->routine->product ? (double)output->rows * (double)output->cols *
                                                       (double)p->routine->product(p).inner
                                                 : 0;
-    const judging how = {.most_lines = products > oracle_products ? ORACLE_LINES : 0};
+    const judging how = {.max_lines = products > oracle_products ? ORACLE_LINES : 0};
     /* Vendors' own iamax are among the known differences, so only its time counts. */
     if (c->kind == VENDOR && p->routine->operation == BMX_OP_IAMAX && !c->device.info->is_host)
         return 0;
     const verdict v = judge_outputs(p, how);
-    if (!how.most_lines ||
+    if (!how.max_lines ||
         (c->kind == VENDOR && !c->is_resident && output->ld != run_length(output)))
         return v.worst;
     const double apart = largest_difference(output, first->outputs[BMX_C]);
@@ -131,9 +130,9 @@ static measurement result_of(const bench_request *asked, const problem *p, const
 
 void compare_sides(const bench_request *asked, problem *p, measurement *results) {
     const int count = 1 + asked->peer_count;
-    const size_t room = (size_t)most(asked->repeats, MOST_ROUNDS);
-    side sides[1 + MOST_PEERS];
-    record records[1 + MOST_PEERS];
+    const size_t room = (size_t)max(asked->repeats, MAX_ROUNDS);
+    side sides[1 + MAX_PEERS];
+    record records[1 + MAX_PEERS];
     pinning pins;
     pin_arrays(asked, p, &pins);
     for (int at = 0; at < count; at++) {
@@ -144,9 +143,8 @@ void compare_sides(const bench_request *asked, problem *p, measurement *results)
         records[at].device_seconds = records[at].seconds + room;
     }
     const double round_seconds = warm_up(p, sides, records, count);
-    const int rounds = asked->repeats
-                           ? asked->repeats
-                           : (int)fmin(MOST_ROUNDS, 5 + sampling_seconds / round_seconds);
+    const int rounds = asked->repeats ? asked->repeats
+                                      : (int)fmin(MAX_ROUNDS, 5 + sampling_seconds / round_seconds);
     for (int round = 0; round < rounds; round++) {
         show_progress("m=%lld n=%lld k=%lld: round %d of %d", (long long)p->args.m,
                       (long long)p->args.n, (long long)p->args.k, round + 1, rounds);

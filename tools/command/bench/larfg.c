@@ -133,7 +133,7 @@ static void put_line(FILE *file, output_format format, const double *figures, co
                                               "error",
                                               "tau_error"};
     for (int at = 0; at < FIGURES; at++) {
-        const int width = format == AS_TABLE ? (int)most(9, (int64_t)strlen(keys[at])) : 0;
+        const int width = format == AS_TABLE ? (int)max(9, (int64_t)strlen(keys[at])) : 0;
         if (format == AS_JSON) {
             fprintf(file, "\"%s\":", keys[at]);
             put_json_number(file, figures[at]);

@@ -48,8 +48,8 @@ static const struct option options[] = {{"backend", required_argument, NULL, 'b'
 enum { OPTIONS = COUNT_OF(options) - 1 };
 
 static void add_size(bench_request *asked, int64_t size) {
-    if (asked->size_count == MOST_SIZES)
-        refuse("--size gives more than %d sizes", MOST_SIZES);
+    if (asked->size_count == MAX_SIZES)
+        refuse("--size gives more than %d sizes", MAX_SIZES);
     asked->sizes[asked->size_count++] = size;
 }
 
@@ -271,8 +271,8 @@ bench_request parse_bench_options(int argc, char **argv) {
                            .preconditioner = BMX_PRECONDITION_DIAGONAL};
     char *texts[OPTIONS] = {NULL};
     for (int found; (found = next_option(argc, argv, "m:n:k:o:", options)) != -1;) {
-        if (found == 'p' && asked.peer_count == MOST_PEERS)
-            refuse("more than %d peers", MOST_PEERS);
+        if (found == 'p' && asked.peer_count == MAX_PEERS)
+            refuse("more than %d peers", MAX_PEERS);
         if (found == 'p')
             asked.peers[asked.peer_count++] = optarg;
         for (int at = 0; found != 'p' && at < OPTIONS; at++)
@@ -310,7 +310,7 @@ void bench_problem(const bench_request *asked, int64_t size, problem *p) {
     if (which >= ARG_LDA)
         refuse("--%s is %lld, but must be at least %lld", argument_name(row, which),
                (long long)argument_value(&p->args, which),
-               (long long)least_ld(&p->args, (int)which - ARG_LDA));
+               (long long)min_ld(&p->args, (int)which - ARG_LDA));
     if (which)
         refuse("%s does not take that --%s", routine_name(p->args.routine, p->args.type),
                argument_name(row, which));
@@ -323,7 +323,7 @@ void bench_problem(const bench_request *asked, int64_t size, problem *p) {
                    "larger one",
                    (long long)a->lead, (long long)a->ld);
         /* An output is kept as it was, and as each side left it. */
-        bytes += array_span(a) * (double)(most(1, a->members) * size_of(a->type)) *
+        bytes += array_span(a) * (double)(max(1, a->members) * size_of(a->type)) *
                  (a->is_output ? 3 + asked->peer_count : 1);
     }
     refuse_beyond_memory(bytes);

@@ -40,7 +40,7 @@ static void check_room(const problem *p, const raw_device *d) {
 }
 
 /* So that a CPU library's tiny calls pass through no more of our code than blasmux's do. NULL
- * where the backend would give a mended function, which lies in the plugin itself. */
+ * where the backend would give a workaround, which lies in the plugin itself. */
 static bmx_function host_function(const problem *p, const raw_device *d) {
     if (!d->info->is_host)
         return NULL;

@@ -41,7 +41,7 @@ static void sample(sparse_trial *t, side *c, int64_t calls, double *seconds,
     for (int64_t call = 0; call < calls; call++)
         call_once(t, c->ctx);
     if (t->asked->solver)
-        calls *= most(1, t->solved.iterations) * (strcmp(t->asked->solver, "cg") ? 2 : 1);
+        calls *= max(1, t->solved.iterations) * (strcmp(t->asked->solver, "cg") ? 2 : 1);
     stop_clocks(c, start, calls, seconds, device_seconds);
 }
 
@@ -125,7 +125,7 @@ static void compare_backends(const sparse_trial *inputs, measurement *results) {
     const bench_request *asked = inputs->asked;
     const int count = 1 + asked->peer_count;
     const int rounds = asked->repeats ? asked->repeats : USUAL_ROUNDS;
-    sampler samplers[1 + MOST_PEERS];
+    sampler samplers[1 + MAX_PEERS];
     for (int at = 0; at < count; at++)
         start_sampler(&samplers[at], inputs, at ? asked->peers[at - 1] : NULL, rounds);
     for (int round = 0; round < rounds; round++) {

@@ -80,7 +80,7 @@ WIDEST_VECTORS static float scasum(int n, const float *x, int inc) {
     return total;
 }
 
-bmx_function mended_function(int variant) {
+bmx_function workaround_for(int variant) {
     switch (variant) {
     case BMX_VARIANT(BMX_IAMAX, BMX_F32):
         return (bmx_function)isamax;

@@ -1,9 +1,9 @@
-/* A belt carries operands one way between host and device, in order, chunk by chunk through a
- * ring of pinned memory. Copying to or from the ring overlaps the transfers. It never waits. */
-#ifndef TRANSFER_BELT_H
-#define TRANSFER_BELT_H
+/* A staging ring carries operands one way between host and device, in order, chunk by chunk
+ * through pinned memory. Copying to or from the ring overlaps the transfers. It never waits. */
+#ifndef TRANSFER_RING_H
+#define TRANSFER_RING_H
 
-#include "device/lane.h"
+#include "device/queue.h"
 #include "transfer/copy_job.h"
 
 /* The most that a run of held moves and the one that ends it may carry. */
@@ -30,11 +30,11 @@ enum { CHUNKS = 256 };
 
 typedef struct {
     bool is_up;
-    lane *lane;
-    void *ring_handle;
-    char *ring;
-    int64_t ring_bytes, chunk_bytes;
-    int64_t ring_taken, ring_freed; /* these and the counts below only grow */
+    queue *queue;
+    void *handle;
+    char *memory;
+    int64_t capacity, chunk_bytes;
+    int64_t taken, freed; /* these and the counts below only grow */
 
     move current; /* being cut into chunks */
     bool has_current, is_bypassing;
@@ -44,21 +44,21 @@ typedef struct {
     chunk chunks[CHUNKS];
     int64_t cut, sent, arrived, unloaded, retired;
     int64_t moves_delivered;
-} belt;
+} ring;
 
-/* Readies an idle belt for about that many bytes on the lane. `guarded_bytes` is the largest
+/* Readies an idle ring for about that many bytes on the queue. `guarded_bytes` is the largest
  * guarded group. */
-bmx_status belt_prepare(belt *b, lane *l, int64_t bytes, int64_t guarded_bytes);
-/* Frees the ring and the events. */
-void belt_dismantle(belt *b);
+bmx_status ring_prepare(ring *r, queue *q, int64_t bytes, int64_t guarded_bytes);
+/* Frees the pinned memory and the events. */
+void ring_free(ring *r);
 
-/* Only when !b->has_current. The move is not empty. */
-void belt_put(belt *b, const move *m);
+/* Only when !r->has_current. The move is not empty. */
+void ring_put(ring *r, const move *m);
 
 /* Does whatever can be done now, and sets *progressed if there was any. */
-bmx_status belt_turn(belt *b, bool *progressed);
+bmx_status ring_advance(ring *r, bool *progressed);
 
 /* After a failure: waits for what is under way and drops the rest. */
-void belt_clear(belt *b);
+void ring_clear(ring *r);
 
 #endif
