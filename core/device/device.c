@@ -175,7 +175,7 @@ bmx_status device_open(device *d) {
 
 bmx_status device_status(device *d, bmx_status status) {
     if (status == BMX_ERR_DEVICE_LOST && !d->lost_because)
-        d->lost_because = "the device was lost";
+        d->lost_because = strdup(bmx_error()) ?: "the device was lost";
     return status;
 }
 

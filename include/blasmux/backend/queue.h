@@ -44,8 +44,8 @@ typedef struct bmx_transfer_table {
     void (*release_pinned)(bmx_device *device, void *handle, void *host);
     /* Whether the program has pinned this memory itself. May be NULL. */
     bool (*is_pinned)(bmx_device *device, const void *host, size_t bytes);
-    /* A buffer over host memory, page-aligned. `unshare` waits, publishes writes and releases.
-     * Both may be NULL. */
+    /* A buffer over host memory, page-aligned; a writable one is the core's own. `unshare` waits,
+     * publishes writes and releases. Both may be NULL. */
     bmx_status (*share)(bmx_device *device, void *host, size_t bytes, bool writable, void **buffer);
     bmx_status (*unshare)(bmx_queue *queue, void *buffer, size_t bytes, bool written);
 } bmx_transfer_table;
