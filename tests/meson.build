@@ -46,6 +46,16 @@ foreach backend, vendor : own_code
 endforeach
 
 python = import('python').find_installation()
+
+# The stubs alone, without the library. Optimising their conditions would take longer than the test.
+stub_options = test_options + {'dependencies': [headers, libc, cmocka]}
+stub_cases = static_library('stub_cases', spellings_header,
+  custom_target(output: 'stubs.S', command: generate, depend_files: generator_inputs),
+  custom_target(input: 'standard/stub_cases.py', output: 'stub_cases.c', depend_files: generator_inputs,
+    command: [python, '-B', '@INPUT@', '@OUTPUT@'], env: {'PYTHONPATH': meson.project_source_root() / 'generator'}),
+  override_options: ['optimization=0'], kwargs: stub_options)
+stubs = executable('test_stubs', 'standard/test_stubs.c', spellings_header, link_with: stub_cases, kwargs: stub_options)
+
 common = {'protocol': 'tap', 'timeout': 1200, 'depends': [plugins, faulty, dropin, command]}
 variables = {'BLASMUX_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1', 'SPEAK_TAP': '1'}
 pytest = ['-m', 'pytest', '-s', '--assert=plain', '-p', 'no:terminal', '-p', 'no:cacheprovider']
@@ -66,6 +76,7 @@ foreach plugin : plugins
 endforeach
 test('history', history, suite: 'cpu', kwargs: common)
 test('stream copy', stream_copy, suite: 'cpu', kwargs: common)
+test('stubs', stubs, suite: 'cpu', kwargs: common)
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
 test('oracle', programs['oracle'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
