@@ -7,7 +7,7 @@ core_options = {
 
 # The parts with no state, which the command and the tests link too.
 routines = static_library('routines',
-  'base/text.c', 'observe/ledger.c', 'route/tuning.c',
+  'base/replace.c', 'base/text.c', 'observe/ledger.c', 'route/tuning.c',
   'routine/arguments.c', 'routine/call.c', 'routine/describe.c', 'routine/host.c',
   'routine/operand.c', 'routine/rotations.c', 'routine/split.c', 'routine/workload.c',
   'stream/order.c', 'stream/plan.c', 'stream/tiles.c',

@@ -159,7 +159,7 @@ def symbol_table() -> str:
     rows |= dict.fromkeys(helpers, f"{FORTRAN.enum}, NO_VARIANT")
     listed = "".join(f'    {{"{name}", {rows[name]}}},\n' for name in sorted(rows))
     families = "".join(
-        f'    [{s.enum}] = {{"{s.prefix}", "{s.suffix and "64_"}", sizeof({s.integer}), '
+        f'    [{s.enum}] = {{"{s.prefix}", "{s.suffix and "64_"}", NULL, sizeof({s.integer}), '
         f".is_fortran = {int(s.is_fortran)}}},\n"
         for s in SPELLINGS
     )

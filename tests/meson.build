@@ -5,8 +5,16 @@ endif
 
 faulty = shared_module('faulty', 'faulty/plugin.c', 'faulty/spoil.c',
   name_prefix: '', link_with: host_kernels, kwargs: plugin_options)
+other_plugins = []
+foreach name : ['incomplete', 'minimal']
+  other_plugins += shared_module(name, 'packaging/@0@.c'.format(name),
+    name_prefix: '', link_with: host_kernels, kwargs: plugin_options)
+endforeach
 run_command('mkdir', '-p', meson.project_build_root() / 'backends', check: true)
-run_command('ln', '-sfn', '../tests/faulty.so', meson.project_build_root() / 'backends', check: true)
+foreach plugin : [faulty] + other_plugins
+  run_command('ln', '-sfn', '../tests/@0@.so'.format(plugin.name()), meson.project_build_root() / 'backends',
+    check: true)
+endforeach
 
 test_includes = include_directories('.', 'support')
 test_options = {
@@ -164,8 +172,8 @@ if system_blas.found() and openblas.found() and not is_sanitized
     shared_module('wrong_blas', 'fixtures/wrong_blas.c', dependencies: [headers, libc],
       link_args: ['-Wl,--no-as-needed', '-lopenblas']),
   ]
-  with_fixtures = common + {'env': variables, 'depends': [common['depends'], fixtures, examples]}
-  foreach folder, names : {'command': ['command', 'solve'], 'packaging': ['examples', 'install', 'linking']}
+  with_fixtures = common + {'env': variables, 'depends': [common['depends'], fixtures, examples, other_plugins]}
+  foreach folder, names : {'command': ['command', 'solve'], 'packaging': ['examples', 'extending', 'install', 'linking']}
     foreach name : names
       test(name, python, suite: 'command', args: [pytest, files(folder / 'test_@0@.py'.format(name))],
         kwargs: with_fixtures)

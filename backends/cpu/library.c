@@ -139,7 +139,7 @@ static bmx_status adopt(void *handle, const bmx_family *family, int *instance) {
                       path_of(handle));
     services->note_library();
     bmx_device library = {.handle = handle,
-                          .family = {family->prefix, family->suffix, family->integer_size, NULL}};
+                          .family = {family->prefix, family->suffix, NULL, family->integer_size}};
     const bmx_status status = load_functions(&library, family);
     library.owner = owner_of(library.functions).dli_fbase;
     return status == BMX_OK ? add_instance(&library, instance) : status;

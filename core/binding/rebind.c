@@ -104,8 +104,7 @@ static void rebind_objects(const object_list *all, int first) {
 }
 
 /* New objects are at the end of the list. If `initialised` is among them, this thread is the one
- * that is loading them, and has relocated them all. An object that is seen twice does not change.
- */
+ * that is loading them, and has relocated them all. One that is seen twice does not change. */
 static void rebind_new_objects(const void *initialised) {
     static _Atomic unsigned long long seen_loads;
     if (count_loads() == seen_loads)

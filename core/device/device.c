@@ -62,10 +62,11 @@ static bmx_status add_device(const plugin *owner, int index, int instance, devic
         if ((*added)->backend == owner->backend && (*added)->instance == instance &&
             !(device_is_lost(*added) && (*added)->was_reset))
             return BMX_OK;
-    if (device_count == MAX_DEVICES)
-        return fail(BMX_ERR_UNAVAILABLE, "more than %d devices", MAX_DEVICES);
+    UNAVAILABLE_IF(device_count == MAX_DEVICES, "more than %d devices", MAX_DEVICES);
     device *d = *added;
     TRY(owner->backend->devices.describe(instance, &d->info));
+    UNAVAILABLE_IF(!d->info.is_host && min(d->info.memory, d->info.largest_allocation) <= 0,
+                   "%s reports no memory", d->info.name);
     d->backend = owner->backend;
     d->backend_name = owner->name;
     d->index = index;
@@ -100,8 +101,7 @@ static bmx_status find_alone(void *context) {
     int instance = the_ranks()->rank;
     TRY(plugin_load(search->backend, &owner));
     const bmx_backend *backend = owner->backend;
-    if (owner->is_inherited)
-        return fail(BMX_ERR_UNAVAILABLE, "%s", after_fork);
+    UNAVAILABLE_IF(owner->is_inherited, "%s", after_fork);
     TRY(backend->devices.find(search->qualifier, search->family, &instance));
     const int known = device_count;
     TRY(add_device(owner, backend->host ? backend->host->library_of(instance) : instance, instance,
@@ -174,8 +174,10 @@ bmx_status device_open(device *d) {
 }
 
 bmx_status device_status(device *d, bmx_status status) {
+    char *cause;
     if (status == BMX_ERR_DEVICE_LOST && !d->lost_because)
-        d->lost_because = strdup(bmx_error()) ?: "the device was lost";
+        d->lost_because =
+            asprintf(&cause, "the device was lost: %s", bmx_error()) < 0 ? "lost" : cause;
     return status;
 }
 
@@ -202,12 +204,11 @@ bmx_status device_launch(device *d, launch_kind kind, int number, bmx_type type,
 }
 
 bmx_status device_supports(const device *d, const workload *load) {
-    if (is_exiting && !d->info.is_host)
-        return fail(BMX_ERR_UNAVAILABLE, "%s takes no more calls, since the program is exiting",
-                    d->label);
+    UNAVAILABLE_IF(is_exiting && !d->info.is_host,
+                   "%s takes no more calls, since the program is exiting", d->label);
     /* Such a driver's threads load each kernel as a library, and would wait for that lock. */
-    if (d->info.is_cpu && !d->info.is_host && is_inside_loader())
-        return fail(BMX_ERR_UNAVAILABLE, "%s cannot work inside dlopen or dlclose", d->label);
+    UNAVAILABLE_IF(d->info.is_cpu && !d->info.is_host && is_inside_loader(),
+                   "%s cannot work inside dlopen or dlclose", d->label);
     if (load->is_sparse && !d->backend->sparse)
         return fail(BMX_ERR_UNSUPPORTED, "%s has no sparse routines", d->label);
     if (!d->info.has_double && load->needs_double)

@@ -11,8 +11,7 @@
 /* Straight after loading a library, so that our fork handler runs before the library's own. */
 void gate_install(void);
 
-/* On the caller's stack. The thread leaves even if it is cancelled, or a signal handler jumps out.
- */
+/* On the caller's stack. The thread leaves even if it is cancelled, or a handler jumps out. */
 typedef struct {
     struct _pthread_cleanup_buffer cleanup;
     volatile bool is_counted;

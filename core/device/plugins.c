@@ -63,18 +63,16 @@ static bmx_status check_driver(const char *name) {
 static bmx_status open_backend(const char *name, const bmx_backend **backend) {
     char path[PATH_SIZE];
     path_of(name, path);
-    if (!plugin_exists(name))
-        return fail(BMX_ERR_UNAVAILABLE, "the plugin %s is not installed", path);
+    UNAVAILABLE_IF(!plugin_exists(name), "the plugin %s is not installed", path);
     TRY(check_driver(name));
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    if (!handle)
-        return fail(BMX_ERR_UNAVAILABLE, "%s", dlerror());
+    UNAVAILABLE_IF(!handle, "%s", dlerror());
     *backend = dlsym(handle, "bmx_plugin");
-    if (!*backend)
-        return fail(BMX_ERR_UNAVAILABLE, "%s is not a blasmux plugin", path);
-    if ((*backend)->abi != BMX_BACKEND_ABI)
-        return fail(BMX_ERR_UNAVAILABLE, "%s was built for plugin ABI %u, and this library has %d",
-                    path, (*backend)->abi, BMX_BACKEND_ABI);
+    UNAVAILABLE_IF(!*backend, "%s is not a blasmux plugin", path);
+    UNAVAILABLE_IF((*backend)->abi != BMX_BACKEND_ABI,
+                   "%s was built for plugin ABI %u, and this library has %d", path, (*backend)->abi,
+                   BMX_BACKEND_ABI);
+    UNAVAILABLE_IF(missing_slot(*backend), "%s lacks %s", path, missing_slot(*backend));
     static const bmx_services services = {set_error,        usable_cores, rank_cores,
                                           parallel_for,     gate_install, find_definer,
                                           rebind_imports_at};
@@ -86,8 +84,7 @@ bmx_status plugin_load(const char *name, plugin **loaded) {
     for (*loaded = plugins; *loaded < plugins + plugin_count; ++*loaded)
         if (strcmp((*loaded)->name, name) == 0)
             return BMX_OK;
-    if (plugin_count == MAX_PLUGINS)
-        return fail(BMX_ERR_UNAVAILABLE, "more than %d plugins", MAX_PLUGINS);
+    UNAVAILABLE_IF(plugin_count == MAX_PLUGINS, "more than %d plugins", MAX_PLUGINS);
     TRY(open_backend(name, &(*loaded)->backend));
     snprintf((*loaded)->name, sizeof(*loaded)->name, "%s", name);
     plugin_count++;

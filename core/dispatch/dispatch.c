@@ -1,4 +1,4 @@
-/* The driver: route, observe, verify, recover. */
+/* The one way of every call: route, observe, verify, recover. */
 #include "dispatch/recover.h"
 #include "observe/observe.h"
 #include "observe/verify.h"

@@ -24,8 +24,7 @@ bmx_status fall_back(task *t, const device *failed, bmx_status status);
 /* With the thread's error. */
 _Noreturn void give_up(void);
 
-/* Another member of the list took the call, so this is no fallback; but the user asked for these.
- */
+/* Another backend took the call, so this is no fallback; but the user asked for these. */
 void tell_of_missing_backends(selection *s);
 
 #endif

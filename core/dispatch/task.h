@@ -1,6 +1,5 @@
-/* A task is one call as the driver sees it: a name, a workload, and how to run it on a device.
- * Each entrance builds one, and leaves routing, observing, verifying and recovering to `dispatch`.
- */
+/* A task is one call as `dispatch` sees it: a name, a workload, and how to run it on a device.
+ * Each entrance builds one, and `dispatch` routes, observes, verifies and recovers. */
 #ifndef DISPATCH_TASK_H
 #define DISPATCH_TASK_H
 

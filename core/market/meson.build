@@ -3,5 +3,5 @@ cc.check_header('zlib.h', required: true)
 
 market = static_library('market',
   'check.c', 'decimal.c', 'expand.c', 'gzip.c', 'header.c', 'lines.c', 'read.c',
-  'replace.c', 'value.c', 'write.c', '../base/memory.c',
-  kwargs: core_options)
+  'value.c', 'write.c', '../base/memory.c',
+  link_with: routines, kwargs: core_options)

@@ -1,10 +1,10 @@
 #include "market/market.h"
 
 #include "base/numbers.h"
+#include "base/replace.h"
 #include "market/check.h"
 #include "market/conventions.h"
 #include "market/gzip.h"
-#include "market/replace.h"
 #include "market/value.h"
 
 #include <errno.h>

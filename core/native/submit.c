@@ -1,6 +1,7 @@
 #include "native/submit.h"
 
 #include "base/counters.h"
+#include "observe/observe.h"
 #include "routine/host.h"
 #include "stream/offload.h"
 
@@ -112,10 +113,13 @@ bmx_status dispatch_native(native_task *n, const task_methods *methods, const bm
     const residence mats = {must_fit ? missing_bytes_if_fitting : missing_bytes, &n->routed};
     r->args.routine = r->call.routine;
     r->args.type = r->call.type;
-    if (r->ctx->selection.count > 1)
+    const bool is_routed = r->ctx->selection.count > 1;
+    if (is_routed)
         claim_operands(&n->routed, r, heaviest, NULL);
-    n->task = (task){methods, &r->args, workload_of(heaviest, !rounds_to_nearest(), &mats),
+    n->task = (task){methods, &r->args, workload_of(heaviest, is_routed || is_observing()),
                      n->task.has_work, .backends = &r->ctx->selection};
+    n->task.load.needs_host = !rounds_to_nearest();
+    n->task.load.mats = &mats;
     const bmx_status status = dispatch(&n->task);
     if (n->task.where.device || status == BMX_OK)
         r->ctx->ran_on = n->task.where.device ? n->task.where.device->label : "none";

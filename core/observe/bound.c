@@ -173,7 +173,7 @@ static sum sum_at(const bounds *b, int slot, int64_t i, int64_t j) {
     const bool has_beta = operation_traits(call)->has_beta;
     const long double alpha = factor_size(call->alpha),
                       beta = has_beta ? factor_size(call->beta) : 1;
-    switch (operation_traits(call)->bound) {
+    switch ((bmx_bound)operation_traits(call)->bound) {
     case BMX_CONSTANT_BOUND:
         return (sum){1, alpha, 0, 0};
     case BMX_SCALING_BOUND:
@@ -196,9 +196,12 @@ static sum sum_at(const bounds *b, int slot, int64_t i, int64_t j) {
         return norm_sum(call);
     case BMX_REFLECTOR_BOUND:
         return reflector_sum(b, slot, i, j);
-    default:
+    case BMX_PRODUCT_BOUND:
         return product_sum(b, i, j);
+    case BMX_EXACT_BOUND:
+        break;
     }
+    return (sum){0};
 }
 
 /* With the rounding of a result to half precision. */

@@ -1,13 +1,12 @@
 #include "route/tuning.h"
 
-#include "base/scoped.h"
+#include "base/replace.h"
 #include "base/text.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { FILE_SIZE = 1024 };
 
@@ -90,7 +89,7 @@ static void make_parents(char *path) {
 }
 
 bool tuning_store(const char *backend, const bmx_device_info *info, const bmx_speed *s) {
-    char path[PATH_MAX], draft[PATH_MAX + 8], text[FILE_SIZE];
+    char path[PATH_MAX], text[FILE_SIZE];
     errno = ENOENT;
     if (!tuning_path(backend, info, path))
         return false;
@@ -100,15 +99,9 @@ bool tuning_store(const char *backend, const bmx_device_info *info, const bmx_sp
              s->memory, s->link, s->latency, s->start, s->first_use);
     uselocale(before);
     make_parents(path);
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    const int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0)
+    replacement draft;
+    if (!replace_begin(&draft, path))
         return false;
-    const bool is_written =
-        dprintf(file, "%scheck %08x\n", text, hash_of(text, strlen(text))) > 0 && fsync(file) == 0;
-    if (close(file) == 0 && is_written && rename(draft, path) == 0)
-        return true;
-    KEEP_ERRNO;
-    unlink(draft);
-    return false;
+    fprintf(draft.file, "%scheck %08x\n", text, hash_of(text, strlen(text)));
+    return replace_commit(&draft);
 }

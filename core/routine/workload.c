@@ -49,14 +49,12 @@ double bytes_written(const bmx_call *call) {
     return bytes_where(call, writes_operand);
 }
 
-workload workload_of(const bmx_call *call, bool needs_host, const residence *mats) {
+workload workload_of(const bmx_call *call, bool has_costs) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    return (workload){.flops = flops_of(call),
-                      .read = bytes_read(call),
-                      .written = bytes_written(call),
+    return (workload){.flops = has_costs ? flops_of(call) : 0,
+                      .read = has_costs ? bytes_read(call) : 0,
+                      .written = has_costs ? bytes_written(call) : 0,
                       .sides = {a->rows, a->cols, c->rows, c->cols},
                       .needs_double = is_double(call->type) || is_double(c->type),
-                      .is_sparse = routine_table[call->routine].is_sparse,
-                      .needs_host = needs_host,
-                      .mats = mats};
+                      .is_sparse = routine_table[call->routine].is_sparse};
 }

@@ -21,8 +21,8 @@ typedef struct {
     const residence *mats; /* NULL for a call on host arrays */
 } workload;
 
-/* All but its variant. */
-workload workload_of(const bmx_call *call, bool needs_host, const residence *mats);
+/* What the views alone decide. The costs take a tenth of a small native call's time. */
+workload workload_of(const bmx_call *call, bool has_costs);
 
 /* Multiplications and additions, a complex one counting 6 and 2. */
 double flops_of(const bmx_call *call);

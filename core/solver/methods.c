@@ -41,8 +41,7 @@ static bmx_status iterate_cg(solver *s, bool is_first) {
     return advance(s, ALPHA, v[P], v[Q]);
 }
 
-/* p = r + beta (p - omega q). Since alpha was old rho / curvature, beta is rho / (curvature omega).
- */
+/* p = r + beta (p - omega q). As alpha = old rho / curvature, beta = rho / (curvature omega). */
 static bmx_status renew_direction(const solver *s) {
     const bmx_mat *v = s->vector;
     TRY(ratio(s, RHO, CURVATURE, BETA));

@@ -41,8 +41,7 @@ bool make_sparse_bounds(task *t, const bmx_call *call, bounds *b);
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,
                          job_work work);
 
-/* A job of its own on the same queue and A, so that others can use what it makes once it is over.
- */
+/* A job of its own on the same queue and A, so that others can use its result once it ends. */
 bmx_status run_side_job(const job *parent, bmx_csr *result, bmx_type result_type, job_work work);
 
 /* Places one more vector, which is read, or else overwritten whole. */
@@ -73,8 +72,7 @@ bmx_status run_step(job *j, bmx_sparse_step step);
 bmx_status scan(job *j, void *counts, int64_t count);
 /* It waits. */
 bmx_status read_words(job *j, void *words, int64_t first, int64_t count, int64_t *to);
-/* Scans counts of which each row has `per_row`, and makes the result's offsets and entries to fit.
- */
+/* Scans counts, `per_row` to a row, and makes the result's offsets and entries to fit. */
 bmx_status size_result(job *j, void *counts, int64_t per_row);
 /* Sorts the keys of a merge_runs step whose rows are at most so long, exchanging its arrays. */
 bmx_status sort_keys(job *j, bmx_sparse_step *merging, int64_t longest);

@@ -1,5 +1,4 @@
-/* What verifying needs of a sparse task. A sparse result stands in C as the vector of its values.
- */
+/* What verifying needs of a sparse task. A sparse result stands in C as its values. */
 #include "sparse/job.h"
 
 #include <math.h>

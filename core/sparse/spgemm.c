@@ -53,8 +53,7 @@ typedef struct {
     bmx_sparse_step sorted; /* the products of those rows */
 } expansion;
 
-/* Leaves the products of the rows from `first_row` that fit, sorted, and their flags summed in w2.
- */
+/* Leaves the products of the rows from `first_row` that fit, sorted, with flags summed in w2. */
 static bmx_status sort_stretch(job *j, expansion *e, int64_t first_row) {
     const int64_t *starts = e->starts;
     bmx_sparse_step *sorted = &e->sorted;

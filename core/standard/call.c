@@ -57,7 +57,8 @@ static void dispatch_valid(bmx_args *args, binding *b) {
     suspend_caller(&s.caller);
     if (is_reduction(&s.call))
         set_element(&s.call.operand[BMX_C], 0, 0, s.call.operation == BMX_OP_IAMAX ? -1 : 0);
-    s.task.load = workload_of(&s.call, needs_host, NULL);
+    s.task.load = workload_of(&s.call, true);
+    s.task.load.needs_host = needs_host;
     s.task.has_work = !returns_at_once(args, &s.call);
     s.task.backends = backends_of(b);
     if (dispatch(&s.task) != BMX_OK)

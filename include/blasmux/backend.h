@@ -38,6 +38,38 @@ typedef struct bmx_backend {
     const struct bmx_lapack_table *lapack; /* reserved for a vendor's factorizations */
 } bmx_backend;
 
+/* The name of the first slot that the backend must have and has not, or NULL. */
+static inline const char *missing_slot(const bmx_backend *backend) {
+#define NEED(slot)                                                                                 \
+    if (!backend->slot)                                                                            \
+    return #slot
+    NEED(start);
+    NEED(devices.find);
+    NEED(devices.describe);
+    NEED(devices.open);
+    NEED(devices.allocate);
+    NEED(devices.release);
+    NEED(queues.new_queue);
+    NEED(queues.finish);
+    NEED(blas.run_kernel);
+    if (backend->host)
+        return NULL;
+    NEED(queues.new_event);
+    NEED(queues.free_event);
+    NEED(queues.mark);
+    NEED(queues.reached);
+    NEED(queues.seconds_between);
+    NEED(queues.await);
+    NEED(transfers);
+    NEED(transfers->upload);
+    NEED(transfers->download);
+    NEED(transfers->zero);
+    NEED(transfers->allocate_pinned);
+    NEED(transfers->release_pinned);
+#undef NEED
+    return NULL;
+}
+
 /* The one symbol that a plugin exports. */
 BMX_API extern const bmx_backend bmx_plugin;
 

@@ -1,6 +1,6 @@
 /* Writing: the text, the refusals, and what becomes of the target. */
 #include "base/numbers.h"
-#include "market/replace.h"
+#include "base/replace.h"
 #include "scratch.h"
 
 #include <fcntl.h>

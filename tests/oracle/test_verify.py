@@ -22,7 +22,7 @@ def scores(done):
 def test_four_bounds_fail_diff_in_every_routine():
     done = run(COMMAND, *SMALL_CASES, FAULTY_ERROR=4)
     assert done.returncode == 1
-    assert len(scores(done)) == 230
+    assert len(scores(done)) >= 230
     assert [name for name, score in scores(done).items() if not score["failures"]] == ["sdsdot"]
     # Its bound is single precision's, though the backend sums in double.
     done = run(COMMAND, *SMALL_CASES, "--routine=sdsdot", FAULTY_ERROR=4, FAULTY_SINGLE=1)

@@ -11,7 +11,8 @@ static const char *problem_of(const char *path) {
     const bmx_backend *backend = handle ? dlsym(handle, "bmx_plugin") : NULL;
     if (!backend)
         return dlerror();
-    return backend->abi == BMX_BACKEND_ABI ? NULL : "it was built for another plugin ABI";
+    return backend->abi == BMX_BACKEND_ABI ? missing_slot(backend)
+                                           : "it was built for another plugin ABI";
 }
 
 int main(int argc, char **argv) {

@@ -185,7 +185,8 @@ static void run_backend(const request *asked, column *c, FILE *findings) {
     const bool takes_large = asked->cases >= USUAL_CASES && !asked->size && has_vendor_gemm(s.ctx);
     for (int variant = 0; variant < BMX_VARIANTS; variant++) {
         const bmx_routine routine = BMX_ROUTINE_OF(variant);
-        if (!asked->chosen[variant] || !has_precision_for(device.info, variant))
+        if (!asked->chosen[variant] || !has_precision_for(device.info, variant) ||
+            (routine_table[routine].is_sparse && !device.backend->sparse))
             continue;
         for (int at = 0; at < asked->cases; at++) {
             if (at % 16 == 0)

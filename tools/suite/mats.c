@@ -1,6 +1,9 @@
 /* A problem through the native API. */
 #include "suite/ways.h"
 
+#include <err.h>
+#include <stdlib.h>
+
 /* The quirks of increments and of an empty gemv belong to the standard interfaces. */
 bool mats_can_express(const problem *p) {
     const bmx_operation op = p->routine->operation;
@@ -150,8 +153,10 @@ static bmx_status call_helper(const problem *p, const mats *m, bmx_ctx *ctx) {
         return bmx_norm(ctx, BMX_NORM_ONE, a, c);
     case BMX_OP_NORM_INF:
         return bmx_norm(ctx, BMX_NORM_INF, a, c);
-    default:
+    case BMX_OP_NORM_MAX:
         return bmx_norm(ctx, BMX_NORM_MAX, a, c);
+    default:
+        errx(EXIT_FAILURE, "%s has no call for %s", __FILE__, routine_table[p->args.routine].key);
     }
 }
 

@@ -37,10 +37,10 @@ typedef void (*bmx_function)(void);
 /* A family of standard symbols, PREFIX cblas_dgemm SUFFIX, as one caller uses it. */
 typedef struct bmx_family {
     const char *prefix, *suffix;
-    int integer_size;
     /* By variant, what the caller would have called without blasmux; NULL if it has no library. The
      * rest is about these functions. */
     const bmx_function *own;
+    int integer_size;
     bool is_fortran;
     bool returns_double;      /* in place of a float, as f2c does */
     bool returns_by_argument; /* a complex result's address is a hidden first argument */

@@ -214,12 +214,13 @@ static bool vendor_has(const bench_request *asked) {
     const routine_row *row = &routine_table[asked->args.routine];
     bmx_ctx *ctx;
     raw_device d;
-    if (row->is_standard || row->form == FORM_HELPER || row->is_sparse)
-        return row->is_standard && !row->is_recast;
+    if (row->is_recast || row->form == FORM_HELPER || row->is_sparse)
+        return false;
     must(bmx_open(asked->backend ? asked->backend : "auto", &ctx));
     must(bmx_private_device(ctx, &d));
+    const bmx_blas_table *blas = &d.backend->blas;
     const bmx_vendor_call call = {asked->args, &(bmx_call){0}};
-    const bool has_it = !d.backend->blas.can_run || d.backend->blas.can_run(d.handle, &call);
+    const bool has_it = blas->run_reference && (row->is_standard || blas->can_run(d.handle, &call));
     must(bmx_close(ctx));
     return has_it;
 }

@@ -84,6 +84,8 @@ void prepare_side(side *c, const bench_request *asked, const char *peer, problem
     c->function = standard_function(p, BY_CBLAS);
     if (is_vendor) {
         must(bmx_private_device(c->ctx, &c->device));
+        if (!c->device.backend->blas.run_reference)
+            refuse("--peer %s: %s has no vendor's library", peer, c->device.label);
         c->function = host_function(p, &c->device);
         check_room(p, &c->device);
         must(vendor_allocate(p, c->ctx, &c->copy));

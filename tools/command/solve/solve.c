@@ -1,8 +1,8 @@
 #include "solve/solve.h"
 
 #include "base/numbers.h"
+#include "base/replace.h"
 #include "base/text.h"
-#include "market/replace.h"
 #include "solver/workspace.h"
 
 #include <blasmux.h>

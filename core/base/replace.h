@@ -1,6 +1,6 @@
 /* Writing a file so that it appears whole or not at all, and an earlier one survives a failure. */
-#ifndef MARKET_REPLACE_H
-#define MARKET_REPLACE_H
+#ifndef BASE_REPLACE_H
+#define BASE_REPLACE_H
 
 #include <stdbool.h>
 #include <stdio.h>

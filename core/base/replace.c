@@ -1,4 +1,4 @@
-#include "market/replace.h"
+#include "base/replace.h"
 
 #include "base/scoped.h"
 
