@@ -75,8 +75,9 @@ static storage_scheme scheme_of(const bmx_operand *a) {
     return a->packing == BMX_DENSE ? STORED_DENSE : is_band(a) ? STORED_BAND : STORED_PACKED;
 }
 
-static bool row_matches(const routine_row *row, const bmx_call *call) {
-    if (row->operation != call->operation || !row->names[call->type - 1])
+static bool row_matches(bmx_routine routine, routine_form form, const bmx_call *call) {
+    const routine_row *row = &routine_table[routine];
+    if (row->form != form || row->operation != call->operation || !row->names[call->type - 1])
         return false;
     if (call->operation == BMX_OP_SCAL && is_complex(call->type) &&
         row->real_alpha != call->alpha.is_real)
@@ -100,13 +101,16 @@ static bool row_matches(const routine_row *row, const bmx_call *call) {
     return true;
 }
 
+/* Programs repeat their calls, so the row that was found last time is tried first. */
 bmx_routine matching_routine(const bmx_call *call, routine_form form) {
-    if (form != FORM_VECTOR && form_of(call) == form &&
-        row_matches(&routine_table[call->routine], call))
+    static _Atomic bmx_routine last[BMX_ROUTINES];
+    if (form != FORM_VECTOR && row_matches(call->routine, form, call))
         return call->routine;
-    bmx_routine routine = 0;
-    while (routine < BMX_ROUTINES &&
-           (routine_table[routine].form != form || !row_matches(&routine_table[routine], call)))
-        routine++;
-    return routine;
+    bmx_routine routine = last[call->routine];
+    if (row_matches(routine, form, call))
+        return routine;
+    for (routine = 0; routine < BMX_ROUTINES; routine++)
+        if (row_matches(routine, form, call))
+            return last[call->routine] = routine;
+    return BMX_NO_ROUTINE;
 }

@@ -17,6 +17,7 @@ from tables import sets_of  # noqa: E402
 
 SEED, SAMPLES = int(os.getenv("TABLE_SEED", "1")), int(os.getenv("TABLE_SAMPLES", "6"))
 LEVEL_3_KERNELS = "Xgemm", "XgemmDirect", "Copy", "Pad", "Transpose", "Padtranspose"
+INVALID_WORK_GROUP_SIZE = -54
 KERNEL_SOURCES = Path(__file__).parents[2] / "backends/kernels"
 
 
@@ -58,7 +59,10 @@ def test_tables(letter, number):
     update = draw.choice(["syrk", "syr2k"] + (["herk", "her2k"] if letter in "cz" else []))
     # 256 needs no padding, which takes other kernels.
     words = [f"{letter}{word}" for word in ("gemm:128:4", "gemm:256:4", f"{update}:256:4")]
-    succeed(products(*words, **forced(";".join(sets))))
+    done = products(*words, **forced(";".join(sets)))
+    if f"failed with code {INVALID_WORK_GROUP_SIZE}." in done.stderr:
+        pytest.skip("these sets need larger work groups than the device has")
+    succeed(done)
 
 
 def other_driver(name, folder):
