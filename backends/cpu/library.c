@@ -138,8 +138,9 @@ static bmx_status adopt(void *handle, const bmx_family *family, int *instance) {
         return report(BMX_ERR_UNAVAILABLE, "%s is blasmux itself, or depends on it",
                       path_of(handle));
     services->note_library();
-    bmx_device library = {.handle = handle,
-                          .family = {family->prefix, family->suffix, NULL, family->integer_size}};
+    bmx_device library = {
+        .handle = handle,
+        .family = {family->prefix, family->suffix, .integer_size = family->integer_size}};
     const bmx_status status = load_functions(&library, family);
     library.owner = owner_of(library.functions).dli_fbase;
     return status == BMX_OK ? add_instance(&library, instance) : status;

@@ -120,7 +120,7 @@ bmx_status describe_device(int index, bmx_device_info *info) {
 
 /* A device that was reset keeps its old record, which its stale queues and events point to. */
 bmx_status open_device(int index, bmx_device **opened) {
-    bmx_device_info info;
+    bmx_device_info info = {.refusal = ""};
     bmx_device device = {.index = index};
     CUdevice handle;
     if (describe_device(index, &info) == BMX_OK && *info.refusal)

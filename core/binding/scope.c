@@ -143,7 +143,7 @@ bool find_own_functions(scope *s, spelling spelled, bmx_function own[BMX_VARIANT
     const bool is_program = s->object == 0, is_linked = links_blasmux(s, s->object);
     bool has_global = false, has_local = false, has_own = false;
     elf_object owner = {0};
-    memset((void *)own, 0, BMX_VARIANTS * sizeof *own);
+    memset((void *)own, 0, (size_t)BMX_VARIANTS * sizeof *own);
     for (const standard_symbol *symbol = standard_symbols;
          !is_linked && symbol < standard_symbols + standard_symbol_count; symbol++) {
         if (symbol->spelling != (int)spelled || symbol->variant == NO_VARIANT ||
@@ -163,7 +163,7 @@ bool find_own_functions(scope *s, spelling spelled, bmx_function own[BMX_VARIANT
 void find_exported_functions(spelling spelled, bmx_function own[BMX_VARIANTS]) {
     const object_list all = is_global() ? list_objects() : (object_list){0};
     scope s = open_scope(&all);
-    memset((void *)own, 0, BMX_VARIANTS * sizeof *own);
+    memset((void *)own, 0, (size_t)BMX_VARIANTS * sizeof *own);
     if (s.ours < all.count)
         find_own_functions(&s, spelled, own);
     free(s.local);

@@ -44,7 +44,7 @@ typedef struct {
 } workspace;
 
 void give_workspace(const workspace *w);
-#define WORKSPACE(name) __attribute__((cleanup(give_workspace))) workspace name = {NULL}
+#define WORKSPACE(name) __attribute__((cleanup(give_workspace))) workspace name = {0}
 /* The view is dense and not conjugated. */
 bmx_status take_workspace(queue *q, bmx_operand like, bool by_rows, workspace *w);
 

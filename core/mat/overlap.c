@@ -109,7 +109,7 @@ bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operan
         return BMX_OK;
     uint8_t *marks = calloc((size_t)((high - low) / 8 + 1), 1);
     if (!marks)
-        return fail(BMX_ERR_OUT_OF_MEMORY, "no host memory to check two views for overlap");
+        return no_host_memory();
     *overlap = mark_members(*a, low, high, marks, true) ||
                (b && mark_members(*b, low, high, marks, false));
     free(marks);

@@ -99,7 +99,7 @@ bool verify_start(verification *v, task *t) {
     if (!is_wanted())
         return false;
     *v = (verification){t, .checker = d ? checker_for(t->backends->family) : NULL};
-    if (!v->checker || is_same_device(v->checker, d) ||
+    if (!d || !v->checker || is_same_device(v->checker, d) ||
         device_supports(v->checker, &t->load) != BMX_OK || !t->methods->bring_home(t, &v->call) ||
         is_irregular(&v->call) || !save_members(v, &v->call))
         v->checker = NULL;

@@ -1,6 +1,8 @@
 /* From BLAS's arguments to views, and from views back to a row of the table. */
 #include "routine/call.h"
 
+#include <stdatomic.h>
+
 static bmx_operand vector_view(const bmx_args *args, int slot) {
     const routine_row *row = &routine_table[args->routine];
     const operand_row *shape = &row->operand[slot];
@@ -107,10 +109,10 @@ bmx_routine matching_routine(const bmx_call *call, routine_form form) {
     if (form != FORM_VECTOR && row_matches(call->routine, form, call))
         return call->routine;
     bmx_routine routine = last[call->routine];
-    if (row_matches(routine, form, call))
+    if (routine < BMX_ROUTINES && row_matches(routine, form, call))
         return routine;
-    for (routine = 0; routine < BMX_ROUTINES; routine++)
-        if (row_matches(routine, form, call))
-            return last[call->routine] = routine;
-    return BMX_NO_ROUTINE;
+    for (routine = 0; routine < BMX_ROUTINES && !row_matches(routine, form, call);)
+        routine++;
+    atomic_store_explicit(&last[call->routine], routine, memory_order_relaxed);
+    return routine;
 }

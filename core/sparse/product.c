@@ -15,7 +15,16 @@ static bmx_status write_plan(job *j) {
                     (bmx_sparse_step){KERNEL_plan_product, j->a->plan.rows, .work = {plan.buffer}});
 }
 
-static bmx_status make_plan(const job *j) {
+/* Whether it was made, and has not gone with a lost device. */
+static bool is_at_hand(bmx_mat derived) {
+    int ready;
+    return derived.storage && bmx_poll(derived, &ready) != BMX_ERR_DATA_LOST;
+}
+
+static bmx_status need_plan(const job *j) {
+    LOCKED(&j->a->lock);
+    if (is_at_hand(j->a->plan))
+        return BMX_OK;
     const int64_t length = pieces_of(j->a) + 1;
     bmx_free(j->a->plan);
     TRY(make_mat(BMX_I64, BMX_COL_MAJOR, length, 1, NULL, length, OWNED, &j->a->plan));
@@ -27,7 +36,10 @@ static bmx_status make_plan(const job *j) {
     return status;
 }
 
-static bmx_status make_transpose(const job *j) {
+static bmx_status need_transpose(const job *j) {
+    LOCKED(&j->a->lock);
+    if (is_at_hand(bmx_csr_parts_of(j->a->transpose).values))
+        return BMX_OK;
     const bmx_csr_parts *p = &j->a->parts;
     bmx_csr *transpose = NULL;
     bmx_csr_free(j->a->transpose);
@@ -37,20 +49,10 @@ static bmx_status make_transpose(const job *j) {
     return csr_deliver(status, transpose, &j->a->transpose);
 }
 
-/* Whether it was made, and has not gone with a lost device. */
-static bool is_at_hand(bmx_mat derived) {
-    int ready;
-    return derived.storage && bmx_poll(derived, &ready) != BMX_ERR_DATA_LOST;
-}
-
 /* The job goes on with the transpose's structure, over the same values. */
 static bmx_status turn_to_transpose(job *j, bmx_sparse_step *step) {
     bmx_array places;
-    pthread_mutex_lock(&j->a->lock);
-    const bmx_status status =
-        is_at_hand(bmx_csr_parts_of(j->a->transpose).values) ? BMX_OK : make_transpose(j);
-    pthread_mutex_unlock(&j->a->lock);
-    TRY(status);
+    TRY(need_transpose(j));
     j->a = j->a->transpose;
     TRY(attach(j, &j->a->parts.values, false, &places));
     step->step = true;
@@ -60,10 +62,7 @@ static bmx_status turn_to_transpose(job *j, bmx_sparse_step *step) {
 
 static bmx_status multiply_in_pieces(job *j, bmx_sparse_step step) {
     bmx_array plan;
-    pthread_mutex_lock(&j->a->lock);
-    const bmx_status status = is_at_hand(j->a->plan) ? BMX_OK : make_plan(j);
-    pthread_mutex_unlock(&j->a->lock);
-    TRY(status);
+    TRY(need_plan(j));
     TRY(attach(j, &j->a->plan, false, &plan));
     step.kernel = KERNEL_multiply_pieces;
     step.width = pieces_of(j->a);

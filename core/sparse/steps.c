@@ -1,4 +1,5 @@
 /* Launching our sparse kernels, and the sums and sorts that are made of several launches. */
+#include "execute/execute.h"
 #include "sparse/job.h"
 #include "transfer/staging.h"
 
@@ -39,20 +40,16 @@ bmx_status run_step(job *j, bmx_sparse_step step) {
 bmx_status scan(job *j, void *counts, int64_t count) {
     bmx_sparse_step step = {KERNEL_sum_runs, count / RUN_LENGTH + 1, .width = count,
                             .work = {counts}};
-    block *sums = NULL;
-    bmx_status status = BMX_OK;
+    WORKSPACE(sums);
     if (step.items > 1) {
-        TRY(pool_take(j->queue, (step.items + 1) * (int64_t)sizeof(int64_t), &sums));
-        step.work[1] = sums->buffer;
-        status = run_step(j, step);
-        if (status == BMX_OK)
-            status = scan(j, sums->buffer, step.items);
+        TRY(take_workspace(j->queue, dense_operand(NULL, BMX_I64, step.items + 1, 1, 1), false,
+                           &sums));
+        step.work[1] = sums.view.buffer;
+        TRY(run_step(j, step));
+        TRY(scan(j, step.work[1], step.items));
     }
     step.kernel = KERNEL_scan_runs;
-    if (status == BMX_OK)
-        status = run_step(j, step);
-    pool_give_after(j->queue, sums);
-    return status;
+    return run_step(j, step);
 }
 
 bmx_status read_words(job *j, void *words, int64_t first, int64_t count, int64_t *to) {

@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
         }
         void *library = *rest == '-' ? RTLD_DEFAULT : libraries[*rest - '0'];
         if (strcmp(step, "close") == 0)
-            dlclose(library);
+            dlclose(must_have(library));
         else if (strcmp(step, "tail") == 0)
             call_tail(library);
         else

@@ -36,7 +36,9 @@ void work(void);
 void on_thread(size_t stack, void *(*run)(void *));
 
 /* Does nothing, but is the program's own. */
-void handle(int number);
+static inline void handle(int number) {
+    (void)number;
+}
 
 void print_state(void);
 

@@ -47,10 +47,6 @@ void on_thread(size_t stack, void *(*run)(void *)) {
     pthread_join(thread, NULL);
 }
 
-void handle(int number) {
-    (void)number;
-}
-
 int main(int argc, char **argv) {
     enum { OWN_DESCRIPTOR = 20 };
     const scene *const lists[] = {process_scenes, interruption_scenes, arithmetic_scenes};

@@ -249,9 +249,9 @@ TEST(conj_no_trans_conjugates_and_does_not_transpose) {
     for (int call = 0; call < 2 * ROUTINES_WITH_TRANS; call++) {
         const CBLAS_LAYOUT layout = call % 2 ? COL : CblasRowMajor;
         for (int at = 0; at < SIDE * SIDE; at++) {
-            a[at] = CMPLX(at % 3, at % 4 - 1);
+            a[at] = __builtin_complex((double)(at % 3), (double)(at % 4 - 1));
             conjugate[at] = conj(a[at]);
-            found[at] = wanted[at] = CMPLX(at % 5, -1);
+            found[at] = wanted[at] = __builtin_complex((double)(at % 5), -1.0);
         }
         call_with_trans(call / 2, layout, (CBLAS_TRANSPOSE)114, a, a, found);
         call_with_trans(call / 2, layout, PLAIN, conjugate, a, wanted);
