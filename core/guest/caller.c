@@ -54,8 +54,7 @@ void restore_signals(const sigset_t *before) {
     pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
-/* A stack that is not the thread's own, such as a coroutine's, may have any size. */
-bool is_stack_short(void) {
+int64_t stack_left(void) {
     static _Thread_local struct {
         void *lowest;
         size_t size;
@@ -70,5 +69,5 @@ bool is_stack_short(void) {
         }
     }
     const uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack.lowest;
-    return left > stack.size || left < 768 * KIB;
+    return left > stack.size ? -1 : (int64_t)left;
 }

@@ -7,6 +7,7 @@
 #include <fenv.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* glibc runs these handlers in longjmp too, unlike pthread_cleanup_push's. It exports them, but no
  * longer declares them. */
@@ -33,7 +34,7 @@ bool rounds_to_nearest(void);
 void defer_signals(sigset_t *before);
 void restore_signals(const sigset_t *before);
 
-/* Whether the thread has less stack left than a driver may need. */
-bool is_stack_short(void);
+/* In bytes; -1 on a stack that is not the thread's own, such as a coroutine's. */
+int64_t stack_left(void);
 
 #endif

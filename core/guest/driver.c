@@ -10,14 +10,13 @@
 #include "guest/handlers.h"
 #include "guest/threads.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #define DRIVER_STACK (16 * MIB)
+#define MIN_STACK (768 * KIB)
 
 typedef struct {
     driver_work work;
@@ -77,7 +76,7 @@ __attribute__((noinline)) static bmx_status call_guarded(driver_work work, void 
     defer_signals(&mask);
     /* Inside the loader, another thread would wait for ever for its lock. */
     const bool moves =
-        !is_task_thread && (use == FIRST_USE || is_stack_short()) && !is_inside_loader();
+        !is_task_thread && (use == FIRST_USE || stack_left() < MIN_STACK) && !is_inside_loader();
     const bmx_status status = moves ? do_on_thread(&t) : do_task(&t);
     restore_signals(&mask);
     resume_caller(&caller);
@@ -85,8 +84,8 @@ __attribute__((noinline)) static bmx_status call_guarded(driver_work work, void 
 }
 
 bmx_status call_driver(driver_work work, void *context, driver_use use) {
-    return use == ONE_LAUNCH && !is_stack_short() ? work(context)
-                                                  : call_guarded(work, context, use);
+    return use == ONE_LAUNCH && stack_left() >= MIN_STACK ? work(context)
+                                                          : call_guarded(work, context, use);
 }
 
 static void *wait_for_lock(void *lock) {

@@ -25,7 +25,9 @@ static bmx_status run_on_device(void *context) {
 static bmx_status run(task *t) {
     standard_task *s = (standard_task *)t;
     queue host;
-    if (!t->where.device->info.is_host)
+    /* OpenBLAS takes 30 KiB, and our own 8 must not be what overflows. */
+    const bool is_cramped = (uint64_t)stack_left() < 48 * KIB && !t->load.needs_host;
+    if (!t->where.device->info.is_host || is_cramped)
         return call_driver(run_on_device, s, WHOLE_CALL);
     TRY(queue_on_host(t->where.device, &host));
     host.caller = &s->caller;

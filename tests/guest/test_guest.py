@@ -1,5 +1,7 @@
 """Under `run`, a program differs in speed and rounding, and in nothing else."""
 
+from pathlib import Path
+
 import pytest
 from harness import BUILD, COMMAND, read_lines, run
 
@@ -60,6 +62,13 @@ def test_on_a_device(scene, device, tmp_path):
         found = {line["backend"] for line in read_lines(trace)}
         assert found == {device if place == "device" else place for place in expected}
     assert "limit" not in scene or "ulimit" in told
+
+
+def test_a_stack_that_the_cpu_library_nearly_fills(tmp_path):
+    """This kernel has a buffer of 28 KiB there."""
+    if "avx2" not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("the processor cannot run OpenBLAS's Haswell kernel")
+    compare("tiny stack", tmp_path, "--backend=cpu", OPENBLAS_CORETYPE="Haswell")
 
 
 @pytest.mark.parametrize("device", ["opencl"], indirect=True)
