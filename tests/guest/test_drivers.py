@@ -61,9 +61,10 @@ def test_each_generation_of_cards_that_nvcc_has_gets_kernels():
     if any(option["value"] for option in options if option["name"] == "gpu_archs"):
         pytest.skip("this build names its own architectures")
     offered = set(run(nvcc, "--list-gpu-code").stdout.split())
-    listed = run(Path(nvcc).with_name("cuobjdump"), "--list-elf", CUDA_PLUGIN).stdout
+    # Each cubin has a note of ptxas's options. Not every toolkit has cuobjdump.
+    built = set(re.findall(r"-arch (sm_\d+)", CUDA_PLUGIN.read_text("latin-1")))
     wanted = {f"sm_{number}" for number in (60, 70, 80, 90, 100, 120)}
-    assert offered & wanted <= set(re.findall(r"sm_\d+", listed))
+    assert built and offered & wanted <= built
 
 
 @pytest.mark.parametrize("device", ["opencl"], indirect=True)

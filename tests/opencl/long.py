@@ -18,7 +18,7 @@ from tables import sets_of  # noqa: E402
 SEED, SAMPLES = int(os.getenv("TABLE_SEED", "1")), int(os.getenv("TABLE_SAMPLES", "6"))
 LEVEL_3_KERNELS = "Xgemm", "XgemmDirect", "Copy", "Pad", "Transpose", "Padtranspose"
 INVALID_WORK_GROUP_SIZE = -54
-KERNEL_SOURCES = Path(__file__).parents[2] / "backends/kernels"
+KERNEL_LISTS = "backends/kernels/arguments.h", "include/blasmux/backend/steps.h"
 
 
 def forced(sets):
@@ -87,7 +87,7 @@ def test_other_drivers(name, tmp_path):
 
 
 def own_kernels():
-    headers = (KERNEL_SOURCES / name for name in ("arguments.h", "sparse/arguments.h"))
+    headers = (Path(__file__).parents[2] / name for name in KERNEL_LISTS)
     text = "".join(header.read_text() for header in headers).replace("\\\n", "")
     lists = re.findall(r"#define EACH_(?:SPARSE_)?KERNEL\(X\)(.*)", text)
     return set(re.findall(r"X\((\w+)\)", "".join(lists)))
