@@ -1,4 +1,5 @@
 #include "presence.h"
+#include "spinning.h"
 
 #include <blasmux/backend.h>
 
@@ -7,7 +8,8 @@ const bmx_catalog_entry bmx_catalog[] = {
      .alias = "cblas",
      .needs = "a CBLAS library (Debian: libopenblas0)",
      .qualifiers = (const char *const[]){"openblas", "blis", "mkl", "reference", NULL},
-     .is_host = true},
+     .is_host = true,
+     .stop_spinning = stop_openblas_spinning},
     {.name = "cuda",
      .alias = "cublas",
      .needs = "an NVIDIA GPU, its driver, and blasmux built with the CUDA toolkit (12 or later)",
@@ -17,6 +19,7 @@ const bmx_catalog_entry bmx_catalog[] = {
                    .latency = 40e-6,
                    .start = 0.6,
                    .first_use = 0.01},
+     .own_maker = NVIDIA,
      .may_have_gpu = may_have_cuda_gpu,
      .driver_problem = cuda_driver_problem,
      .device_files = "/dev/@(nvidia|dxg)*",

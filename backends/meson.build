@@ -9,15 +9,16 @@ plugin_options = {
 # Built here, not in their folders, so that they lie together as they do once installed.
 installed_plugin = {'name_prefix': '', 'install': true, 'install_dir': private_dir / 'backends'}
 
-catalog = static_library('catalog', 'catalog.c', 'presence.c', kwargs: plugin_options)
+catalog = static_library('catalog', 'catalog.c', 'presence.c', 'spinning.c', kwargs: plugin_options)
 
 subdir('kernels')
 
 host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
-plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/library.c', 'cpu/workarounds.c', 'cpu/plugin.c',
-  'cpu/rebind.c', 'cpu/threads.c', link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
+plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/copy.c', 'cpu/library.c', 'cpu/workarounds.c',
+  'cpu/plugin.c', 'cpu/rebind.c', 'cpu/threads.c', link_with: [host_callers, host_kernels],
+  link_args: '-Wl,-z,nodelete',
   kwargs: plugin_options + installed_plugin)]
 
 opencl = [dependency('OpenCL', required: get_option('opencl')),

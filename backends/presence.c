@@ -30,13 +30,13 @@ static void read_line(const char *path, char line[PATH_MAX]) {
 static bool is_nvidia(const char *vendor_file) {
     char vendor[PATH_MAX];
     read_line(vendor_file, vendor);
-    return strtol(vendor, NULL, 16) == 0x10DE;
+    return strtol(vendor, NULL, 16) == NVIDIA;
 }
 
 /* Cards, then Jetson and WSL. Without a display, the driver makes its files on first use. */
-bool may_have_cuda_gpu(void) {
-    return any_file("/dev/{nvidiactl,nvgpu,nvhost-gpu,dxg}", NULL) ||
-           any_file("/sys/bus/pci/devices/*/vendor", is_nvidia);
+bool may_have_cuda_gpu(uint32_t taken_maker) {
+    return taken_maker != NVIDIA && (any_file("/dev/{nvidiactl,nvgpu,nvhost-gpu,dxg}", NULL) ||
+                                     any_file("/sys/bus/pci/devices/*/vendor", is_nvidia));
 }
 
 static bool names_gpu_driver(const char *library) {
@@ -53,9 +53,15 @@ static bool lists_gpu_driver(const char *icd_file) {
     return names_gpu_driver(library);
 }
 
+static bool lists_other_gpu_driver(const char *icd_file) {
+    char library[PATH_MAX];
+    read_line(icd_file, library);
+    return names_gpu_driver(library) && !strstr(basename(library), "nvidia");
+}
+
 /* The variables are those of ocl-icd and of Khronos's loader. Where they name anything but a
  * folder, the user has chosen the drivers. */
-static bool has_opencl_gpu_driver(void) {
+static bool has_opencl_gpu_driver(uint32_t taken_maker) {
     const char *folder = secure_getenv("OCL_ICD_VENDORS");
     char pattern[PATH_MAX];
     if (!folder || !*folder)
@@ -64,13 +70,13 @@ static bool has_opencl_gpu_driver(void) {
              folder && *folder ? folder : "/etc/OpenCL/vendors");
     if (secure_getenv("OCL_ICD_FILENAMES") || !any_file(pattern, NULL))
         return !folder || names_gpu_driver(folder);
-    return any_file(pattern, lists_gpu_driver);
+    return any_file(pattern, taken_maker == NVIDIA ? lists_other_gpu_driver : lists_gpu_driver);
 }
 
-bool may_have_opencl_gpu(void) {
+bool may_have_opencl_gpu(uint32_t taken_maker) {
     return (any_file("/dev/{dri/renderD*,kfd,mali*,kgsl-3d*,galcore}", NULL) ||
-            may_have_cuda_gpu()) &&
-           has_opencl_gpu_driver();
+            may_have_cuda_gpu(taken_maker)) &&
+           has_opencl_gpu_driver(taken_maker);
 }
 
 const char *cuda_driver_problem(void) {

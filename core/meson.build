@@ -31,14 +31,16 @@ endforeach
 entries = static_library('entries', entry_sources, c_args: '-falign-functions=32', kwargs: core_options)
 
 core_sources = files(
-  'base/counters.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c', 'base/thread_pool.c',
+  'base/counters.c', 'base/crowd.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
+  'base/thread_pool.c',
   'binding/binding.c', 'binding/conventions.c', 'binding/rebind.c', 'binding/scope.c', 'binding/thunk_pool.c',
   'binding/thunks.S',
   'device/device.c', 'device/gate.c', 'device/queue.c', 'device/plugins.c', 'device/pool.c',
   'dispatch/dispatch.c', 'dispatch/recover.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
-  'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c', 'guest/threads.c',
+  'guest/background.c', 'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c',
+  'guest/threads.c',
   'mat/eviction.c', 'mat/mat.c', 'mat/overlap.c', 'mat/residency.c', 'mat/scalar.c', 'mat/storage.c', 'mat/view.c',
   'native/claims.c', 'native/context.c', 'native/interop.c', 'native/level1.c', 'native/level2.c',
   'native/level3.c', 'native/matrix.c', 'native/reflector.c', 'native/request.c', 'native/rotations.c',
@@ -46,13 +48,14 @@ core_sources = files(
   'observe/asan.c', 'observe/bound.c', 'observe/files.c', 'observe/names.c', 'observe/observe.c',
   'observe/trace_file.c', 'observe/verify.c',
   'private.c',
-  'route/history.c', 'route/router.c', 'route/selection.c',
+  'route/history.c', 'route/model.c', 'route/offers.c', 'route/router.c', 'route/selection.c', 'route/starter.c',
   'solver/methods.c', 'solver/operator.c', 'solver/solve.c', 'solver/workspace.c',
   'sparse/calls.c', 'sparse/csr.c', 'sparse/files.c', 'sparse/job.c', 'sparse/product.c', 'sparse/spgemm.c',
   'sparse/repeat.c', 'sparse/steps.c', 'sparse/transpose.c', 'sparse/triplets.c',
   'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/rotations.c',
   'standard/shortcuts.c', 'standard/xerbla.c',
-  'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
+  'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/rehearse.c', 'stream/shared.c',
+  'stream/whole.c',
   'transfer/ring.c', 'transfer/staging.c', 'transfer/copy_job.c', 'transfer/stream_copy.c',
 )
 

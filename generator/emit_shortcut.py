@@ -78,10 +78,19 @@ def sides_less_one(variant: Variant) -> str:
     return " | ".join(f"(UNSIGNED({s}) - 1)" for s in names if s in variant.routine.arguments)
 
 
+def quick_side(variant: Variant) -> str:
+    return f"({sides_less_one(variant)}) < side_limit(cut)"
+
+
 def has_few_products(variant: Variant) -> list[str]:
     routine = variant.routine
     if not routine.has_layout:
-        return ["(uint64_t)n - 1 < cut->max_products"]
+        tests = ["(uint64_t)n - 1 < cut->max_products"]
+        if routine.operation == "COPY":
+            # One that spans more than a core's cache takes the long way, to several threads.
+            span = "(uint64_t)n * (UNSIGNED(incx) | UNSIGNED(incy))"
+            tests.append(f"({quick_side(variant)} || {span} < (1 << 20))")
+        return tests
     first, bounded = routine.operands["A"], sides_less_one(variant)
     if is_band(variant):
         work = ["n", min_ld(variant, first)]
@@ -124,5 +133,4 @@ def exact_condition(variant: Variant, signature: Signature) -> str:
 
 def quick_condition(variant: Variant, signature: Signature) -> str:
     """Implies the exact one, but for a band."""
-    has_short_sides = f"({sides_less_one(variant)}) < side_limit(cut)"
-    return " && ".join([has_short_sides, *is_ordinary(variant, signature)])
+    return " && ".join([quick_side(variant), *is_ordinary(variant, signature)])

@@ -26,11 +26,11 @@ support = static_library('support', 'support/support.c', kwargs: test_options,
            '-DAVAILABILITY_SCRIPT="@0@"'.format(meson.current_source_dir() / 'support/availability.py')])
 programs = {}
 foreach folder, names : {
-  'native': ['matrix', 'model', 'reflectors', 'refusals', 'residency'],
+  'native': ['matrix', 'model', 'pool', 'reflectors', 'refusals', 'residency'],
   'oracle': ['oracle'],
   'safety': ['faults'],
   'sparse': ['memory', 'solvers', 'sparse'],
-  'standard': ['differences'],
+  'standard': ['copies', 'differences'],
   'streaming': ['out_of_core', 'plan'],
 }
   foreach name : names
@@ -40,7 +40,6 @@ foreach folder, names : {
 endforeach
 
 plugin_loader = executable('test_plugins', 'packaging/test_plugins.c', dependencies: headers)
-history = executable('test_history', 'routing/test_history.c', '../core/route/history.c', kwargs: test_options)
 stream_copy = executable('test_stream_copy', 'streaming/test_stream_copy.c', '../core/transfer/stream_copy.c',
   link_with: routines, kwargs: test_options)
 
@@ -82,11 +81,12 @@ after_compiling = 1
 foreach plugin : plugins
   test('loading ' + plugin.name(), plugin_loader, args: plugin.full_path(), suite: plugin.name(), kwargs: common)
 endforeach
-test('history', history, suite: 'cpu', kwargs: common)
 test('stream copy', stream_copy, suite: 'cpu', kwargs: common)
 test('stubs', stubs, suite: 'cpu', kwargs: common)
 test('plan', programs['plan'], suite: 'cpu', kwargs: common)
 test('oracle', programs['oracle'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
+test('copies', programs['copies'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
+test('pool', programs['pool'], suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
 test('refusals', programs['refusals'], suite: 'cpu', env: {'BLASMUX_BACKEND': 'cpu'}, kwargs: common)
 test('faults', programs['faults'], suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
 test('faults in place', programs['faults'], suite: 'faulty',
@@ -195,3 +195,4 @@ subdir('opencl')
 subdir('run')
 subdir('binding')
 subdir('guest')
+subdir('routing')

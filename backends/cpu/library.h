@@ -11,7 +11,8 @@ struct bmx_device {
     bmx_family family;
     char description[256];
     bmx_function functions[BMX_VARIANTS];
-    int (*stop_threads)(void); /* may be NULL */
+    int max_threads;
+    int (*count_threads)(void), (*stop_threads)(void); /* may be NULL */
 };
 
 extern const bmx_services *services;

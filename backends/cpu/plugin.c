@@ -1,6 +1,6 @@
 /* The cpu backend. Its queue is its device, and a call ends before it returns. */
 #include "cpu/callers.h"
-#include "cpu/library.h"
+#include "cpu/copy.h"
 #include "cpu/threads.h"
 #include "kernels/host.h"
 
@@ -122,6 +122,8 @@ static bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
 static bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
     const bmx_function workaround =
         workaround_for(BMX_VARIANT(call->args.routine, call->args.type));
+    if (copy_on_threads((bmx_device *)queue, &call->args))
+        return BMX_OK;
     if (!workaround)
         return run_reference(queue, &call->args);
     call_cblas(workaround, &call->args);

@@ -21,4 +21,12 @@ void adopt_threads(bmx_device *library, const bmx_family *family) {
     if (get_threads && set_threads && get_threads() > services->rank_cores() && !user_set_threads())
         set_threads(services->rank_cores());
     library->stop_threads = dlsym(library->handle, "blas_thread_shutdown_");
+    library->count_threads =
+        get_threads ? get_threads : (int (*)(void))dlsym(library->handle, "MKL_Get_Max_Threads");
+    library->max_threads = kernel_threads();
+}
+
+int library_threads(const bmx_device *library) {
+    const int now = library->count_threads ? library->count_threads() : library->max_threads;
+    return now < library->max_threads ? now : library->max_threads;
 }

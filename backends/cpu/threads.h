@@ -10,4 +10,7 @@ int kernel_threads(void);
 /* Once, for a library that has just been found. */
 void adopt_threads(bmx_device *library, const bmx_family *family);
 
+/* For work that we do in the library's place: as many as the program now allows that. */
+int library_threads(const bmx_device *library);
+
 #endif

@@ -146,7 +146,8 @@ bmx_status describe_device(int index, bmx_device_info *info) {
                               .largest_allocation = number_of(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                               .is_cpu = is_cpu(id),
                               .shares_host_memory = number_of(id, CL_DEVICE_HOST_UNIFIED_MEMORY),
-                              .has_double = has_double(id)};
+                              .has_double = has_double(id),
+                              .maker = (uint32_t)number_of(id, CL_DEVICE_VENDOR_ID)};
     info->speed = guessed_speed(id, info);
     snprintf(info->name, sizeof info->name, "%.127s", text_of(id, CL_DEVICE_NAME, text));
     snprintf(info->library, sizeof info->library, "CLBlast %s, OpenCL driver %.100s",

@@ -8,6 +8,7 @@
 
 /* In the order in which their locks nest. */
 typedef enum {
+    FORK_BACKGROUND,
     FORK_GATE,
     FORK_SELECTIONS,
     FORK_STORAGE,
@@ -17,6 +18,8 @@ typedef enum {
     FORK_OBSERVERS,
     FORK_SHORTCUTS,
     FORK_BINDINGS,
+    FORK_CROWD,
+    FORK_STARTER,
     FORK_PARTS
 } fork_part;
 

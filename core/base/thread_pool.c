@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "guest/threads.h"
 
+#include <blasmux/backend.h>
+
 #include <fenv.h>
 #include <sched.h>
 #include <unistd.h>
@@ -11,11 +13,24 @@
 /* Waking a thread takes as long as several pieces, so look out for work for a while. */
 static const double worker_spin_seconds = 1e-3, caller_spin_seconds = 5e-3;
 
+enum { MAX_WORKERS = 511 };
+
+/* Where parallel_for leaves a worker the piece that has its number. Whoever takes the job out of
+ * the mailbox does that piece. */
+typedef struct {
+    _Alignas(64) pool_job *_Atomic job;
+    atomic_bool is_asleep;
+} mailbox;
+
+static mailbox mailboxes[MAX_WORKERS];
+
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t has_work;
     pool_job *_Atomic first, *last;
-    int64_t sleepers, workers;
+    _Atomic int64_t workers;
+    int64_t asleep, awake;
+    bool has_cores; /* the CPU libraries' idle threads do not spin */
 } pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .has_work = PTHREAD_COND_INITIALIZER};
 
 static void relax(void) {
@@ -31,6 +46,24 @@ static void lock_pool(void) {
         tries % 256 ? relax() : (void)sched_yield();
 }
 
+static void take_cores(bool takes) {
+    for (const bmx_catalog_entry *entry = bmx_catalog; entry->name && takes != pool.has_cores;
+         entry++)
+        if (entry->stop_spinning)
+            entry->stop_spinning(takes);
+    pool.has_cores = takes;
+}
+
+static void do_piece(pool_job *job, int64_t piece) {
+    const int own = fegetround(), wanted = job->rounding;
+    if (wanted != own)
+        fesetround(wanted);
+    job->work(job->context, piece);
+    job->pieces_left--;
+    if (wanted != own)
+        fesetround(own);
+}
+
 static bool do_one_piece(void) {
     if (!pool.first)
         return false;
@@ -40,79 +73,101 @@ static bool do_one_piece(void) {
     if (job && job->pieces_taken == job->pieces)
         pool.first = job->next;
     pthread_mutex_unlock(&pool.lock);
-    if (!job)
-        return false;
-    const int own = fegetround(), wanted = job->rounding;
-    if (wanted != own)
-        fesetround(wanted);
-    job->work(job->context, piece);
-    job->pieces_left--;
-    if (wanted != own)
-        fesetround(own);
-    return true;
+    if (job)
+        do_piece(job, piece);
+    return job;
 }
 
-static void sleep_until_work(void) {
+static void do_piece_if_there(mailbox *box, pool_job *job) {
+    if (job && box->job == job && atomic_compare_exchange_strong(&box->job, &job, NULL))
+        do_piece(job, box - mailboxes + 1);
+}
+
+/* Once woken it spins, even if the work has gone: more is likely to follow. */
+static void sleep_until_work(mailbox *own) {
     lock_pool();
-    pool.sleepers++;
-    while (!pool.first)
+    own->is_asleep = true;
+    if (!pool.first && !own->job) {
+        pool.asleep++;
+        take_cores(--pool.awake > 0);
         pthread_cond_wait(&pool.has_work, &pool.lock);
-    const bool others_sleep = --pool.sleepers > 0;
+        pool.asleep--;
+        pool.awake++;
+    }
+    own->is_asleep = false;
+    const bool wakes_others = pool.first && pool.asleep > 0;
     pthread_mutex_unlock(&pool.lock);
     /* Each wakes two more, which spares the poster the system calls. */
-    for (int woken = 0; others_sleep && woken < 2; woken++)
+    for (int woken = 0; wakes_others && woken < 2; woken++)
         pthread_cond_signal(&pool.has_work);
 }
 
-static void *serve(void *unused) {
+static void *serve(void *argument) {
+    mailbox *own = argument;
+    lock_pool();
+    pool.awake++;
+    take_cores(true);
+    pthread_mutex_unlock(&pool.lock);
     for (;;) {
         /* Giving way between pieces spares us being stopped in the middle of one, which would
-         * hold up the whole transfer. A CPU library's threads spin long after its call. */
-        while (do_one_piece())
+         * hold up the whole transfer. */
+        for (do_piece_if_there(own, own->job); do_one_piece(); do_piece_if_there(own, own->job))
             sched_yield();
         const double give_up = seconds_now() + worker_spin_seconds;
-        while (!pool.first && seconds_now() < give_up)
+        while (!pool.first && !own->job && seconds_now() < give_up)
             sched_yield();
-        if (seconds_now() >= give_up)
-            sleep_until_work();
+        if (!pool.first && !own->job && seconds_now() >= give_up)
+            sleep_until_work(own);
     }
-    return unused;
+    return NULL;
+}
+
+/* A child has no worker to give them back. */
+static void give_cores_back(void) {
+    take_cores(false);
 }
 
 static void forget_in_child(bool is_child) {
     if (!is_child)
         return;
+    for (mailbox *box = mailboxes; box < mailboxes + pool.workers; box++)
+        *box = (mailbox){NULL, false};
     pool.first = NULL;
-    pool.sleepers = pool.workers = 0;
+    pool.workers = pool.asleep = pool.awake = 0;
     pthread_cond_init(&pool.has_work, NULL);
 }
 
 /* A thread's stack also holds the program's thread-local variables. */
-static void start_workers(int64_t count) {
-    for (pthread_t thread; count > 0 && create_thread(&thread, 8 * MIB, serve, NULL) == 0;
-         count--) {
-        pthread_setname_np(thread, "blasmux-worker");
-        pthread_detach(thread);
-    }
+static void grow_pool(int64_t workers) {
+    on_fork(FORK_THREAD_POOL, &pool.lock, give_cores_back, forget_in_child);
+    pthread_t thread;
+    for (int64_t number = pool.workers; number < min(workers, MAX_WORKERS); number = pool.workers)
+        if (atomic_compare_exchange_strong(&pool.workers, &number, number + 1) &&
+            create_thread(&thread, 8 * MIB, serve, &mailboxes[number]) == 0) {
+            pthread_setname_np(thread, "blasmux-worker");
+            pthread_detach(thread);
+        }
+}
+
+static void unlock_and_wake(int (*wake)(pthread_cond_t *)) {
+    const bool must_wake = pool.asleep > 0;
+    take_cores(pool.asleep + pool.awake > 0);
+    pthread_mutex_unlock(&pool.lock);
+    if (must_wake)
+        wake(&pool.has_work);
 }
 
 void post_job(pool_job *job, piece_work work, const void *context, int64_t pieces,
               int64_t workers) {
     *job = (pool_job){work, context, fegetround(), pieces, .pieces_left = pieces};
-    on_fork(FORK_THREAD_POOL, &pool.lock, NULL, forget_in_child);
+    grow_pool(workers);
     lock_pool();
     if (pool.first)
         pool.last->next = job;
     else
         pool.first = job;
     pool.last = job;
-    const int64_t missing = max(0, workers - pool.workers);
-    const bool must_wake = pool.sleepers > 0;
-    pool.workers += missing;
-    pthread_mutex_unlock(&pool.lock);
-    start_workers(missing);
-    if (must_wake)
-        pthread_cond_signal(&pool.has_work);
+    unlock_and_wake(pthread_cond_signal);
 }
 
 void help_or_pause(double *idle_since, bool may_spin) {
@@ -130,12 +185,29 @@ void help_or_pause(double *idle_since, bool may_spin) {
 }
 
 void parallel_for(piece_work work, const void *context, int64_t count) {
-    pool_job job;
     if (count == 1)
         work(context, 0);
     if (count <= 1)
         return;
-    post_job(&job, work, context, count, count - 1);
+    pool_job job = {work, context, fegetround(), count, .pieces_left = count};
+    const int64_t workers = min(count - 1, MAX_WORKERS);
+    bool is_left[MAX_WORKERS], must_wake = false;
+    grow_pool(workers);
+    for (int64_t at = 0; at < workers; at++) {
+        is_left[at] = atomic_compare_exchange_strong(&mailboxes[at].job, &(pool_job *){NULL}, &job);
+        must_wake |= mailboxes[at].is_asleep;
+    }
+    if (must_wake) {
+        lock_pool();
+        unlock_and_wake(pthread_cond_broadcast);
+    }
+    do_piece(&job, 0);
+    /* A worker that is asleep, busy or without a core holds nobody up. */
+    for (int64_t at = 0; at < count - 1; at++)
+        if (at < workers && is_left[at])
+            do_piece_if_there(&mailboxes[at], &job);
+        else
+            do_piece(&job, at + 1);
     for (double idle_since = 0; !job_is_done(&job);)
         help_or_pause(&idle_since, true);
 }

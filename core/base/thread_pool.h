@@ -1,4 +1,5 @@
-/* The one pool of worker threads. It serves staging, and our kernels on the CPU. */
+/* The one pool of worker threads. It serves staging, and our kernels and copies on the CPU. While
+ * any of them is awake, the CPU libraries' idle threads sleep rather than spin. */
 #ifndef BASE_THREAD_POOL_H
 #define BASE_THREAD_POOL_H
 
@@ -29,7 +30,8 @@ static inline bool job_is_done(const pool_job *job) {
  * caller sets it to 0 again after any progress. */
 void help_or_pause(double *idle_since, bool may_spin);
 
-/* Returns when `work` has run for each number below `count`. */
+/* Returns when `work` has run for each number below `count`. Where it can, a number goes to the
+ * same thread each time, whose caches then hold its data. */
 void parallel_for(piece_work work, const void *context, int64_t count);
 
 #endif

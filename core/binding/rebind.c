@@ -87,6 +87,8 @@ static void note_definitions(const elf_object *object) {
 static void rebind_objects(const object_list *all, int first) {
     importer from = {.scope = open_scope(all)};
     const bool is_for_driver = is_driver_thread();
+    if (!is_for_driver)
+        note_programs_load();
     for (int at = first; at < all->count; at++) {
         const elf_object *object = &all->of[at];
         if (at == from.scope.ours)

@@ -17,10 +17,18 @@ static void *look_up(void *handle, const char *name) {
     return found;
 }
 
-bool is_global(void) {
+static bool is_ours(const char *name) {
     elf_object ours;
     return find_object(standard_symbols, &ours) &&
-           object_holds(&ours, look_up(_r_debug.r_map, "bmx_version"));
+           object_holds(&ours, look_up(_r_debug.r_map, name));
+}
+
+bool is_global(void) {
+    return is_ours("bmx_version");
+}
+
+bool hears_of_loads(void) {
+    return is_ours("__gmon_start__");
 }
 
 static bool is_called(const elf_object *object, const char *name) {

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Whether libblasmux is in the global scope, where it can displace another library. */
 bool is_global(void);
+/* Whether each object that is loaded calls us before its constructors run. */
+bool hears_of_loads(void);
 
 /* The scope of the program at first. Free `local`. */
 scope open_scope(const object_list *all);

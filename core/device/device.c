@@ -8,6 +8,7 @@
 #include "device/catalog.h"
 #include "device/plugins.h"
 #include "device/queue.h"
+#include "guest/background.h"
 #include "guest/descriptors.h"
 
 #include <stdio.h>
@@ -21,10 +22,14 @@ static const char after_fork[] = "its driver was started before fork, and cannot
 static device devices[MAX_DEVICES];
 static atomic_int device_count;
 static atomic_bool is_exiting;
-static pthread_mutex_t finding = PTHREAD_MUTEX_INITIALIZER;
+/* Finding a CPU library does not wait for a driver that is being loaded. */
+static pthread_mutex_t finding = PTHREAD_MUTEX_INITIALIZER,
+                       finding_host = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER; /* taken within one of those */
 
 /* A driver's threads crash if its libraries are taken down under their work. */
 static void retire_devices(void) {
+    stop_background();
     if (atomic_exchange(&is_exiting, true))
         return;
     for (device *d = devices; d < devices + device_count; d++)
@@ -40,6 +45,7 @@ static void watch_exit(void) {
 }
 
 static void hold_devices(void) {
+    pthread_mutex_lock(&finding_host);
     for (device *d = devices; d < devices + device_count; d++) {
         pthread_mutex_lock(&d->lock);
         if (d->backend->host)
@@ -55,9 +61,11 @@ static void release_devices(bool is_child) {
     }
     if (is_child)
         plugins_mark_inherited();
+    pthread_mutex_unlock(&finding_host);
 }
 
 static bmx_status add_device(const plugin *owner, int index, int instance, device **added) {
+    LOCKED(&listing);
     for (*added = devices; *added < devices + device_count; ++*added)
         if ((*added)->backend == owner->backend && (*added)->instance == instance &&
             !(device_is_lost(*added) && (*added)->was_reset))
@@ -107,7 +115,7 @@ static bmx_status find_alone(void *context) {
     TRY(add_device(owner, backend->host ? backend->host->library_of(instance) : instance, instance,
                    search->found));
     device *d = *search->found;
-    if (device_count > known && !d->info.is_host)
+    if (d >= devices + known && !d->info.is_host)
         d->sharers = (int)max(1, ranks_on(d, search->qualifier, search->family));
     return BMX_OK;
 }
@@ -125,14 +133,14 @@ bmx_status device_of_queue(const device *named, void *handle, device **found) {
 bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
                        device **found) {
     on_fork(FORK_DEVICES, &finding, hold_devices, release_devices);
-    pthread_mutex_lock(&finding);
+    const bool is_host = strcmp(backend, host_backend_name()) == 0;
+    pthread_mutex_t *lock = is_host ? &finding_host : &finding;
+    pthread_mutex_lock(lock);
     const int known = device_count;
     device_search search = {backend, qualifier, family, found};
-    const bool is_host = strcmp(backend, host_backend_name()) == 0;
     const bmx_status status = call_driver(find_alone, &search, is_host ? ONE_LAUNCH : FIRST_USE);
-    const bool is_new = device_count > known;
-    pthread_mutex_unlock(&finding);
-    if (is_new && !(*found)->info.is_host)
+    pthread_mutex_unlock(lock);
+    if (status == BMX_OK && *found >= devices + known && !(*found)->info.is_host)
         watch_exit();
     return status;
 }

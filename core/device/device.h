@@ -37,6 +37,8 @@ typedef struct device {
     queue *idle_queues;
     block *idle_blocks[SIZE_CLASSES];
     int64_t held_bytes, idle_bytes;
+    int64_t sweeps; /* of the idle blocks, so far */
+    bool is_swept;
 } device;
 
 /* Loads the backend's plugin if need be. Opens nothing. */

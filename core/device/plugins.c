@@ -84,8 +84,13 @@ bmx_status plugin_load(const char *name, plugin **loaded) {
     for (*loaded = plugins; *loaded < plugins + plugin_count; ++*loaded)
         if (strcmp((*loaded)->name, name) == 0)
             return BMX_OK;
+    static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
+    const bmx_backend *backend;
+    TRY(open_backend(name, &backend));
+    LOCKED(&listing);
     UNAVAILABLE_IF(plugin_count == MAX_PLUGINS, "more than %d plugins", MAX_PLUGINS);
-    TRY(open_backend(name, &(*loaded)->backend));
+    *loaded = &plugins[plugin_count];
+    (*loaded)->backend = backend;
     snprintf((*loaded)->name, sizeof(*loaded)->name, "%s", name);
     plugin_count++;
     return BMX_OK;

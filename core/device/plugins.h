@@ -15,7 +15,7 @@ typedef struct {
 bool plugin_exists(const char *name);
 bool plugin_is_loaded(const char *name);
 
-/* The caller keeps other threads out. */
+/* The caller keeps other threads from loading the same one. */
 bmx_status plugin_load(const char *name, plugin **loaded);
 void plugins_mark_inherited(void);
 

@@ -2,8 +2,12 @@
 
 #include "base/counters.h"
 #include "base/numbers.h"
+#include "guest/background.h"
 
 #include <stdlib.h>
+#include <unistd.h>
+
+#define KEPT_BYTES (256 * MIB)
 
 enum { SMALLEST_BLOCK = 512, CLASSES_PER_DOUBLING = 8 };
 
@@ -65,6 +69,40 @@ bool pool_empty(device *d) {
         for (block *b; (b = pop_idle(d, &d->idle_blocks[size])); released = true)
             release_block(d, b);
     return released;
+}
+
+/* The largest first, since a small block saves as much time for less memory. */
+static block *pop_stale(device *d) {
+    LOCKED(&d->lock);
+    for (int size = SIZE_CLASSES - 1; size >= 0 && d->idle_bytes > KEPT_BYTES; size--)
+        for (block **link = &d->idle_blocks[size], *b; (b = *link); link = &b->next)
+            if (b->idle_since < d->sweeps - 1) {
+                *link = b->next;
+                d->idle_bytes -= b->bytes;
+                return b;
+            }
+    return NULL;
+}
+
+/* Counts a sweep, or ends the sweeping. */
+static bool needs_sweep(device *d) {
+    LOCKED(&d->lock);
+    d->sweeps++;
+    return d->is_swept = d->idle_bytes > KEPT_BYTES;
+}
+
+static void sweep(void *context) {
+    device *d = context;
+    device_check_descriptors(d);
+    for (block *b; (b = pop_stale(d));)
+        release_block(d, b);
+}
+
+static void *sweep_each_second(void *d) {
+    do
+        sleep(1);
+    while (needs_sweep(d) && background_step(sweep, d));
+    return NULL;
 }
 
 int64_t pool_available(device *d) {
@@ -133,9 +171,16 @@ void pool_give(device *d, block *b) {
     if (is_kept) {
         b->next = *list;
         *list = b;
+        b->idle_since = d->sweeps;
         d->idle_bytes += b->bytes;
     }
+    const bool starts_sweeps = d->idle_bytes > KEPT_BYTES && !d->is_swept;
+    d->is_swept |= starts_sweeps;
     pthread_mutex_unlock(&d->lock);
+    if (starts_sweeps && !start_in_background(sweep_each_second, d)) {
+        LOCKED(&d->lock);
+        d->is_swept = false;
+    }
     if (!is_kept)
         release_block(d, b);
 }

@@ -1,4 +1,4 @@
-/* Device memory, kept for reuse. */
+/* Device memory, kept for reuse. Beyond 256 MiB, what lies unused for two seconds goes back. */
 #ifndef DEVICE_POOL_H
 #define DEVICE_POOL_H
 
@@ -8,6 +8,7 @@ struct block {
     void *buffer;
     int64_t bytes;
     usage use;
+    int64_t idle_since; /* in sweeps */
     block *next;
 };
 

@@ -1,4 +1,5 @@
 /* The one way of every call: route, observe, verify, recover. */
+#include "base/crowd.h"
 #include "dispatch/recover.h"
 #include "observe/observe.h"
 #include "observe/verify.h"
@@ -6,6 +7,7 @@
 static bmx_status choose_device(task *t) {
     if (t->may_fall_back && t->load.needs_host)
         return route_to_host(t->backends, "the rounding mode", &t->where);
+    t->load.is_crowded = t->load.on_arrays && crowd_size() > 0;
     const bmx_status status = route(t->backends, &t->load, &t->where);
     if (status != BMX_OK)
         return fall_back(t, NULL, status);
@@ -14,26 +16,40 @@ static bmx_status choose_device(task *t) {
     return BMX_OK;
 }
 
-/* A call on host arrays ends before it returns, so its time can teach the router. */
-static bmx_status run(task *t) {
+static bmx_status run_or_fall_back(task *t) {
+    const bmx_status status = t->methods->run(t);
+    const device *last = t->where.device;
+    return status != BMX_OK && !last->info.is_host && fall_back(t, last, status) == BMX_OK
+               ? t->methods->run(t)
+               : status;
+}
+
+/* A call on host arrays ends before it returns, so its time can teach the router. What counts is
+ * its share of the wall time: sixteen that run at once, each on one core, take a sixteenth each. */
+static bmx_status run_timed(task *t) {
     const device *first = t->where.device;
-    if (!first)
-        return BMX_OK;
-    const bool is_timed = !t->load.mats;
-    const double start = is_timed ? seconds_now() : 0;
-    bmx_status status = t->methods->run(t);
-    if (status != BMX_OK && !t->where.device->info.is_host && fall_back(t, first, status) == BMX_OK)
-        status = t->methods->run(t);
-    if (status == BMX_OK && is_timed) {
-        const double seconds = seconds_now() - start;
-        if (t->where.device == first)
-            route_learn(first, &t->load, seconds);
+    visit own;
+    crowd_enter(&own, first->info.is_host, t->where.is_trial);
+    const double start = seconds_now();
+    const bmx_status status = run_or_fall_back(t);
+    const double seconds = seconds_now() - start;
+    t->company = crowd_leave(&own);
+    if (status == BMX_OK && t->where.device == first)
+        route_learn(first, &t->load, seconds / t->company);
+    if (status == BMX_OK)
         observe_work(t->load.flops, seconds);
-    }
     return status;
 }
 
+static bmx_status run(task *t) {
+    return !t->where.device ? BMX_OK : t->load.on_arrays ? run_timed(t) : run_or_fall_back(t);
+}
+
 static bmx_status run_observed(task *t) {
+    const double arrival = seconds_now();
+    if (t->has_work)
+        TRY(choose_device(t));
+    observe_routing(seconds_now() - arrival);
     verification check;
     const bool verifies = verify_start(&check, t);
     const observation started = observe_start();
@@ -52,7 +68,9 @@ bmx_status dispatch(task *t) {
     if (t->methods->label && (observes || t->backends->count > 1))
         t->methods->label(t);
     t->load.variant = BMX_VARIANT(t->args->routine, t->args->type);
+    if (observes)
+        return run_observed(t);
     if (t->has_work)
         TRY(choose_device(t));
-    return observes ? run_observed(t) : run(t);
+    return run(t);
 }

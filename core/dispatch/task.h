@@ -36,6 +36,7 @@ struct task {
     selection *backends;
     bool may_fall_back; /* to the CPU, since the caller cannot be given an error */
     choice where;       /* NULL until it is routed, and if it has no work */
+    double company; /* how many calls shared that place with it, itself included; 0 if unknown */
 };
 
 bmx_status dispatch(task *t);

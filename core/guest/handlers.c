@@ -1,6 +1,7 @@
 #include "guest/handlers.h"
 
 #include "elf/imports.h"
+#include "guest/background.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -9,6 +10,11 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+int __cxa_atexit(void (*function)(void *), void *argument, void *owner);
+
+static _Atomic unsigned long long programs_loads;
 
 /* A new thread inherits its name, and no other mark. */
 static const char driver_thread[16] = "blasmux-driver";
@@ -51,14 +57,34 @@ static pid_t guarded_waitpid(pid_t child, int *status, int options) {
     return guarded_wait4(child, status, options, NULL);
 }
 
+/* NVIDIA's driver forks to run a helper. The handlers would wait for the start-up that this is part
+ * of, and OpenBLAS's would stop its threads in the middle of the program's call. */
+static pid_t guarded_fork(void) {
+    return is_driver_thread() ? _Fork() : fork();
+}
+
+/* Handlers run last to first, and exit must wait for a driver's start before it takes that down. */
+static int guarded_atexit(void (*function)(void *), void *argument, void *owner) {
+    const int result = __cxa_atexit(function, argument, owner);
+    if (is_driver_thread())
+        atexit(stop_background);
+    return result;
+}
+
 static void *guarded_function(const char *name, void *current, void *context) {
+    static const struct {
+        const char *name;
+        void *function;
+    } guards[] = {
+        {"sigaction", (void *)guarded_sigaction}, {"signal", (void *)guarded_signal},
+        {"wait4", (void *)guarded_wait4},         {"waitpid", (void *)guarded_waitpid},
+        {"fork", (void *)guarded_fork},           {"__cxa_atexit", (void *)guarded_atexit}};
     (void)current;
     (void)context;
-    return strcmp(name, "sigaction") == 0 ? (void *)guarded_sigaction
-           : strcmp(name, "signal") == 0  ? (void *)guarded_signal
-           : strcmp(name, "wait4") == 0   ? (void *)guarded_wait4
-           : strcmp(name, "waitpid") == 0 ? (void *)guarded_waitpid
-                                          : NULL;
+    for (size_t at = 0; at < sizeof guards / sizeof *guards; at++)
+        if (strcmp(name, guards[at].name) == 0)
+            return guards[at].function;
+    return NULL;
 }
 
 /* If this fails, restore_handlers still undoes what happens during start-up. */
@@ -66,7 +92,12 @@ void keep_from_handlers(const elf_object *object) {
     rebind_imports(object, guarded_function, NULL);
 }
 
+void note_programs_load(void) {
+    programs_loads++;
+}
+
 void save_handlers(saved_handlers *saved) {
+    saved->programs_loads = programs_loads;
     saved->loads = count_loads();
     for (int number = 1; number < NSIG; number++)
         if (sigaction(number, NULL, &saved->actions[number]) != 0)
@@ -78,7 +109,7 @@ static void restore_from(const elf_object *object, const saved_handlers *saved) 
     void *handle = dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD);
     if (!handle)
         return;
-    for (int number = 1; number < NSIG; number++) {
+    for (int number = 1; number < NSIG && programs_loads == saved->programs_loads; number++) {
         struct sigaction now;
         if (sigaction(number, NULL, &now) == 0 && object_holds(object, (void *)now.sa_handler) &&
             now.sa_handler != saved->actions[number].sa_handler) {

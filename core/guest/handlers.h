@@ -1,4 +1,5 @@
-/* Keeps drivers from taking the program's signals, as PoCL and LLVM would. */
+/* Keeps drivers from taking the program's signals, as PoCL and LLVM would, and from running its
+ * fork handlers. */
 #ifndef GUEST_HANDLERS_H
 #define GUEST_HANDLERS_H
 
@@ -15,12 +16,14 @@ void keep_from_handlers(const elf_object *object);
 
 /* For where we hear of no object as it is loaded. */
 typedef struct {
-    unsigned long long loads;
+    unsigned long long loads, programs_loads;
     struct sigaction actions[NSIG];
 } saved_handlers;
 
 void save_handlers(saved_handlers *saved);
-/* Undoes what the objects that have been loaded since then did, and keeps them from doing more. */
+/* Undoes what the objects that have been loaded since then did, and keeps them from doing more.
+ * It does nothing after note_programs_load, since some of them are then no driver's. */
 void restore_handlers(const saved_handlers *saved);
+void note_programs_load(void);
 
 #endif

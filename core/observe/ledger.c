@@ -6,38 +6,68 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static const double large_call_seconds = 1e-3;
+
 static void add(_Atomic double *total, double amount) {
     double seen = *total;
     while (!atomic_compare_exchange_weak(total, &seen, seen + amount))
         continue;
 }
 
-static device_totals *column_for(ledger *book, const char *backend, int device) {
-    uint64_t key = (uint64_t)device + 2;
-    for (const char *letter = backend; *letter; letter++)
+static void add_row(totals *sums, const profile_row *row) {
+    add(&sums->calls, row->calls);
+    add(&sums->seconds, row->seconds);
+    add(&sums->flops, row->flops);
+    add(&sums->bytes, row->bytes);
+    add(&sums->wall_seconds, row->wall_seconds);
+}
+
+static uint64_t key_of(const char *text, int number) {
+    uint64_t key = (uint64_t)number + 2;
+    for (const char *letter = text; *letter; letter++)
         key = key * 131 + (unsigned char)*letter;
+    return key;
+}
+
+/* Takes the slot for the key if it is free, and then gives true. */
+static bool takes(_Atomic uint64_t *slot, uint64_t key) {
+    return *slot == 0 && atomic_compare_exchange_strong(slot, &(uint64_t){0}, key);
+}
+
+static device_totals *column_for(ledger *book, const profile_row *row) {
+    const uint64_t key = key_of(row->backend, row->device);
     for (device_totals *column = book->devices; column < book->devices + LEDGER_DEVICES; column++) {
-        uint64_t found = column->key;
-        if (found == 0 && atomic_compare_exchange_strong(&column->key, &found, key)) {
-            snprintf(column->backend, sizeof column->backend, "%s", backend);
-            column->device = device;
-            return column;
+        if (takes(&column->key, key)) {
+            snprintf(column->backend, sizeof column->backend, "%s", row->backend);
+            column->device = row->device;
         }
-        if (found == key)
+        if (column->key == key)
             return column;
     }
     return NULL;
 }
 
-void ledger_add(ledger *book, int variant, const profile_row *row) {
-    device_totals *column = column_for(book, row->backend, row->device);
+static void add_reason(ledger *book, const char *text, const profile_row *row) {
+    const uint64_t key = key_of(text, 0);
+    for (reason_totals *reason = book->reasons; reason < book->reasons + LEDGER_REASONS; reason++) {
+        if (takes(&reason->key, key))
+            snprintf(reason->text, sizeof reason->text, "%s", text);
+        if (reason->key == key) {
+            add_row(&reason->sums, row);
+            return;
+        }
+    }
+}
+
+void ledger_add(ledger *book, int variant, const profile_row *row, const char *reason) {
+    device_totals *column = column_for(book, row);
     if (!column)
         return;
-    totals *sums = &column->by_variant[variant];
-    add(&sums->calls, row->calls);
-    add(&sums->seconds, row->seconds);
-    add(&sums->flops, row->flops);
-    add(&sums->bytes, row->bytes);
+    add_row(&column->by_variant[variant], row);
+    if (row->host_library && !column->has_library && !atomic_exchange(&column->has_library, true))
+        snprintf(column->library, sizeof column->library, "%s", row->host_library);
+    if (row->host_library && row->seconds >= large_call_seconds)
+        add_reason(book, reason, row);
 }
 
 static int costlier_first(const void *a, const void *b) {
@@ -60,7 +90,9 @@ int ledger_rows(const ledger *book, const profile_row **rows) {
                                   sums->calls,
                                   sums->seconds,
                                   sums->flops,
-                                  sums->bytes};
+                                  sums->bytes,
+                                  sums->wall_seconds,
+                                  NULL};
         }
     qsort(found, count, sizeof *found, costlier_first);
     *rows = found;

@@ -73,6 +73,10 @@ void observe_work(double flops, double seconds) {
     shared->work_nanoseconds += (int64_t)(1e9 * seconds);
 }
 
+void observe_routing(double seconds) {
+    the_ledger()->routing_nanoseconds += (int64_t)(1e9 * seconds);
+}
+
 void observe_native(void) {
     the_ledger()->uses_native = true;
 }
@@ -122,9 +126,9 @@ static void record(const profile_row *row, const bmx_args *args, const char *rea
     KEEP_ERRNO;
     const int variant = BMX_VARIANT(args->routine, args->type);
     if (the_settings()->profile)
-        ledger_add(&own, variant, row);
+        ledger_add(&own, variant, row, reason);
     if (shared && shared->wants_profile)
-        ledger_add(shared, variant, row);
+        ledger_add(shared, variant, row, reason);
     trace(row, args, reason, moved);
 }
 
@@ -134,13 +138,16 @@ void observe_end(const observation *started, const task *t) {
     const traffic now = thread_traffic();
     const traffic moved = {now.uploaded - started->before.uploaded,
                            now.downloaded - started->before.downloaded};
+    const double seconds = seconds_now() - started->start;
     const profile_row row = {.routine = routine_name(args->routine, args->type),
                              .backend = d ? d->backend_name : "none",
                              .device = d ? d->index : -1,
                              .calls = 1,
-                             .seconds = seconds_now() - started->start,
+                             .seconds = seconds,
                              .flops = d ? t->load.flops : 0,
-                             .bytes = (double)(moved.uploaded + moved.downloaded)};
+                             .bytes = (double)(moved.uploaded + moved.downloaded),
+                             .wall_seconds = t->company > 1 ? seconds / t->company : seconds,
+                             .host_library = d && d->info.is_host ? d->info.library : NULL};
     record(&row, args, d ? t->where.reason : "nothing to do", moved);
 }
 

@@ -19,6 +19,9 @@ typedef struct {
     traffic before;
 } observation;
 
+/* The time in which a device was chosen, and started if the call waited for that. */
+void observe_routing(double seconds);
+
 observation observe_start(void);
 
 void observe_end(const observation *started, const task *t);

@@ -6,15 +6,19 @@
 #include <string.h>
 
 /* A cache: an entry is one word, so threads need no lock and a collision only forgets. */
-enum { ENTRY_BITS = 13, PASS_BITS = 11, MIN_PASSES = 16 };
+enum { ENTRY_BITS = 13, TAG_BITS = 11, PASS_BITS = 14 };
 
 /* Repeated trials may lose one part in this many of the time. */
-enum { TRIAL_THRIFT = 50, MAX_PASSES = TRIAL_THRIFT * TRIAL_CALLS * (HOPELESS_RATIO - 1) };
-_Static_assert(MAX_PASSES < 1 << PASS_BITS, "an entry must hold the count");
+enum { TRIAL_THRIFT = 50 };
+/* However slow a device seemed, it waits at most this many calls for its next trial, and twice as
+ * many after each that finds the same. */
+enum { MIN_PASSES = 16, MAX_PASSES = 255, MAX_DOUBLINGS = 6 };
+_Static_assert(MAX_PASSES << MAX_DOUBLINGS < 1 << PASS_BITS, "an entry must hold the count");
 
 typedef struct {
     float slowdown;
-    unsigned tag : 18, samples : 2, passes : PASS_BITS, is_stale : 1;
+    unsigned tag : TAG_BITS, passes : PASS_BITS, samples : 2, doublings : 3, is_stale : 1;
+    unsigned was_slow : 1; /* the last call took over twice as long as expected */
 } entry;
 
 static _Atomic uint64_t entries[1 << ENTRY_BITS];
@@ -26,7 +30,8 @@ static uint64_t size_class(int64_t size) {
 }
 
 static uint64_t key_of(const device *d, const workload *load) {
-    uint64_t key = ((uintptr_t)d + (uint64_t)load->variant) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t key = ((uintptr_t)d + 2 * (uint64_t)load->variant + load->is_crowded) *
+                   UINT64_C(0x9E3779B97F4A7C15);
     for (int at = 0; at < COUNT_OF(load->sides); at++)
         key = ((key ^ key >> 29) + size_class(load->sides[at])) * UINT64_C(0x9E3779B97F4A7C15);
     return key;
@@ -35,7 +40,7 @@ static uint64_t key_of(const device *d, const workload *load) {
 static entry entry_for(uint64_t key) {
     const uint64_t word =
         atomic_load_explicit(&entries[key >> (64 - ENTRY_BITS)], memory_order_relaxed);
-    const entry fresh = {.slowdown = 1, .tag = key >> 20 & 0x3FFFF};
+    const entry fresh = {.slowdown = 1, .tag = key >> 20 & ((1U << TAG_BITS) - 1)};
     entry found;
     memcpy(&found, &word, sizeof found);
     return found.slowdown > 0 && found.tag == fresh.tag ? found : fresh;
@@ -55,25 +60,35 @@ experience recall(const device *d, const workload *load) {
 void remember(const device *d, const workload *load, double slowdown) {
     const uint64_t key = key_of(d, load);
     entry known = entry_for(key);
-    /* The first calls pay for allocations and cold caches, and any call may be interrupted. */
+    /* It wins calls outside a trial, so what slowed it has passed. */
     if (known.samples == TRIAL_CALLS)
+        known.doublings = 0;
+    /* The first calls pay for allocations and cold caches. Any call may be interrupted, but two
+     * slow ones in a row mean that something has changed. */
+    const bool is_slow = known.samples == TRIAL_CALLS && slowdown > 2 * known.slowdown;
+    if (is_slow && known.was_slow)
+        slowdown = sqrt(slowdown * known.slowdown);
+    else if (known.samples == TRIAL_CALLS)
         slowdown = 0.8 * known.slowdown + 0.2 * fmin(slowdown, 1.15 * known.slowdown);
     else if (known.samples++ > 0)
         slowdown = fmin(slowdown, known.slowdown);
     known.slowdown = (float)slowdown;
+    known.was_slow = is_slow;
     known.passes = 0;
-    known.is_stale = known.is_stale && known.samples < TRIAL_CALLS;
+    known.is_stale = false;
     store(key, known);
 }
 
 /* Without this, a busy moment during its one trial would keep a device out for good. */
 void pass_over(const device *d, const workload *load, double ratio) {
-    if (ratio >= HOPELESS_RATIO)
-        return;
-    const double needed = fmax(MIN_PASSES, TRIAL_THRIFT * TRIAL_CALLS * (ratio - 1));
     const uint64_t key = key_of(d, load);
     entry known = entry_for(key);
-    if (++known.passes >= needed)
-        known = (entry){known.slowdown, known.tag, .is_stale = true};
+    /* Where only the model speaks against it, no cause can pass. */
+    if (known.is_stale || (known.samples == 0 && ratio >= HOPELESS_RATIO))
+        return;
+    const double thrifty = fmax(MIN_PASSES, TRIAL_THRIFT * TRIAL_CALLS * (ratio - 1));
+    if (++known.passes >= fmin(thrifty, MAX_PASSES << known.doublings))
+        known = (entry){known.slowdown, known.tag, .is_stale = true,
+                        .doublings = (unsigned)min(known.doublings + 1, MAX_DOUBLINGS) & 7};
     store(key, known);
 }

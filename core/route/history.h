@@ -5,7 +5,7 @@
 #include "device/device.h"
 
 enum { TRIAL_CALLS = 3 };
-/* A device that seems this many times slower than the best gets no further trial. */
+/* A device that the model makes this many times slower than the best gets no trial. */
 enum { HOPELESS_RATIO = 8 };
 
 typedef struct {

@@ -1,154 +1,118 @@
 #include "route/router.h"
 
-#include "device/plugins.h"
-#include "route/history.h"
+#include "base/crowd.h"
+#include "base/numbers.h"
+#include "route/model.h"
+#include "route/offers.h"
+#include "route/starter.h"
 
 #include <math.h>
 
-/* A device is started once it has missed savings of this many times its start-up cost, so a
- * program that ends just then has lost at most a third. */
-static const double patience = 3;
+/* A device is started once it has missed savings as large as its start-up, in a process that has
+ * run this many times as long. One that ends just then has lost a small part of its time. */
+static const double patience = 5;
+/* A call waits for a start-up that it alone repays this many times over. */
+static const double repayment = 2;
 /* A device that has not been measured at a size is tried if it seems at most this much slower. */
 static const double curiosity = 2.5;
-/* A near tie goes to the CPU: moving to and fro empties its caches, and sets two pools of threads
- * against each other. */
-static const double handicap = 1.1;
-/* Bytes per second, for bringing a Mat home from whichever device has it. */
-static const double typical_link = 25e9;
-static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
 
-static double arithmetic_seconds(const bmx_speed *speed, const workload *load) {
-    return fmax(load->flops / speed->flops[is_double(BMX_TYPE_OF(load->variant))],
-                (load->read + load->written) / speed->memory);
+static bool is_ready(const offer *o) {
+    return o->start_seconds == 0;
 }
 
-static double round_trip_seconds(const bmx_speed *speed, const workload *load) {
-    const double work = arithmetic_seconds(speed, load);
-    if (speed->link == 0)
-        return speed->latency + work;
-    const double up = load->read / speed->link, down = load->written / speed->link;
-    /* The three overlap, but not fully. */
-    return speed->latency + 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
+static double cost_of(const offer *o) {
+    return o->seconds + repayment * o->start_seconds;
 }
 
-static double resident_seconds(const bmx_speed *speed, const workload *load, double missing) {
-    const bool is_host = speed->link == 0;
-    const double link = is_host ? typical_link : speed->link;
-    return arithmetic_seconds(speed, load) + (is_host ? 0 : launch_seconds) +
-           (missing > 0 ? wait_seconds + missing / link : 0);
-}
-
-typedef struct {
-    candidate *candidate;
-    double seconds, start_seconds;
-    experience known;
-} offer;
-
-static offer offer_of(candidate *c, const workload *load) {
-    const residence *mats = load->mats;
-    const device *d = c->device;
-    const bmx_speed *speed = d ? &d->info.speed : &c->entry->hoped_for;
-    const experience known = d && !mats ? recall(d, load) : (experience){.slowdown = 1};
-    offer o = {.candidate = c, .known = known};
-    o.seconds = mats ? resident_seconds(speed, load, mats->missing_bytes(mats->context, d))
-                     : round_trip_seconds(speed, load) * known.slowdown;
-    if (!mats && !is_host_candidate(c))
-        o.seconds *= handicap;
-    if (!d || !d->is_open)
-        o.start_seconds += speed->start;
-    if (!d || !d->has_run[load->variant])
-        o.start_seconds += speed->first_use;
-    return o;
-}
-
-/* Some are cheap to find, and of other people's plugins we know nothing until we look. */
-static void find_if_cheap(const selection *s, candidate *c) {
-    if (c->status == BMX_OK &&
-        (c->device || is_host_candidate(c) || !c->entry || plugin_is_loaded(c->backend)))
-        candidate_find(s, c);
-}
-
-static bmx_status look_for_gpu(void *entry) {
-    return ((const bmx_catalog_entry *)entry)->may_have_gpu() ? BMX_OK : BMX_ERR_UNAVAILABLE;
-}
-
-/* Under "auto", a backend is not even loaded unless there is a GPU for it. */
-static bool lacks_gpu(const candidate *c) {
-    enum { UNKNOWN, PRESENT, ABSENT };
-    static atomic_int states[BMX_MAX_CATALOG_ENTRIES];
-    if (c->device || c->is_named || !c->entry->may_have_gpu)
-        return false;
-    atomic_int *state = &states[c->entry - bmx_catalog];
-    if (*state == UNKNOWN)
-        *state =
-            call_driver(look_for_gpu, (void *)c->entry, ONE_LAUNCH) == BMX_OK ? PRESENT : ABSENT;
-    return *state == ABSENT;
-}
-
-/* The CPU's own library beats the same CPU behind another driver. */
-static bool repeats_host(const candidate *c) {
-    const device *d = c->device;
-    return d && d->info.is_cpu && !d->info.is_host;
-}
-
-static bool is_usable(const candidate *c, const workload *load) {
-    const device *d = c->device;
-    return c->status == BMX_OK && (!d || (!d->lost_because && device_supports(d, load) == BMX_OK));
-}
-
-static int gather_offers(selection *s, const workload *load, offer *offers) {
-    int count = 0;
-    bool has_host = false;
-    for (candidate *c = s->candidates; c < s->candidates + s->count; c++) {
-        find_if_cheap(s, c);
-        has_host |= is_host_candidate(c) && is_usable(c, load);
-    }
-    const bool needs_host = has_host && load->needs_host;
-    for (candidate *c = s->candidates; c < s->candidates + s->count; c++)
-        if ((needs_host ? is_host_candidate(c)
-                        : !(has_host && (repeats_host(c) || lacks_gpu(c)))) &&
-            is_usable(c, load))
-            offers[count++] = offer_of(c, load);
-    return count;
-}
-
-static double total_seconds(const offer *o) {
-    return o->seconds + o->start_seconds;
+static const offer *cheapest(const offers *all, bool must_be_ready) {
+    const offer *best = NULL;
+    for (const offer *o = all->of; o < all->of + all->count; o++)
+        if ((is_ready(o) || !must_be_ready) && (!best || cost_of(o) < cost_of(best)))
+            best = o;
+    return best;
 }
 
 static bool has_waited_enough(const offer *waiting, const offer *best) {
     _Atomic double *missed = &waiting->candidate->missed_seconds;
     /* Racing threads may lose an addition, which only delays the start. */
     *missed = *missed + (best->seconds - waiting->seconds);
-    return *missed >= patience * waiting->start_seconds;
+    return *missed >= waiting->start_seconds && process_age() >= patience * waiting->start_seconds;
 }
 
-static bool deserves_trial(const offer *o, const offer *best) {
-    return o->start_seconds == 0 && o->known.samples < TRIAL_CALLS &&
-           best->known.samples == TRIAL_CALLS &&
-           o->seconds < (o->known.is_stale ? HOPELESS_RATIO : curiosity) * best->seconds;
-}
-
-static const offer *pick(const offer *offers, int count, const char **reason) {
-    const offer *best = offers;
-    for (const offer *o = offers; o < offers + count; o++)
-        best = total_seconds(o) < total_seconds(best) ? o : best;
-    *reason = count == 1                ? "the only one that works"
-              : best->start_seconds > 0 ? "fastest, even with its start-up"
-                                        : "fastest";
-    for (const offer *o = offers; o < offers + count; o++) {
-        if (o->start_seconds > 0 && o->seconds < best->seconds) {
-            *reason = "a faster device is not yet worth starting";
-            if (has_waited_enough(o, best)) {
-                *reason = "earlier calls have paid for its start-up";
-                return o;
-            }
-        } else if (deserves_trial(o, best)) {
-            *reason = "a trial, to measure it at this size";
+/* A device that is worth starting, given the best that is ready; or NULL. */
+static const offer *worth_starting(const offers *all, const offer *ready, const char **reason) {
+    const offer *best = cheapest(all, false);
+    if (!is_ready(best)) {
+        *reason = ready ? "fastest, even with its start-up" : "fastest";
+        return best;
+    }
+    for (const offer *o = all->of; o < all->of + all->count; o++) {
+        if (is_ready(o) || o->seconds >= best->seconds)
+            continue;
+        *reason = "a faster device is not yet worth starting";
+        if (has_waited_enough(o, best)) {
+            *reason = "earlier calls have paid for its start-up";
             return o;
         }
     }
-    return best;
+    return NULL;
+}
+
+static bool is_measured(const offer *o) {
+    return o->known.samples == TRIAL_CALLS;
+}
+
+static bool deserves_trial(const offer *o, const offer *best) {
+    return is_ready(o) && !is_measured(o) && is_measured(best) &&
+           (o->known.is_stale || o->seconds < curiosity * best->seconds);
+}
+
+/* A device that seems faster is on trial too until it has been measured, unless the CPU is
+ * hopeless. Trials side by side would slow each other, and lose much at once. */
+static const offer *with_trials(const offers *all, const offer *best, choice *chosen) {
+    const offer *host = all->host, *tried = NULL;
+    for (const offer *o = all->of; o < all->of + all->count && !tried; o++)
+        tried = deserves_trial(o, best) ? o : NULL;
+    if (host && !is_host_candidate(best->candidate) && !is_measured(best) &&
+        host->seconds < HOPELESS_RATIO * best->seconds)
+        tried = best;
+    if (!tried)
+        return best;
+    chosen->is_trial = claim_trial();
+    chosen->reason = chosen->is_trial ? "a trial, to measure it at this size"
+                     : tried == best  ? "another call is trying a device"
+                                      : chosen->reason;
+    return chosen->is_trial ? tried : tried == best ? host : best;
+}
+
+static const char *why_fastest(const offers *all, const offer *best, const workload *load) {
+    if (!best || !is_host_candidate(best->candidate))
+        return all->count == 1 ? "the only one that works" : "fastest";
+    const bmx_speed *speed = &best->candidate->device->info.speed;
+    return tie_to_host(load)                                 ? tie_to_host(load)
+           : all->count == 1                                 ? "no device works; see blasmux info"
+           : load->on_arrays && is_memory_bound(speed, load) ? "sending its data would take longer"
+           : load->is_crowded                                ? "fastest, with many threads calling"
+                                                             : "fastest";
+}
+
+/* NULL if the offers are to be gathered again. Only a call that repays a start-up waits for it, and
+ * only for as long as it could still gain. A program on Mats has asked for its devices. */
+static const offer *pick(selection *s, const workload *load, const offers *all, double *deadline,
+                         choice *chosen) {
+    const offer *ready = cheapest(all, true);
+    chosen->reason = why_fastest(all, ready, load);
+    const offer *wanted = worth_starting(all, ready, &chosen->reason);
+    if (wanted && !(ready && load->on_arrays && start_device(s, wanted->candidate, load)))
+        return wanted;
+    if (wanted && cost_of(wanted) < cost_of(ready)) {
+        *deadline = fmin(*deadline, seconds_now() + ready->seconds - wanted->seconds);
+        if (wait_for_start(*deadline))
+            return NULL;
+    }
+    if (wanted)
+        chosen->reason = "a faster device is starting";
+    return load->on_arrays ? with_trials(all, ready, chosen) : ready;
 }
 
 static void note_started(device *d, const workload *load) {
@@ -164,24 +128,36 @@ static bmx_status take_the_only(selection *s, const workload *load, choice *chos
     return device_supports(chosen->device, load);
 }
 
+/* False if the offers are to be gathered again: once found, a device is judged by its own figures.
+ */
+static bool make_ready(selection *s, const offer *o, const workload *load) {
+    candidate *c = o->candidate;
+    if (!c->device) {
+        candidate_find(s, c);
+        return false;
+    }
+    if (!is_ready(o))
+        c->missed_seconds = 0;
+    if (candidate_open(s, c) != BMX_OK)
+        return false;
+    note_started(c->device, load);
+    return true;
+}
+
 bmx_status route(selection *s, const workload *load, choice *chosen) {
-    offer offers[MAX_CANDIDATES];
-    for (int count; s->count > 1 && (count = gather_offers(s, load, offers)) > 0;) {
-        const offer *best = pick(offers, count, &chosen->reason);
-        candidate *c = best->candidate;
-        /* Once found, a device is judged again by its own figures. */
-        if (!c->device) {
-            candidate_find(s, c);
-        } else if (candidate_open(s, c) == BMX_OK) {
-            chosen->device = c->device;
-            note_started(c->device, load);
-            if (best->start_seconds > 0)
-                c->missed_seconds = 0;
-            for (const offer *o = offers; !load->mats && o < offers + count; o++)
-                if (o != best && o->candidate->device && o->start_seconds == 0)
+    offers all;
+    for (double deadline = INFINITY; s->count > 1 && (gather_offers(s, load, &all), all.count);) {
+        const offer *best = pick(s, load, &all, &deadline, chosen);
+        if (best && make_ready(s, best, load)) {
+            chosen->device = best->candidate->device;
+            for (const offer *o = all.of; load->on_arrays && o < all.of + all.count; o++)
+                if (o != best && is_ready(o))
                     pass_over(o->candidate->device, load, o->seconds / best->seconds);
             return BMX_OK;
         }
+        if (chosen->is_trial)
+            drop_trial();
+        chosen->is_trial = false;
     }
     return take_the_only(s, load, chosen);
 }
@@ -193,7 +169,7 @@ bmx_status route_to_host(selection *s, const char *reason, choice *chosen) {
         c++;
     c = c < s->candidates + s->count ? c : &s->default_host;
     TRY(candidate_open(s, c));
-    *chosen = (choice){c->device, reason};
+    *chosen = (choice){c->device, reason, false};
     return BMX_OK;
 }
 

@@ -83,38 +83,36 @@ static void note_problem(candidate *c, bmx_status status) {
     c->status = status == BMX_ERR_ARGUMENT ? status : BMX_ERR_UNAVAILABLE;
 }
 
-static void look_for(const selection *s, candidate *c) {
-    device *found;
-    const bmx_status status = device_find(c->backend, c->qualifier, s->family, &found);
-    if (status != BMX_OK) {
-        note_problem(c, status);
-        return;
-    }
-    if (!atomic_exchange(&found->is_tuned, true))
-        tuning_load(found->backend_name, &found->info, &found->info.speed);
-    c->device = found;
-}
-
 static bool must_look(const candidate *c) {
     device *d = c->device;
     return c->status == BMX_OK && (!d || (device_is_lost(d) && d->was_reset));
 }
 
-/* Loading takes long, and a signal handler that forked meanwhile would wait for these locks. */
-__attribute__((noinline)) static void look_alone(const selection *s, candidate *c) {
-    sigset_t mask;
-    defer_signals(&mask);
+static void note_outcome(candidate *c, bmx_status status, device *found) {
     on_fork(FORK_SELECTIONS, &lock, NULL, NULL);
-    pthread_mutex_lock(&lock);
-    if (must_look(c))
-        look_for(s, c);
-    pthread_mutex_unlock(&lock);
+    LOCKED(&lock);
+    if (status != BMX_OK && c->status == BMX_OK)
+        note_problem(c, status);
+    if (status != BMX_OK)
+        return;
+    if (!atomic_exchange(&found->is_tuned, true))
+        tuning_load(found->backend_name, &found->info, &found->info.speed);
+    c->device = found;
+}
+
+/* Loading takes long, and a signal handler that forked meanwhile would wait for its locks. */
+__attribute__((noinline)) static void look_for(const selection *s, candidate *c) {
+    sigset_t mask;
+    device *found = NULL;
+    defer_signals(&mask);
+    const bmx_status status = device_find(c->backend, c->qualifier, s->family, &found);
+    note_outcome(c, status, found);
     restore_signals(&mask);
 }
 
 bmx_status candidate_find(const selection *s, candidate *c) {
     if (must_look(c))
-        look_alone(s, c);
+        look_for(s, c);
     const bmx_status status = c->status;
     return status == BMX_OK ? BMX_OK : fail(status, "%s", c->problem);
 }
@@ -124,9 +122,7 @@ bmx_status candidate_open(const selection *s, candidate *c) {
     const bmx_status status = device_open(c->device);
     if (status == BMX_OK)
         return BMX_OK;
-    LOCKED(&lock);
-    if (c->status == BMX_OK)
-        note_problem(c, status);
+    note_outcome(c, status, NULL);
     return fail(c->status, "%s", c->problem);
 }
 

@@ -17,8 +17,11 @@ typedef struct {
     double flops, read, written; /* the last two in bytes */
     int64_t sides[4];            /* calls whose sides are alike are taken to be as fast */
     bool needs_double, is_sparse;
-    bool needs_host;       /* it does not round to nearest, as every device does */
-    const residence *mats; /* NULL for a call on host arrays */
+    bool needs_host; /* it does not round to nearest, as every device does */
+    bool is_crowded; /* other threads' calls are running */
+    /* A call has one of these two. */
+    const residence *mats;
+    const bmx_call *on_arrays;
 } workload;
 
 /* What the views alone decide. The costs take a tenth of a small native call's time. */

@@ -61,6 +61,7 @@ static void dispatch_valid(bmx_args *args, binding *b) {
         set_element(&s.call.operand[BMX_C], 0, 0, s.call.operation == BMX_OP_IAMAX ? -1 : 0);
     s.task.load = workload_of(&s.call, true);
     s.task.load.needs_host = needs_host;
+    s.task.load.on_arrays = &s.call;
     s.task.has_work = !returns_at_once(args, &s.call);
     s.task.backends = backends_of(b);
     if (dispatch(&s.task) != BMX_OK)

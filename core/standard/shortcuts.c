@@ -2,6 +2,7 @@
 #include "base/fork.h"
 #include "base/settings.h"
 #include "observe/observe.h"
+#include "route/starter.h"
 #include "routine/routine.h"
 #include "standard/standard.h"
 
@@ -27,8 +28,11 @@ static uint64_t largest_small_call(const device *host, routine_form form) {
 }
 
 /* CPU libraries run such vectors on the calling thread, with no lock. Matrices of such sides stay
- * within largest_small_call. */
-static uint64_t largest_side(routine_form form) {
+ * within largest_small_call. A longer copy may gain by our threads. */
+static uint64_t largest_side(const routine_row *row) {
+    const routine_form form = row->form;
+    if (row->operation == BMX_OP_COPY)
+        return 1 << 11;
     return form == FORM_VECTOR ? 1 << 13 : form == FORM_MATRIX ? 1 << 7 : 1 << 10;
 }
 
@@ -44,8 +48,7 @@ static shortcut shortcut_to(const binding *b, const device *host, bool is_own, i
     if (!function || row->operand[BMX_C].structure == BMX_HERMITIAN ||
         (!is_fortran && integer_size > b->family.integer_size))
         return (shortcut){.function = NULL};
-    return (shortcut){largest_side(row->form), function, largest_small_call(host, row->form),
-                      is_fortran};
+    return (shortcut){largest_side(row), function, largest_small_call(host, row->form), is_fortran};
 }
 
 __attribute__((noinline)) static void open_shortcuts(binding *b, const candidate *host) {
@@ -102,6 +105,7 @@ selection *backends_of(const binding *b) {
 bmx_status select_backends(const char *text) {
     const binding *b = default_binding(SPELLING_CBLAS);
     close_all_shortcuts();
+    wait_for_start(INFINITY);
     free(selected);
     selected = strdup(text ? text : "");
     selections++;

@@ -1,5 +1,6 @@
 #include "transfer/copy_job.h"
 
+#include "base/crowd.h"
 #include "base/ranks.h"
 #include "routine/host.h"
 #include "transfer/stream_copy.h"
@@ -10,11 +11,12 @@
 /* More threads than this only compete for the memory bus. */
 enum { MAX_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, MIN_HUGE_PAGES = 8 };
 
-static void post(copy_job *copy, piece_work work, int64_t pieces) {
+/* 0 where the program's own calls fill the cores. */
+static int64_t workers(void) {
     static atomic_int cores;
     if (!cores)
         cores = usable_cores();
-    post_job(&copy->job, work, copy, pieces, min(cores - 1 - cores / 12, MAX_WORKERS));
+    return crowd_size() > max(1, cores / 2) ? 0 : min(cores - 1 - cores / 12, MAX_WORKERS);
 }
 
 static void copy_piece(const void *context, int64_t piece) {
@@ -33,10 +35,11 @@ static void copy_piece(const void *context, int64_t piece) {
 
 void post_copy(copy_job *copy) {
     const double bytes = stored_elements(&copy->from) * (double)size_of(copy->from.type);
-    if (lround(bytes / PIECE_BYTES) > 0)
-        post(copy, copy_piece, lround(bytes / PIECE_BYTES));
+    const int64_t pieces = lround(bytes / PIECE_BYTES), helpers = workers();
+    if (pieces > 0 && helpers > 0)
+        post_job(&copy->job, copy_piece, copy, pieces, helpers);
     else
-        copy_stored(&copy->to, &copy->from);
+        (pieces > 0 ? stream_copy : copy_stored)(&copy->to, &copy->from);
 }
 
 static char *page_of(const copy_job *copy, int64_t piece) {
@@ -59,5 +62,5 @@ void post_paging(copy_job *copy) {
     char *start = (char *)c->buffer + lowest * size_of(c->type);
     copy->from.buffer = start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE);
     if (mincore(page_of(copy, pages / 2), 1, &is_resident) == 0 && !(is_resident & 1))
-        post(copy, populate_page, pages);
+        post_job(&copy->job, populate_page, copy, pages, workers());
 }

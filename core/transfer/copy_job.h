@@ -10,7 +10,8 @@ typedef struct {
     bmx_operand to, from;
 } copy_job;
 
-/* Copies what `from` stores. A small job is done on the spot. */
+/* Copies what `from` stores. A small job is done on the spot, as is any that has no core to spare.
+ */
 void post_copy(copy_job *copy);
 
 /* Has the system provide the pages of `to`, which is about to be overwritten, unless it has them

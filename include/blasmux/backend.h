@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-#define BMX_BACKEND_ABI 3
+#define BMX_BACKEND_ABI 4
 
 /* Any thread may call any slot. */
 typedef struct bmx_backend {

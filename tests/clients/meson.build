@@ -5,3 +5,10 @@ if not is_sanitized
       suite: backend, env: variables, kwargs: common)
   endforeach
 endif
+
+if not is_sanitized
+  words = [pytest, files('test_whole_jobs.py'), '-m']
+  test('whole jobs', python, suite: 'command', args: [words, 'not long'], env: variables, kwargs: common)
+  test('all whole jobs', python, suite: ['command', 'long'], args: [words, 'long'], env: variables,
+    kwargs: common)
+endif

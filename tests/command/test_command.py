@@ -44,7 +44,7 @@ def test_run_says_when_no_call_came():
 def test_the_profile_adds_up_all_processes_costliest_first():
     script = '"$0" 100 3; "$0" 4 2; BLASMUX_BACKEND=cpu "$0" 2 1'
     done = run(COMMAND, "run", "--backend=faulty", "--profile", "sh", "-c", script, CLIENT)
-    rows = [line.split() for line in done.stderr.splitlines()[1:]]
+    rows = [line.split() for line in done.stderr.split("\n\n")[0].splitlines()[1:]]
     assert [row[:3] for row in rows] == [["dgemm", "faulty:0", "5"], ["dgemm", "cpu:0", "1"]]
     assert int(rows[0][5]) == 3 * 8 * (3 * 100**2 + 2 * 4**2)
 

@@ -1,5 +1,6 @@
 /* A backend for tests: a discrete device made of host memory, which misbehaves on request. It puts
- * off all work for as long as the rules allow, so a missing wait gives a wrong result. */
+ * off all work for as long as the rules allow, so a missing wait gives a wrong result.
+ * FAULTY_MEMORY, FAULTY_LATENCY and FAULTY_MAKER change what it says of itself. */
 #ifndef FAULTY_H
 #define FAULTY_H
 
@@ -19,8 +20,14 @@ typedef struct {
     bmx_status vendor_failure;    /* not BMX_OK: take gemv, clear its output and then fail so */
     bool is_held; /* no event is reached, and waiting for a queue counts in `forced_waits` */
     int64_t faults, forced_waits;
+    _Atomic int64_t held_bytes; /* pinned memory included */
 } faulty_controls;
 
 BMX_API extern faulty_controls faulty;
+
+typedef enum { OPENING, LAUNCHING } faulty_step;
+
+/* A program that defines this is called in each such step, and may hold it up. */
+BMX_API __attribute__((weak)) void on_faulty_step(faulty_step step);
 
 #endif

@@ -1,7 +1,9 @@
 #include "spoil.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <search.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,16 +36,21 @@ struct bmx_queue {
 static bmx_fail report;
 static bmx_queue *queues;
 static bool is_lost;
+static atomic_bool is_opening;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+static double number_in(const char *variable, double otherwise) {
+    const char *text = getenv(variable);
+    return text ? strtod(text, NULL) : otherwise;
+}
+
 static void start(const bmx_services *services) {
-    const char *error = getenv("FAULTY_ERROR"), *launch = getenv("FAULTY_FAIL_LAUNCH");
     report = services->fail;
-    faulty.error = error ? strtod(error, NULL) : 0;
+    faulty.error = number_in("FAULTY_ERROR", 0);
     faulty.is_single = getenv("FAULTY_SINGLE");
     faulty.trespasses = getenv("FAULTY_TRESPASS");
     faulty.lacks_double = getenv("FAULTY_NO_DOUBLE");
-    faulty.fail_at[LAUNCH] = launch ? strtol(launch, NULL, 10) : 0;
+    faulty.fail_at[LAUNCH] = (int64_t)number_in("FAULTY_FAIL_LAUNCH", 0);
     faulty.loses_device = getenv("FAULTY_LOSE");
     faulty.shares_memory = getenv("FAULTY_SHARED");
 }
@@ -106,20 +113,33 @@ static bmx_status find(const char *qualifier, const bmx_family *family, int *ind
 }
 
 static bmx_status describe(int index, bmx_device_info *info) {
-    *info = (bmx_device_info){.name = "A faulty device",
-                              .library = "none",
-                              .memory = INT64_C(1) << 30,
-                              .largest_allocation = INT64_C(1) << 24,
-                              .shares_host_memory = faulty.shares_memory,
-                              .has_double = !faulty.lacks_double,
-                              /* It claims to be fast, so that the router has a choice to make. */
-                              .speed = {{1e14, 1e14}, 1e12, 1e11, 1e-5, 0.05, 0}};
+    *info = (bmx_device_info){
+        .name = "A faulty device",
+        .library = "none",
+        .memory = (int64_t)number_in("FAULTY_MEMORY", 1 << 30),
+        .largest_allocation = INT64_C(1) << 24,
+        .shares_host_memory = faulty.shares_memory,
+        .has_double = !faulty.lacks_double,
+        .maker = (uint32_t)number_in("FAULTY_MAKER", 0),
+        /* It claims to be fast, so that the router has a choice to make. */
+        .speed = {{1e14, 1e14}, 1e12, 1e11, number_in("FAULTY_LATENCY", 1e-5), 0.05, 0}};
     return index < 2 ? BMX_OK : report(BMX_ERR_UNAVAILABLE, "there are two");
+}
+
+/* A real driver crashes if it is taken down while it starts. */
+static void take_down(void) {
+    if (is_opening)
+        abort();
 }
 
 static bmx_status open_device(int index, bmx_device **device) {
     (void)index;
     *device = NULL;
+    is_opening = true;
+    atexit(take_down);
+    if (on_faulty_step)
+        on_faulty_step(OPENING);
+    is_opening = false;
     return BMX_OK;
 }
 
@@ -139,6 +159,7 @@ static bmx_status allocate(bmx_device *device, size_t bytes, void **buffer) {
         return report(BMX_ERR_OUT_OF_MEMORY, "no memory");
     /* NaNs, for whoever reads what was never written. */
     memset(*buffer, 0xFF, bytes);
+    faulty.held_bytes += (int64_t)malloc_usable_size(*buffer);
     pthread_mutex_lock(&lock);
     tsearch(*buffer, &owned_buffers, compare_addresses);
     pthread_mutex_unlock(&lock);
@@ -152,6 +173,7 @@ static void release(bmx_device *device, void *buffer) {
         advance(queue, queue->queued);
     tdelete(buffer, &owned_buffers, compare_addresses);
     pthread_mutex_unlock(&lock);
+    faulty.held_bytes -= (int64_t)malloc_usable_size(buffer);
     free(buffer);
 }
 
@@ -269,6 +291,8 @@ static bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
 
 static bmx_status run_kernel(bmx_queue *queue, const bmx_call *call) {
     const bmx_status status = attempt(LAUNCH);
+    if (on_faulty_step)
+        on_faulty_step(LAUNCHING);
     return status == BMX_OK ? enqueue(queue, (work){RUN, .call = *call}) : status;
 }
 

@@ -1,11 +1,12 @@
 """sharing.py LIBRARY WHEN: NumPy's products while PyTorch or CuPy captures a CUDA graph.
 
 WHEN says whether the device is `cold` or `warm` at the first of them, or if they come from another
-`thread`.
+`thread`. With `idle`, our pool gives its memory back during the capture.
 """
 
 import sys
 import threading
+import time
 
 import numpy as np
 
@@ -24,6 +25,12 @@ def multiply_meanwhile():
         thread = threading.Thread(target=multiply)
         thread.start()
         thread.join()
+    elif when == "idle":
+        np.ones((8000, 8000)) @ np.ones((8000, 8000))
+        before = free_memory()
+        time.sleep(4)
+        assert free_memory() - before > 2**29
+        multiply()
     else:
         multiply()
 
@@ -33,6 +40,9 @@ if when == "warm":
 
 if library == "torch":
     import torch
+
+    def free_memory():
+        return torch.cuda.mem_get_info()[0]
 
     x, graph = torch.zeros(8, device="cuda"), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):

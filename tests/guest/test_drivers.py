@@ -82,3 +82,11 @@ print(before == caught())
 """
     done = run("python3", "-c", script, BLASMUX_BACKEND=device, BLASMUX_STRICT=1)
     assert done.stdout == "caught\nTrue\n", done.stderr
+
+
+def test_openblas_spins_less_only_while_our_threads_work(wheel_python):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("it needs two cores")
+    done = run(COMMAND, "run", wheel_python, Path(__file__).with_name("spinning.py"))
+    before, during, after = map(int, done.stdout.split())
+    assert during < before / 1000 and after == before

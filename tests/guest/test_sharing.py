@@ -14,7 +14,7 @@ def backends_in(trace):
 
 @pytest.mark.parametrize(
     ("library", "when"),
-    [("torch", "cold"), ("torch", "warm"), ("torch", "thread"), ("cupy", "cold")],
+    [*(("torch", when) for when in ("cold", "warm", "thread", "idle")), ("cupy", "cold")],
 )
 def test_products_during_a_graph_capture(device, wheel_python, library, when, tmp_path):
     if run(

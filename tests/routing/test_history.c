@@ -32,18 +32,33 @@ static void a_bad_trial_is_not_held_against_a_device_for_ever(void **state) {
 static void repeated_trials_lose_a_fiftieth_of_the_time(void **state) {
     static device d;
     (void)state;
-    for (int ratio = 2; ratio < 8; ratio++) {
-        try_out(&d, ratio);
-        assert_int_equal(passes_until_stale(&d, ratio), 50 * TRIAL_CALLS * (ratio - 1));
+    for (int trial = 0; trial < 5; trial++) {
+        try_out(&d, 2);
+        assert_int_equal(passes_until_stale(&d, 2), 50 * TRIAL_CALLS);
     }
-    try_out(&d, 100);
-    assert_int_equal(passes_until_stale(&d, 100), 10000);
+}
+
+static void a_very_slow_device_waits_twice_as_long_each_time(void **state) {
+    static device d;
+    (void)state;
+    for (int trial = 0; trial < 5; trial++) {
+        try_out(&d, 100);
+        assert_int_equal(passes_until_stale(&d, 100), 255 << trial);
+    }
+}
+
+static void one_that_the_model_finds_hopeless_is_never_tried(void **state) {
+    static device d;
+    (void)state;
+    assert_int_equal(passes_until_stale(&d, HOPELESS_RATIO), 10000);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_trial_is_not_held_against_a_device_for_ever),
-        cmocka_unit_test(repeated_trials_lose_a_fiftieth_of_the_time)};
+        cmocka_unit_test(repeated_trials_lose_a_fiftieth_of_the_time),
+        cmocka_unit_test(a_very_slow_device_waits_twice_as_long_each_time),
+        cmocka_unit_test(one_that_the_model_finds_hopeless_is_never_tried)};
     cmocka_set_message_output(CM_OUTPUT_TAP);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -109,8 +109,8 @@ def test_a_short_program_starts_no_device(tmp_path):
 def test_a_long_run_moves_to_the_device_and_back_if_it_disappoints(tmp_path):
     lines = routed(tmp_path, "cpu,faulty", 200, 4000)
     moved = [line for line in lines if line["backend"] == "faulty"]
-    assert moved[0]["reason"] == "earlier calls have paid for its start-up"
-    assert len(moved) < 10
+    assert "a faster device is starting" in {line["reason"] for line in lines}
+    assert 0 < len(moved) < 20
     assert lines[-1]["backend"] == "cpu"
 
 
@@ -121,7 +121,7 @@ def test_opencl_on_the_cpu_is_never_chosen_over_the_cpu_library(tmp_path):
         pytest.skip("no OpenCL device is a CPU")
     lines = routed(tmp_path, "cpu:reference,opencl:cpu", 1000, 40)
     assert {line["backend"] for line in lines} == {"cpu"}
-    assert lines[-1]["reason"] == "the only one that works"
+    assert lines[-1]["reason"] == "no device works; see blasmux info"
 
 
 def test_threads_and_fork_on_the_cpu():

@@ -126,6 +126,20 @@ def numpy(setup: Setup) -> None:
     table("command|a @ b, ms|the first one, ms|whole script, s", each(rows, [8192]))
 
 
+def steps(setup: Setup, name: str) -> Rows:
+    peer = Path(__file__).with_name("steps_peer.py")
+    words = [str(setup.command), "run", sys.executable, str(peer), name]
+    return each(lambda line: peer_rows(peer_results(line), ["name"], 1e3), [words])
+
+
+def busy(setup: Setup) -> None:
+    table("work|after a threaded CPU call, ms|after a pause, ms|ratio", steps(setup, "busy"))
+
+
+def copies(setup: Setup) -> None:
+    table("order|blasmux, ms|OpenBLAS, ms|speed-up", steps(setup, "copies"))
+
+
 def sweep_shape(setup: Setup, shape: str) -> Rows:
     words, peers = SHAPES[shape], "--backend auto --peer vendor --peer cuda --peer opencl:gpu"
     quick = 2048 if shape == "square" else 8192
@@ -236,7 +250,7 @@ def parse_options(sections: list[str]) -> argparse.Namespace:
 
 def main() -> None:
     every: list[Callable[[Setup], None]] = [gemm, level3, large, resident, overhead, numpy, auto]
-    every += [chains, recast, batches, sparse, scipy]
+    every += [busy, copies, chains, recast, batches, sparse, scipy]
     sections = {section.__name__: section for section in every}
     options = parse_options(list(sections))
     with tempfile.TemporaryDirectory() as scratch:

@@ -27,6 +27,7 @@ typedef struct bmx_device_info {
     bool is_cpu;             /* it computes on the host's processors */
     bool shares_host_memory; /* `share` works */
     bool has_double;
+    uint32_t maker;      /* its PCI vendor id, or 0 */
     int threads;         /* on the host: how many groups of a sparse step run at once */
     int64_t longest_run; /* on the host: the most elements, with gaps, of a vector in BLAS form */
     bmx_speed speed;

@@ -21,7 +21,8 @@ typedef struct bmx_services {
     /* The process's cores, within its share as an MPI rank; and that share alone. */
     int (*usable_cores)(void);
     int (*rank_cores)(void);
-    /* Calls `work` for each number below `count`, on as many of the pool's threads. */
+    /* Calls `work` for each number below `count`, on as many of the pool's threads. Where it can, a
+     * number goes to the same thread each time. */
     void (*parallel_for)(void (*work)(const void *context, int64_t number), const void *context,
                          int64_t count);
 

@@ -1,7 +1,6 @@
 /* What blasmux run says on stderr once the program has ended. */
 #include "run/run.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -11,19 +10,6 @@ void report_signal(const char *program, int status) {
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
         fprintf(stderr, "blasmux run: %s ended by a signal: %s\n", program,
                 strsignal(WTERMSIG(status)));
-}
-
-void print_profile(const ledger *book) {
-    const profile_row *rows;
-    const int count = ledger_rows(book, &rows);
-    fprintf(stderr, "%-8s %-12s %12s %12s %10s %14s\n", "routine", "backend", "calls", "seconds",
-            "GFLOP/s", "bytes moved");
-    for (const profile_row *row = rows; row < rows + count; row++) {
-        char place[LABEL_SIZE + 16];
-        snprintf(place, sizeof place, row->device < 0 ? "%s" : "%s:%d", row->backend, row->device);
-        fprintf(stderr, "%-8s %-12s %12.0f %12.6f %10.2f %14.0f\n", row->routine, place, row->calls,
-                row->seconds, gflops_of(row), row->bytes);
-    }
 }
 
 bool report_verification(const ledger *book) {
@@ -57,22 +43,4 @@ void report_bypass(const ledger *book, const char *program, const outcome *ended
                 "blasmux: verify: saw very little of this program: calls of %lld flops in all, "
                 "which took %.3f s of its %.1f s\n",
                 (long long)book->work, 1e-9 * (double)book->work_nanoseconds, ended->seconds);
-}
-
-void save_profile(const ledger *book, FILE *file, const char *name) {
-    put_profile(file, book);
-    const bool has_failed = ferror(file);
-    if (fclose(file) != 0 || has_failed)
-        fprintf(stderr, "blasmux run: the profile in %s is incomplete: %s\n", name,
-                strerror(errno));
-    const profile_row *rows;
-    const int count = ledger_rows(book, &rows);
-    profile_row total = {0};
-    for (const profile_row *row = rows; row < rows + count; row++) {
-        total.calls += row->calls;
-        total.seconds += row->seconds;
-        total.bytes += row->bytes;
-    }
-    fprintf(stderr, "blasmux: profile: %.0f calls, %.6f seconds, %.0f bytes moved\n", total.calls,
-            total.seconds, total.bytes);
 }

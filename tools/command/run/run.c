@@ -76,6 +76,8 @@ static int run(int argc, char **argv) {
         print_profile(book);
     if (profile)
         save_profile(book, profile, given.profile);
+    if (book->was_called && book->wants_profile)
+        explain_time(book, &ended);
     const bool is_sound = !given.verifies || report_verification(book);
     if (was_bypassed(book, &ended, sysconf(_SC_NPROCESSORS_ONLN)))
         report_bypass(book, program, &ended, given.verifies);
@@ -94,7 +96,8 @@ const subcommand run_command = {
     "                      with 1 on a difference, or if nothing was compared\n"
     "  --verify-every K    verify only every K-th call\n"
     "  --trace FILE        as BLASMUX_TRACE: append a line of JSON per call; %p is the process id\n"
-    "  --profile           print calls, time, GFLOP/s and bytes moved per routine and backend\n"
+    "  --profile           print calls, time, GFLOP/s and bytes moved per routine and backend,\n"
+    "                      their shares of the wall time, and why large calls stayed on the CPU\n"
     "  --profile=FILE      write those rows to FILE as JSON lines, and print their totals\n\n"
     "example: blasmux run --backend cuda --verify -- python script.py\n",
     run};

@@ -42,10 +42,15 @@ bool was_bypassed(const ledger *book, const outcome *ended, long cores);
 void report_signal(const char *program, int status);
 void report_silence(const ledger *book, const char *program);
 void report_bypass(const ledger *book, const char *program, const outcome *ended, bool verifies);
+/* Whether some calls were compared, and none differed. */
+bool report_verification(const ledger *book);
+
+/* profile.c */
+
 void print_profile(const ledger *book);
 /* Closes the file. */
 void save_profile(const ledger *book, FILE *file, const char *name);
-/* Whether some calls were compared, and none differed. */
-bool report_verification(const ledger *book);
+/* Where the wall time went, why large calls stayed on the CPU, and in which library. */
+void explain_time(const ledger *book, const outcome *ended);
 
 #endif

@@ -1,0 +1,78 @@
+#include "cpu/copy.h"
+
+#include "cpu/threads.h"
+
+#include <string.h>
+#include <time.h>
+
+/* More threads than this only compete for the memory bus. */
+enum { MAX_THREADS = 15, MIN_PIECE = 512, MIN_LENGTH = 4 * MIN_PIECE, LINE = 64 };
+/* Threads take as long to wake as a column takes to copy, and then spin. So they serve a series of
+ * copies with next to nothing in between, or a very long one. */
+enum { MIN_SERIES = 4, MIN_LENGTH_ALONE = 1 << 16, MAX_GAP_NANOSECONDS = 20000 };
+
+typedef struct {
+    char *to;
+    const char *from;
+    int64_t to_step, from_step, size; /* in bytes */
+    int64_t length, pieces;
+} strided_copy;
+
+/* Inlined with a constant size, so that each element is one move. */
+static inline void move_elements(strided_copy c, int64_t first, int64_t end, size_t size) {
+    for (int64_t at = first; at < end; at++)
+        memcpy(c.to + at * c.to_step, c.from + at * c.from_step, size);
+}
+
+/* The next column's elements lie in the same cache lines and pages, and go to the same thread. */
+static void copy_piece(const void *context, int64_t piece) {
+    const strided_copy *c = context;
+    const int64_t first = c->length * piece / c->pieces, end = c->length * (piece + 1) / c->pieces;
+    if (c->size == 4)
+        move_elements(*c, first, end, 4);
+    else if (c->size == 8)
+        move_elements(*c, first, end, 8);
+    else
+        move_elements(*c, first, end, 16);
+}
+
+/* If not, the result may depend on the order, which stays the library's. */
+static bool are_apart(const strided_copy *c) {
+    const uintptr_t to = (uintptr_t)c->to, from = (uintptr_t)c->from;
+    return to + (uintptr_t)((c->length - 1) * c->to_step + c->size) <= from ||
+           from + (uintptr_t)((c->length - 1) * c->from_step + c->size) <= to;
+}
+
+static int64_t nanoseconds_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int64_t pieces_for(const bmx_device *library, int64_t length) {
+    const int threads = library_threads(library), spared = threads - threads / 12;
+    const int wanted = spared < MAX_THREADS ? spared : MAX_THREADS;
+    return length / MIN_PIECE < wanted ? length / MIN_PIECE : wanted;
+}
+
+bool copy_on_threads(const bmx_device *library, const bmx_args *args) {
+    static _Thread_local struct { int64_t ended, length; } series;
+    if (args->routine != BMX_COPY || args->n < MIN_LENGTH)
+        return false;
+    const int64_t size = size_of(args->type);
+    strided_copy c = {argument_address(args, BMX_C),
+                      argument_address(args, BMX_A),
+                      args->operand[BMX_C].ld * size,
+                      args->operand[BMX_A].ld * size,
+                      size,
+                      args->n,
+                      pieces_for(library, args->n)};
+    if (c.pieces < 2 || (c.to_step < LINE && c.from_step < LINE) || !are_apart(&c))
+        return false;
+    series.length = nanoseconds_now() - series.ended < MAX_GAP_NANOSECONDS ? series.length + 1 : 1;
+    if (series.length < MIN_SERIES && c.length < MIN_LENGTH_ALONE)
+        c.pieces = 1;
+    services->parallel_for(copy_piece, &c, c.pieces);
+    series.ended = nanoseconds_now();
+    return true;
+}

@@ -1,0 +1,68 @@
+#include "guest/background.h"
+
+#include "base/fork.h"
+#include "base/loader.h"
+#include "base/numbers.h"
+#include "binding/scope.h"
+#include "guest/descriptors.h"
+#include "guest/handlers.h"
+#include "guest/threads.h"
+
+#include <gnu/libc-version.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* glibc's, behind C++'s thread_local destructors. */
+int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *owner);
+
+static pthread_mutex_t stepping = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_exiting;
+
+/* A driver may call exit itself, and a step may be waiting for the loader's lock. */
+void stop_background(void) {
+    is_exiting = true;
+    if (pthread_mutex_trylock(&stepping) == 0 ||
+        (!is_driver_thread() && !is_inside_loader() && pthread_mutex_lock(&stepping) == 0))
+        pthread_mutex_unlock(&stepping);
+}
+
+static void stop_for_main_thread(void *unused) {
+    (void)unused;
+    stop_background();
+}
+
+/* A driver that is starting registers exit handlers, which would run before any that we have. The
+ * main thread's own destructors come before them all. For other threads, see guest/handlers.c. */
+__attribute__((constructor)) static void watch_main_thread(void) {
+    if (gettid() == getpid())
+        __cxa_thread_atexit_impl(stop_for_main_thread, NULL, &is_exiting);
+}
+
+bool start_in_background(void *(*work)(void *), void *context) {
+    pthread_t thread;
+    on_fork(FORK_BACKGROUND, &stepping, NULL, NULL);
+    if (is_exiting || create_thread(&thread, 8 * MIB, work, context) != 0)
+        return false;
+    pthread_detach(thread);
+    return true;
+}
+
+bool background_step(void (*step)(void *), void *context) {
+    LOCKED(&stepping);
+    if (is_exiting)
+        return false;
+    become_driver_thread();
+    step(context);
+    return true;
+}
+
+/* Before glibc 2.36, a fork that waits for a step holds the lock that the driver needs to register
+ * its own fork handlers. Stand-ins for closed standard streams would change the numbers that the
+ * program's next files get. */
+bool may_load_in_background(void) {
+    const unsigned closed = fill_standard_descriptors();
+    free_standard_descriptors(closed);
+    return !closed && strverscmp(gnu_get_libc_version(), "2.36") >= 0 && hears_of_loads();
+}

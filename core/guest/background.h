@@ -1,0 +1,20 @@
+/* Work with a driver that goes on while the program does. It comes in steps, and fork and exit wait
+ * for the one that is under way. */
+#ifndef GUEST_BACKGROUND_H
+#define GUEST_BACKGROUND_H
+
+#include <stdbool.h>
+
+/* On a new thread, which nobody joins. False if there is none. */
+bool start_in_background(void *(*work)(void *), void *context);
+
+/* For that thread. False, with nothing done, once the program is exiting. */
+bool background_step(void (*step)(void *), void *context);
+
+/* Whether a step may load a driver. */
+bool may_load_in_background(void);
+
+/* For exit. No step begins afterwards. */
+void stop_background(void);
+
+#endif

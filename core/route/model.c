@@ -1,0 +1,39 @@
+#include "route/model.h"
+
+#include <math.h>
+
+/* Bytes per second: for bringing a Mat home from whichever device has it, and for staging where
+ * other calls leave it one core. */
+static const double typical_link = 25e9, one_core_link = 8e9;
+static const double launch_seconds = 5e-6, wait_seconds = 2e-5;
+
+static double memory_seconds(const bmx_speed *speed, const workload *load) {
+    return (load->read + load->written) / speed->memory;
+}
+
+static double arithmetic_seconds(const bmx_speed *speed, const workload *load) {
+    return fmax(load->flops / speed->flops[is_double(BMX_TYPE_OF(load->variant))],
+                memory_seconds(speed, load));
+}
+
+bool is_memory_bound(const bmx_speed *speed, const workload *load) {
+    return arithmetic_seconds(speed, load) <= memory_seconds(speed, load);
+}
+
+double round_trip_seconds(const bmx_speed *speed, const workload *load) {
+    const double work = arithmetic_seconds(speed, load);
+    if (speed->link == 0)
+        return speed->latency + work;
+    const double up = load->read / speed->link, down = load->written / speed->link;
+    /* The three overlap, but not fully. */
+    const double seconds = 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
+    const double staging = load->is_crowded ? (load->read + load->written) / one_core_link : 0;
+    return speed->latency + fmax(seconds, staging);
+}
+
+double resident_seconds(const bmx_speed *speed, const workload *load, double missing) {
+    const bool is_host = speed->link == 0;
+    const double link = is_host ? typical_link : speed->link;
+    return arithmetic_seconds(speed, load) + (is_host ? 0 : launch_seconds) +
+           (missing > 0 ? wait_seconds + missing / link : 0);
+}

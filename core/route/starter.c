@@ -1,0 +1,88 @@
+#include "route/starter.h"
+
+#include "base/fork.h"
+#include "base/numbers.h"
+#include "guest/background.h"
+#include "stream/offload.h"
+
+#include <unistd.h>
+
+static atomic_bool is_busy;
+static double birth;
+
+/* Belongs to whoever set is_busy. */
+static struct {
+    selection *backends;
+    candidate *candidate;
+    int variant;
+    bmx_call call; /* its arrays may be gone */
+} order;
+
+static void note_birth(bool is_child) {
+    if (is_child) {
+        is_busy = false;
+        birth = seconds_now();
+    }
+}
+
+__attribute__((constructor)) static void join_fork(void) {
+    note_birth(true);
+    on_fork(FORK_STARTER, NULL, NULL, note_birth);
+}
+
+double process_age(void) {
+    return seconds_now() - birth;
+}
+
+static void find_device(void *unused) {
+    (void)unused;
+    candidate_find(order.backends, order.candidate);
+}
+
+static void open_device(void *unused) {
+    (void)unused;
+    candidate_open(order.backends, order.candidate);
+}
+
+/* If it fails, so will the real call, which can tell the user. */
+static void rehearse_call(void *unused) {
+    (void)unused;
+    device *d = order.candidate->device;
+    rehearse(d, &order.call);
+    d->has_run[order.variant] = true;
+}
+
+/* Once found, a device is judged again by its own figures before it is opened. */
+static void *serve(void *unused) {
+    candidate *c = order.candidate;
+    if (!c->device)
+        background_step(find_device, NULL);
+    else if (background_step(open_device, NULL) && c->status == BMX_OK &&
+             background_step(rehearse_call, NULL))
+        c->missed_seconds = 0;
+    is_busy = false;
+    return unused;
+}
+
+bool start_device(selection *s, candidate *c, const workload *load) {
+    if (atomic_exchange(&is_busy, true))
+        return true;
+    order.backends = s;
+    order.candidate = c;
+    order.variant = load->variant;
+    order.call = *load->on_arrays;
+    if (may_load_in_background() && start_in_background(serve, NULL))
+        return true;
+    is_busy = false;
+    return false;
+}
+
+bool is_starting(void) {
+    return is_busy;
+}
+
+bool wait_for_start(double deadline) {
+    while (is_busy && seconds_now() < deadline)
+        usleep(200);
+    return !is_busy;
+}

@@ -1,0 +1,45 @@
+"""tools/jobs/compare.py, on small sizes. Its times are not judged."""
+
+from pathlib import Path
+
+import pytest
+from harness import COMMAND, run
+
+SCRIPT = Path(__file__).parents[2] / "tools/jobs/compare.py"
+
+
+@pytest.fixture
+def compare(wheel_python):
+    if run(wheel_python, "-c", "import sklearn").returncode != 0:
+        pytest.skip("WHEEL_PYTHON has no scikit-learn")
+
+    def rows(*words, **variables):
+        options = "--command", COMMAND, "--scale=0.02", "--turns=1"
+        done = run(wheel_python, "-B", SCRIPT, *options, *words, **variables)
+        cells = [line.strip("| ").split(" | ") for line in done.stdout.splitlines()[2:]]
+        return done.returncode, {name: others for name, *others in cells}
+
+    return rows
+
+
+def test_the_table(compare):
+    status, rows = compare("matmul", "solve")
+    assert (status, list(rows)) == (0, ["matmul", "solve", "geometric mean", "worst"])
+    for at in 0, 4:
+        alone, under, ratio = map(float, rows["solve"][at : at + 3])
+        assert ratio == pytest.approx(alone / under, rel=0.02, abs=0.01)
+
+
+def test_a_wrong_answer_fails_its_job_alone(compare):
+    faults = {"BLASMUX_BACKEND": "faulty", "FAULTY_ERROR": 4, "FAULTY_SINGLE": 1}
+    status, rows = compare("--only=cold", "script", "solve", **faults)
+    assert status == 1
+    assert rows["script"][0].startswith("FAILED: the answers differ")
+    assert float(rows["solve"][2]) > 0
+
+
+@pytest.mark.long
+def test_every_job_gives_the_same_answer(compare):
+    status, rows = compare("--only=cold")
+    assert status == 0, rows
+    assert len(rows) >= 22

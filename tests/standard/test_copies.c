@@ -1,0 +1,100 @@
+/* Strided copies, which the cpu backend shares among threads, beside a plain loop. */
+#include "support.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { COLUMNS = 12, LONG_COLUMN = 70001, SHORT_COLUMN = 2049 };
+
+static void copy(size_t size, int n, const void *x, int incx, void *y, int incy) {
+    if (size == 4)
+        cblas_scopy(n, x, incx, y, incy);
+    else if (size == 16)
+        cblas_zcopy(n, x, incx, y, incy);
+    else if (n % 2)
+        cblas_dcopy(n, x, incx, y, incy);
+    else
+        cblas_ccopy(n, x, incx, y, incy);
+}
+
+static size_t offset_of(size_t size, int n, int inc, int at) {
+    return size * (size_t)(inc < 0 ? at - (n - 1) : at) * (size_t)inc;
+}
+
+/* A series of columns, on any bits at all, NaNs too. In one buffer, y trails x. */
+static void check_columns(size_t size, int n, int incx, int incy, bool is_one_buffer) {
+    const size_t half = size * ((size_t)n * (size_t)(abs(incx) + abs(incy)) + COLUMNS + 1);
+    unsigned char *found = malloc(2 * half), *expected = malloc(2 * half);
+    const size_t y = is_one_buffer ? 0 : half, x = is_one_buffer ? size * (size_t)incx : 0;
+    for (size_t at = 0; at < 2 * half; at++)
+        found[at] = expected[at] = (unsigned char)(at * 2654435761U >> 13);
+    for (size_t shift = 0; shift < COLUMNS * size; shift += size)
+        copy(size, n, found + x + shift, incx, found + y + shift, incy);
+    for (size_t shift = 0; shift < COLUMNS * size; shift += size)
+        for (int at = 0; at < n; at++)
+            memmove(expected + y + shift + offset_of(size, n, incy, at),
+                    expected + x + shift + offset_of(size, n, incx, at), size);
+    assert_true(memcmp(found, expected, 2 * half) == 0);
+    free(found);
+    free(expected);
+}
+
+static int count_workers(void) {
+    glob_t threads;
+    int count = 0;
+    assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &threads), 0);
+    for (size_t at = 0; at < threads.gl_pathc; at++) {
+        char name[32] = "";
+        FILE *file = fopen(threads.gl_pathv[at], "r");
+        count += file && fgets(name, sizeof name, file) && strcmp(name, "blasmux-worker\n") == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return count;
+}
+
+TEST(threads_are_used_only_as_the_library_would_use_them) {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    check_columns(8, 3, 1, 1, false);
+    void *openblas = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD);
+    void (*set_threads)(int) = openblas ? dlsym(openblas, "openblas_set_num_threads") : NULL;
+    if (!set_threads || CPU_COUNT(&cores) < 2) {
+        skip();
+        return;
+    }
+    set_threads(1);
+    check_columns(8, LONG_COLUMN, 16, 1, false);
+    set_threads(2);
+    check_columns(8, LONG_COLUMN, 1, 1, false);
+    assert_int_equal(count_workers(), 0);
+    check_columns(8, LONG_COLUMN, 16, 1, false);
+    assert_int_equal(count_workers(), 1);
+}
+
+TEST(each_type_and_direction) {
+    static const int increments[][2] = {{16, 1}, {1, 17}, {-16, 1}, {16, -1}, {-16, -16}, {0, 16}};
+    for (size_t size = 4; size <= 16; size *= 2)
+        for (size_t at = 0; at < sizeof increments / sizeof *increments; at++)
+            check_columns(size, LONG_COLUMN + (int)at % 2, increments[at][0], increments[at][1],
+                          false);
+    check_columns(8, SHORT_COLUMN, 600, 1, false);
+    check_columns(8, SHORT_COLUMN, 1, 600, false);
+}
+
+TEST(where_the_order_matters_it_is_kept) {
+    check_columns(8, LONG_COLUMN, 16, 0, false);
+    check_columns(8, LONG_COLUMN, 16, 16, true);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_are_used_only_as_the_library_would_use_them),
+        cmocka_unit_test(each_type_and_direction),
+        cmocka_unit_test(where_the_order_matters_it_is_kept)};
+    return RUN_ON_BACKEND(tests);
+}
