@@ -119,12 +119,12 @@ static bmx_status enqueue(void *context) {
 static bmx_status run_on_host(queue *q, launch *one) {
     gate_pass pass;
     if (q->caller)
-        resume_caller(q->caller);
+        begin_interlude(q->caller);
     gate_enter(&pass);
     const bmx_status status = enqueue(one);
     gate_leave(&pass);
     if (q->caller)
-        suspend_caller(q->caller);
+        end_interlude(q->caller);
     return status;
 }
 

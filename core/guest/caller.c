@@ -10,19 +10,36 @@ static void restore_state(void *saved) {
     release_cancellation(&state->cancel_state);
 }
 
-void suspend_caller(caller_state *state) {
+static void save_state(caller_state *state) {
     state->error = errno;
     state->cancel_state = PTHREAD_CANCEL_ENABLE;
     fegetenv(&state->environment);
-    _pthread_cleanup_push(&state->cleanup, restore_state, state);
+}
+
+static void clear_state(caller_state *state) {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state->cancel_state);
     fesetenv(FE_DFL_ENV);
 }
 
+void suspend_caller(caller_state *state) {
+    save_state(state);
+    _pthread_cleanup_push(&state->cleanup, restore_state, state);
+    clear_state(state);
+}
+
 void resume_caller(caller_state *state) {
-    restore_state(state);
+    begin_interlude(state);
     _pthread_cleanup_pop(&state->cleanup, false);
+}
+
+void begin_interlude(caller_state *state) {
+    restore_state(state);
     errno = state->error;
+}
+
+void end_interlude(caller_state *state) {
+    save_state(state);
+    clear_state(state);
 }
 
 bool rounds_to_nearest(void) {

@@ -26,6 +26,10 @@ typedef struct caller_state {
  * environment, whose flags are then dropped. A signal handler that jumps out resumes it too. */
 void suspend_caller(caller_state *state);
 void resume_caller(caller_state *state);
+/* Between these two a suspended thread has its own state again, for a call of its own library.
+ * Cleanup handlers that were pushed after suspend_caller stay. */
+void begin_interlude(caller_state *state);
+void end_interlude(caller_state *state);
 
 bool rounds_to_nearest(void);
 

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ static _Atomic double host_seconds, device_seconds, opening_seconds, device_is_b
 static atomic_bool is_held, is_opening;
 static atomic_int on_device;
 static int calls_each;
+static jmp_buf *way_out;
 static _Thread_local bool is_calling, was_on_host;
 
 BMX_API void on_host_call(void);
@@ -29,6 +31,8 @@ BMX_API void on_host_call(void);
 void on_host_call(void) {
     was_on_host = true;
     spend(host_seconds);
+    if (way_out)
+        longjmp(*way_out, 1);
 }
 
 static void open_slowly(void) {
@@ -65,6 +69,15 @@ static void multiply(void) {
 static void call(double count) {
     for (int at = 0; at < (int)count; at++)
         multiply();
+}
+
+static void jump_out_of_call(double unused) {
+    static jmp_buf place;
+    (void)unused;
+    way_out = &place;
+    if (!setjmp(place))
+        multiply();
+    way_out = NULL;
 }
 
 static void call_as_one_of_many(void) {
@@ -139,6 +152,7 @@ static const struct {
              {"hold", .action = hold},
              {"idle", .action = spend},
              {"calls", .action = call},
+             {"jump", .action = jump_out_of_call},
              {"crowd", .action = call_in_crowd},
              {"until_on_device", .action = call_until_on_device},
              {"fork", .action = fork_and_call},

@@ -107,6 +107,11 @@ def test_many_callers_try_a_device_one_at_a_time_and_move_there(play):
     assert crowd.seconds < 0.4 * 100 * 0.25
 
 
+def test_a_call_that_is_jumped_out_of_is_no_company(play):
+    play("host 0.001 calls 1 jump 1 calls 3")
+    assert play.reasons == 4 * ["fastest"]
+
+
 def test_a_fork_waits_for_the_start_and_both_go_on(play):
     _, child, parent = play("host 0.04 hold 1 calls 20 fork 20 until_on_device 5000", notices=1)
     assert child.output == 20 * "c" + " 3"
