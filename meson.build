@@ -41,6 +41,19 @@ libblasmux = shared_library('blasmux', core_sources, spellings_header,
 blasmux = declare_dependency(link_with: libblasmux, dependencies: headers)
 meson.override_dependency('blasmux', blasmux)
 
+# Apart, so that a program which links blasmux keeps its LAPACK.
+liblapack = shared_library('blasmux-lapack', 'core/binding/next_lapack.c', spellings_header,
+  custom_target(output: 'lapack_exports.c', command: generate, depend_files: generator_inputs),
+  link_with: libblasmux,
+  link_args: '-Wl,-z,nodelete',
+  install_rpath: '$ORIGIN',
+  version: meson.project_version(),
+  soversion: '0',
+  install: true,
+  kwargs: core_options)
+blasmux_lapack = declare_dependency(link_with: liblapack, dependencies: blasmux)
+meson.override_dependency('blasmux-lapack', blasmux_lapack)
+
 subdir('core/dropin')
 run_command('mkdir', '-p', meson.current_build_dir() / 'blasmux', check: true)
 foreach name, target : {'backends': '../backends', 'libblas.so.3': '../core/dropin/libblas.so.3'}

@@ -7,8 +7,8 @@ core_options = {
 
 # The parts with no state, which the command and the tests link too.
 routines = static_library('routines',
-  'base/replace.c', 'base/text.c', 'observe/ledger.c', 'route/tuning.c',
-  'routine/arguments.c', 'routine/call.c', 'routine/describe.c', 'routine/host.c',
+  'base/replace.c', 'base/text.c', 'observe/ledger.c', 'observe/residual.c', 'route/tuning.c',
+  'routine/arguments.c', 'routine/call.c', 'routine/describe.c', 'routine/host.c', 'routine/lapack.c',
   'routine/operand.c', 'routine/rotations.c', 'routine/split.c', 'routine/workload.c',
   'stream/order.c', 'stream/plan.c', 'stream/tiles.c',
   custom_target(output: 'routine_table.c', command: generate, depend_files: generator_inputs),
@@ -20,7 +20,8 @@ errors = static_library('errors', 'base/error.c',
 
 spellings_header = custom_target(output: 'spellings.h', command: generate, depend_files: generator_inputs)
 entry_sources = [spellings_header]
-foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'stubs.S', 'stub_table.c', 'symbols.c']
+foreach name : ['bound.h', 'bound_cblas.c', 'bound_fortran.c', 'bound_lapack.c', 'stubs.S', 'stub_table.c',
+                'symbols.c']
   entry_sources += custom_target(output: name, command: generate, depend_files: generator_inputs)
 endforeach
 foreach spelling : spellings
@@ -33,29 +34,32 @@ entries = static_library('entries', entry_sources, c_args: '-falign-functions=32
 core_sources = files(
   'base/counters.c', 'base/crowd.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
   'base/thread_pool.c',
-  'binding/binding.c', 'binding/conventions.c', 'binding/rebind.c', 'binding/scope.c', 'binding/thunk_pool.c',
-  'binding/thunks.S',
+  'binding/binding.c', 'binding/conventions.c', 'binding/lapack.c', 'binding/rebind.c', 'binding/scope.c',
+  'binding/thunk_pool.c', 'binding/thunks.S',
   'device/device.c', 'device/gate.c', 'device/queue.c', 'device/plugins.c', 'device/pool.c',
   'dispatch/dispatch.c', 'dispatch/recover.c',
   'execute/batch.c', 'execute/execute.c', 'execute/half.c', 'execute/level1.c', 'execute/lower.c',
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
   'guest/background.c', 'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c',
   'guest/threads.c',
+  'lapack/algorithms.c', 'lapack/cholesky.c', 'lapack/condition.c', 'lapack/engine.c', 'lapack/lu.c',
+  'lapack/parts.c', 'lapack/qr.c', 'lapack/screen.c', 'lapack/triangular.c',
   'mat/eviction.c', 'mat/mat.c', 'mat/overlap.c', 'mat/residency.c', 'mat/scalar.c', 'mat/storage.c', 'mat/view.c',
-  'native/claims.c', 'native/context.c', 'native/interop.c', 'native/level1.c', 'native/level2.c',
+  'native/claims.c', 'native/context.c', 'native/factor.c', 'native/interop.c', 'native/lapack.c',
+  'native/level1.c', 'native/level2.c',
   'native/level3.c', 'native/matrix.c', 'native/reflector.c', 'native/request.c', 'native/rotations.c',
   'native/submit.c',
   'observe/asan.c', 'observe/bound.c', 'observe/files.c', 'observe/names.c', 'observe/observe.c',
   'observe/trace_file.c', 'observe/verify.c',
   'private.c',
-  'route/history.c', 'route/model.c', 'route/offers.c', 'route/router.c', 'route/selection.c', 'route/starter.c',
+  'route/history.c', 'route/model.c', 'route/offers.c', 'route/rehearse.c', 'route/router.c',
+  'route/selection.c', 'route/starter.c',
   'solver/methods.c', 'solver/operator.c', 'solver/solve.c', 'solver/workspace.c',
   'sparse/calls.c', 'sparse/csr.c', 'sparse/files.c', 'sparse/job.c', 'sparse/product.c', 'sparse/spgemm.c',
   'sparse/repeat.c', 'sparse/steps.c', 'sparse/transpose.c', 'sparse/triplets.c',
-  'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/rotations.c',
+  'standard/call.c', 'standard/flags.c', 'standard/handlers.c', 'standard/lapack.c', 'standard/rotations.c',
   'standard/shortcuts.c', 'standard/xerbla.c',
-  'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/rehearse.c', 'stream/shared.c',
-  'stream/whole.c',
+  'stream/offload.c', 'stream/pieces.c', 'stream/pipeline.c', 'stream/shared.c', 'stream/whole.c',
   'transfer/ring.c', 'transfer/staging.c', 'transfer/copy_job.c', 'transfer/stream_copy.c',
 )
 

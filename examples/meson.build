@@ -1,5 +1,5 @@
 examples = []
-foreach name : ['chain', 'first', 'qr']
+foreach name : ['chain', 'factor', 'first', 'qr']
   examples += executable(name, name + '.c', dependencies: [blasmux, libc])
 endforeach
 

@@ -5,7 +5,7 @@ from enum import Enum
 from pathlib import Path
 
 import operations
-from model import ALL_TYPES, FACTORS, FLAGS, SIZES, Operand, Routine, variants
+from model import ALL_TYPES, FACTORS, Form, Operand, Routine, variants
 from table import ROUTINES
 
 
@@ -67,7 +67,7 @@ static const bmx_operation_traits bmx_operations[] = {{
 
 def tables_header() -> str:
     names = "".join(f"    {routine.enum},\n" for routine in ROUTINES)
-    listed = " ".join(f"X({routine.enum}, {routine.key})" for routine in ROUTINES)
+    listed = " ".join(f"X({r.enum}, {r.key})" for r in ROUTINES if r.form is not Form.LAPACK)
     return f"""/* Part of backend.h, and like it outside the compatibility promise. */
 #ifndef BLASMUX_BACKEND_TABLES_H
 #define BLASMUX_BACKEND_TABLES_H
@@ -84,6 +84,7 @@ typedef enum bmx_routine {{
     BMX_NO_ROUTINE = BMX_ROUTINES
 }} bmx_routine;
 
+/* But for LAPACK's. */
 #define BMX_EACH_ROUTINE(X) {listed}
 
 /* A routine in one floating type, as an index below BMX_VARIANTS. */
@@ -131,7 +132,7 @@ def argument_list(routine: Routine) -> str:
     listed = []
     for argument in routine.arguments:
         listed.append("ARG_" + argument.upper())
-        if argument not in FLAGS + SIZES + FACTORS and routine.operands[argument].has_ld:
+        if argument in routine.operands and routine.operands[argument].has_ld:
             listed.append("ARG_LD" + argument)
     return ", ".join([*listed, "ARG_END"])
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import emit_bound
 import emit_callers
 import emit_entries
+import emit_lapack
 import emit_stubs
 import emit_table
 from spellings import SPELLINGS
@@ -34,6 +35,8 @@ def main() -> None:
         "bound.h": emit_bound.bound_header,
         "bound_fortran.c": partial(emit_bound.bound_functions, fortran=True),
         "bound_cblas.c": partial(emit_bound.bound_functions, fortran=False),
+        "bound_lapack.c": emit_lapack.bound_functions,
+        "lapack_exports.c": emit_lapack.exports,
         "stubs.S": emit_stubs.stubs,
         "stub_table.c": emit_stubs.stub_table,
         "host_callers.c": emit_callers.host_callers,

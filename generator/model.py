@@ -7,7 +7,7 @@ from enum import Enum, auto
 from operations import OPERATIONS
 
 FLAGS = ("side", "uplo", "transa", "transb", "diag")
-SIZES = ("m", "n", "k", "kl", "ku", "batch")
+SIZES = ("m", "n", "k", "kl", "ku", "batch", "nrhs")
 FACTORS = ("alpha", "beta")
 
 
@@ -18,6 +18,7 @@ class Form(Enum):
     OUTER = auto()
     MATRIX = auto()
     HELPER = auto()
+    LAPACK = auto()
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Operand:
     """Its shape is after any transpose.
 
     Beside m, n and k, a size may be `side` (m on the left, else n), or `out` and `in` (m and n,
-    exchanged by a transpose).
+    exchanged by a transpose), or the `shorter` or `longer` of m and n. nrhs counts as k.
     """
 
     kind: str

@@ -16,6 +16,7 @@ class Kind(Enum):
     MAKING_REFLECTORS = auto()
     REFLECTION = auto()
     PRODUCT = auto()
+    LAPACK = auto()  # none: core/lapack does
 
 
 class Bound(Enum):
@@ -31,6 +32,7 @@ class Bound(Enum):
     NORM = auto()
     REFLECTOR = auto()
     PRODUCT = auto()
+    RESIDUAL = auto()  # none: core/observe/residual.c judges it
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,18 @@ OPERATIONS = {op.name: op for op in (
        K.PRODUCT, B.PRODUCT, 0, "reads_c has_beta rank_update"),
     Op("TRI_MULTIPLY", "C = alpha A C", K.PRODUCT, B.PRODUCT, 0, "reads_c triangular"),
     Op("TRI_SOLVE", "C = alpha inverse(A) C", K.PRODUCT, B.PRODUCT, 0, "reads_c triangular"),
+    Op("INTERCHANGE", "rows i and A(0, i) of C are swapped, from i = 0 up; down if alpha < 0",
+       K.LAPACK, B.EXACT, 0, "reads_c"),
+    Op("FACTOR", "A becomes its factors, with pivots or taus in C",
+       K.LAPACK, B.RESIDUAL, 0, writes="AC"),
+    Op("TRANSFORM", "A becomes its Cholesky factor, its inverse or Q",
+       K.LAPACK, B.RESIDUAL, 0, "reads_c", writes="A"),
+    Op("APPLY", "B is solved for, or multiplied by Q, with the factors in A and C",
+       K.LAPACK, B.RESIDUAL, 0, "reads_c", writes="B"),
+    Op("SOLVE", "A becomes its factors, and B is solved for", K.LAPACK, B.RESIDUAL, 0, writes="AB"),
+    Op("PIVOTED_SOLVE", "the same, with pivots in C", K.LAPACK, B.RESIDUAL, 0, writes="ABC"),
+    Op("ESTIMATE", "the condition number, from the factors in A",
+       K.LAPACK, B.RESIDUAL, 0, writes=""),
     Op("SCALAR", "rotg and rotmg, which no backend sees", K.ELEMENTWISE, B.EXACT, 0),
 )}
 # fmt: on

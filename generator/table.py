@@ -1,4 +1,4 @@
-"""The routine table: a row for each BLAS routine, and for each that only the native API has.
+"""The routine table: a row for each routine of BLAS, of the native API alone, and of LAPACK.
 
 Argument checks, entry points, vendor calls, transfers and costs all derive from it.
 """
@@ -209,3 +209,37 @@ sparse("csr2csc", "geadd", "transa m n A C")
 sparse("dense2csr", "convert", "m n A C")
 sparse("csr2dense", "convert", "m n A C")
 sparse("csrdiag", "convert", "m n A C")
+
+
+def lapack(key: str, names: str, operation: str, arguments: str, **operands: Operand) -> None:
+    """C is the vector of pivots or taus. gecon's and pocon's iwork is rwork in c and z."""
+    extension(key, names, operation, Form.LAPACK, arguments + " info", **operands)
+
+
+SQUARE, RIGHT_SIDES = matrix("a", "n", "n"), matrix("b", "n", "k")
+DEFINITE = matrix("a", "n", "n", structure=HERMITIAN)
+TRIANGLE = matrix("a", "n", "n", structure=TRIANGULAR)
+PIVOTS = replace(vector("ipiv", "n", increment=False), type="I64")
+TAUS = vector("tau", "k", increment=False)
+
+# fmt: off
+lapack("getrf", ALL, "FACTOR", "m n A C", A=WHOLE_A, C=replace(PIVOTS, rows="shorter"))
+lapack("getrs", ALL, "APPLY", "transa n nrhs A C B", A=SQUARE, B=RIGHT_SIDES, C=PIVOTS)
+lapack("gesv", ALL, "PIVOTED_SOLVE", "n nrhs A C B", A=SQUARE, B=RIGHT_SIDES, C=PIVOTS)
+lapack("getri", ALL, "TRANSFORM", "n A C work lwork", A=SQUARE, C=PIVOTS)
+lapack("gecon", ALL, "ESTIMATE", "norm n A anorm rcond work iwork", A=SQUARE)
+lapack("potrf", ALL, "TRANSFORM", "uplo n A", A=DEFINITE)
+lapack("potrs", ALL, "APPLY", "uplo n nrhs A B", A=DEFINITE, B=RIGHT_SIDES)
+lapack("posv", ALL, "SOLVE", "uplo n nrhs A B", A=DEFINITE, B=RIGHT_SIDES)
+lapack("potri", ALL, "TRANSFORM", "uplo n A", A=DEFINITE)
+lapack("pocon", ALL, "ESTIMATE", "uplo n A anorm rcond work iwork", A=DEFINITE)
+lapack("trtrs", ALL, "APPLY", "uplo transa diag n nrhs A B", A=TRIANGLE, B=RIGHT_SIDES)
+lapack("trtri", ALL, "TRANSFORM", "uplo diag n A", A=TRIANGLE)
+lapack("geqrf", ALL, "FACTOR", "m n A C work lwork", A=WHOLE_A, C=replace(TAUS, rows="shorter"))
+lapack("orgqr", "sorgqr dorgqr cungqr zungqr", "TRANSFORM", "m n k A C work lwork",
+       A=WHOLE_A, C=TAUS)
+lapack("ormqr", "sormqr dormqr cunmqr zunmqr", "APPLY", "side transa m n k A C B work lwork",
+       A=matrix("a", "side", "k"), B=matrix("c", "m", "n"), C=TAUS)
+lapack("gels", ALL, "SOLVE", "transa m n nrhs A B work lwork",
+       A=WHOLE_A, B=matrix("b", "longer", "k"))
+# fmt: on

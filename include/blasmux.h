@@ -6,6 +6,7 @@
 #include <blasmux/base.h>
 #include <blasmux/blas.h>
 #include <blasmux/context.h>
+#include <blasmux/factor.h>
 #include <blasmux/interop.h>
 #include <blasmux/market.h>
 #include <blasmux/mat.h>

@@ -8,8 +8,10 @@ paths = configuration_data({
   # Under /usr the loader finds the library by itself.
   'rpath': get_option('prefix') == '/usr' ? '' : '-Wl,-rpath,${libdir} ',
 })
-configure_file(input: 'blasmux.pc.in', output: 'blasmux.pc', configuration: paths,
-  install_dir: get_option('libdir') / 'pkgconfig')
+foreach name : ['blasmux.pc', 'blasmux-lapack.pc']
+  configure_file(input: name + '.in', output: name, configuration: paths,
+    install_dir: get_option('libdir') / 'pkgconfig')
+endforeach
 foreach name : ['blasmux-config.cmake', 'blasmux-config-version.cmake']
   configure_file(input: name + '.in', output: name, configuration: paths, format: 'cmake@',
     install_dir: get_option('libdir') / 'cmake/blasmux')

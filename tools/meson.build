@@ -6,7 +6,7 @@ tool_options = {
 suite = static_library('suite',
   'suite/arrays.c', 'suite/cases.c', 'suite/data.c', 'suite/draw.c', 'suite/mats.c', 'suite/oracle.c',
   'suite/oracle_helper.c', 'suite/oracle_level1.c', 'suite/oracle_product.c', 'suite/sparse.c', 'suite/ways.c',
-  'suite/matrices.c',
+  'suite/matrices.c', 'suite/lapack_problem.c', 'suite/lapack_ways.c', spellings_header,
   link_with: [routines, host_callers],
   kwargs: tool_options)
 

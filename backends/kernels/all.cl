@@ -7,5 +7,6 @@
 #include "solve.cl"
 
 #include "convert.cl"
+#include "interchange.cl"
 #include "norm.cl"
 #include "reflect.cl"

@@ -7,7 +7,7 @@
 #define EACH_KERNEL(X) \
     X(map_elements) X(map_tiles) X(map_run) X(convert) X(reduce) X(fold_columns) X(product) \
     X(multiply_vector) X(multiply_small) X(solve_vector) X(solve_columns) X(solve_block) \
-    X(make_reflectors) X(reflect_columns)
+    X(make_reflectors) X(reflect_columns) X(interchange_rows)
 /* clang-format on */
 
 enum { TILE_SIDE = 16, MAX_PARTIALS = 1024, PARTIAL_BYTES = 32 };

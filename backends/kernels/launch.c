@@ -154,6 +154,8 @@ kernel_id kernel_for(const bmx_call *call, int64_t group_size) {
         return KERNEL_make_reflectors;
     case BMX_OP_REFLECT:
         return KERNEL_reflect_columns;
+    case BMX_OP_INTERCHANGE:
+        return KERNEL_interchange_rows;
     case BMX_OP_MULTIPLY:
         if (group_size == LARGEST_GROUP && is_small_batch(call))
             return KERNEL_multiply_small;
@@ -191,7 +193,8 @@ int plan_launches(const bmx_call *call, kernel_id kernel, int64_t group_size, in
         launches[0].groups =
             1 + (c->cols - 1) / ((int64_t)LARGEST_GROUP / LARGEST_SOLVED_BLOCK * SOLVED_AT_ONCE);
     else
-        spread(launches, kernel == KERNEL_solve_columns ? 1 : c->rows, group_size,
-               must_run_in_order(call) ? 1 : group_size * max_groups);
+        spread(launches,
+               kernel == KERNEL_solve_columns || kernel == KERNEL_interchange_rows ? 1 : c->rows,
+               group_size, must_run_in_order(call) ? 1 : group_size * max_groups);
     return 1;
 }

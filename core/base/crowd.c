@@ -8,6 +8,7 @@
 
 static atomic_int on_devices, on_host;
 static atomic_bool has_trial;
+static _Thread_local bool is_visiting;
 
 static void forget_in_child(bool is_child) {
     if (is_child)
@@ -26,6 +27,10 @@ int crowd_size(void) {
     return on_devices + on_host;
 }
 
+bool is_in_crowd(void) {
+    return is_visiting;
+}
+
 bool claim_trial(void) {
     return !atomic_exchange(&has_trial, true);
 }
@@ -36,6 +41,7 @@ void drop_trial(void) {
 
 static void count_out(void *argument) {
     const visit *v = argument;
+    is_visiting = false;
     --*count_of(v);
     if (v->is_trial)
         drop_trial();
@@ -45,6 +51,7 @@ void crowd_enter(visit *v, bool is_host, bool is_trial) {
     *v = (visit){.is_host = is_host, .is_trial = is_trial};
     v->company = ++*count_of(v);
     _pthread_cleanup_push(&v->cleanup, count_out, v);
+    is_visiting = true;
 }
 
 double crowd_leave(visit *v) {

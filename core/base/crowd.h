@@ -7,6 +7,8 @@
 #include <stdbool.h>
 
 int crowd_size(void);
+/* Whether this thread is in it. */
+bool is_in_crowd(void);
 
 /* One call at a time may be a trial. If this gives true, a visit for it or drop_trial follows. */
 bool claim_trial(void);

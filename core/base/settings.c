@@ -20,7 +20,7 @@ static char *variable(const char *name) {
     return NULL;
 }
 
-static bool read_switch(const char *name) {
+static bool read_switch(const char *name, bool if_unset) {
     static const char *const words[] = {"0", "1", "no", "yes", "off", "on", "false", "true"};
     char *value = variable(name);
     int found = 0;
@@ -28,8 +28,9 @@ static bool read_switch(const char *name) {
         found++;
     if (found == COUNT_OF(words))
         notice("%s=%s is neither 0 nor 1; taking it as 1", name, value);
+    const bool is_on = value ? found == COUNT_OF(words) || found % 2 == 1 : if_unset;
     free(value);
-    return found == COUNT_OF(words) || found % 2 == 1;
+    return is_on;
 }
 
 static int64_t read_size(const char *name, int64_t smallest, const char *expected) {
@@ -49,7 +50,10 @@ static void read_settings(void) {
     current.profile = variable("BLASMUX_PROFILE");
     current.verify = variable("BLASMUX_VERIFY");
     current.trace_folder = variable("BLASMUX_PRIVATE_TRACE_FOLDER");
-    current.strict = read_switch("BLASMUX_STRICT");
+    current.strict = read_switch("BLASMUX_STRICT", false);
+    current.takes_lapack = read_switch("BLASMUX_LAPACK", true);
+    current.takes_only_lapack = read_switch("BLASMUX_PRIVATE_ONLY_LAPACK", false);
+    current.lapack_block = read_size("BLASMUX_PRIVATE_LAPACK_BLOCK", 1, "a count from 1 up");
     current.verify_every = max(1, read_size("BLASMUX_VERIFY_EVERY", 1, "a count from 1 up"));
     current.device_memory =
         read_size("BLASMUX_DEVICE_MEMORY", MIB, "a size from 1M up, such as 512M or 8G");

@@ -11,7 +11,10 @@ typedef struct {
     const char *trace_folder; /* the start of `trace` that is no pattern, from `blasmux run` */
     int64_t verify_every;
     int64_t device_memory; /* 0 for no cap */
-    bool strict;
+    bool strict, takes_lapack;
+    /* For tests. The second leaves all BLAS calls to the callers' own libraries. */
+    int64_t lapack_block; /* 0 for the usual one */
+    bool takes_only_lapack;
 } settings;
 
 const settings *the_settings(void);

@@ -3,6 +3,7 @@
  * call or a stored address finds the right library too. */
 #include "base/error.h"
 #include "base/ranks.h"
+#include "binding/lapack.h"
 #include "binding/scope.h"
 #include "binding/thunks.h"
 #include "elf/imports.h"
@@ -21,21 +22,10 @@ typedef struct {
     found_binding by_spelling[SPELLINGS];
 } importer;
 
-static int compare_names(const void *name, const void *symbol) {
-    return strcmp(name, ((const standard_symbol *)symbol)->name);
-}
-
-static const standard_symbol *symbol_called(const char *name) {
-    if (*name < 'c' || *name > 'z')
-        return NULL;
-    return bsearch(name, standard_symbols, (size_t)standard_symbol_count, sizeof *standard_symbols,
-                   compare_names);
-}
-
-static bool is_bound_to_us(const scope *s, const char *name, void *current) {
-    const elf_object *object = &s->all->of[s->object], *ours = &s->all->of[s->ours];
+static bool is_bound_to(const scope *s, int place, const char *name, void *current) {
+    const elf_object *object = &s->all->of[s->object];
     const bool is_lazy = object_holds(object, current) && current != defined_in(object, name);
-    return is_lazy ? reaches_blasmux(s, name) : current == defined_in(ours, name);
+    return is_lazy ? reaches(s, place, name) : current == defined_in(&s->all->of[place], name);
 }
 
 static const found_binding *binding_of(importer *from, spelling spelled) {
@@ -49,11 +39,27 @@ static const found_binding *binding_of(importer *from, spelling spelled) {
     return found;
 }
 
+/* Every caller that has a LAPACK of its own gets a thunk. */
+static void *choose_lapack(importer *from, const char *name, void *current) {
+    scope *s = &from->scope;
+    const standard_symbol *symbol = s->our_lapack < 0 ? NULL : lapack_symbol_called(name);
+    void *own =
+        symbol && is_bound_to(s, s->our_lapack, name, current) ? displaced_lapack(s, name) : NULL;
+    if (!own)
+        return NULL;
+    const found_binding *found = binding_of(from, (spelling)symbol->spelling);
+    binding *blas = found->is_exported ? &exported[symbol->spelling] : found->binding;
+    void *thunk = blas ? lapack_thunk_for((bmx_function)own, blas, symbol->variant) : NULL;
+    return thunk ? thunk : own;
+}
+
 static void *choose_function(const char *name, void *current, void *context) {
     importer *from = context;
     scope *s = &from->scope;
-    const standard_symbol *symbol = symbol_called(name);
-    if (!symbol || !is_bound_to_us(s, name, current))
+    const standard_symbol *symbol = symbol_among(standard_symbols, standard_symbol_count, name);
+    if (!symbol)
+        return choose_lapack(from, name, current);
+    if (!is_bound_to(s, s->ours, name, current))
         return NULL;
     if (symbol->variant == NO_VARIANT) {
         void *own = defined_in(&s->all->of[s->object], name);
@@ -87,11 +93,12 @@ static void note_definitions(const elf_object *object) {
 static void rebind_objects(const object_list *all, int first) {
     importer from = {.scope = open_scope(all)};
     const bool is_for_driver = is_driver_thread();
+    find_our_lapack(&from.scope);
     if (!is_for_driver)
         note_programs_load();
     for (int at = first; at < all->count; at++) {
         const elf_object *object = &all->of[at];
-        if (at == from.scope.ours)
+        if (at == from.scope.ours || at == from.scope.our_lapack)
             continue;
         move_scope(&from.scope, at);
         memset(from.by_spelling, 0, sizeof from.by_spelling);

@@ -1,5 +1,7 @@
 #include "binding/scope.h"
 
+#include "binding/lapack.h"
+
 #include <blasmux/base.h>
 
 #include <dlfcn.h>
@@ -102,10 +104,16 @@ static void need_local_scope(scope *s) {
 }
 
 scope open_scope(const object_list *all) {
-    scope s = {all, .local = calloc((size_t)all->count + 1, sizeof *s.local)};
+    scope s = {all, .our_lapack = -1, .local = calloc((size_t)all->count + 1, sizeof *s.local)};
     while (s.ours < all->count && !object_holds(&all->of[s.ours], standard_symbols))
         s.ours++;
     return s;
+}
+
+void find_our_lapack(scope *s) {
+    for (int at = 0; at < s->all->count && s->our_lapack < 0; at++)
+        if (defined_in(&s->all->of[at], LAPACK_LIBRARY_MARK))
+            s->our_lapack = at;
 }
 
 void move_scope(scope *s, int object) {
@@ -113,8 +121,8 @@ void move_scope(scope *s, int object) {
     s->local_count = 0;
 }
 
-bool reaches_blasmux(const scope *s, const char *name) {
-    for (int at = 0; at < s->ours; at++)
+bool reaches(const scope *s, int place, const char *name) {
+    for (int at = 0; at < place; at++)
         if (defined_in(&s->all->of[at], name))
             return false;
     return true;
@@ -123,7 +131,8 @@ bool reaches_blasmux(const scope *s, const char *name) {
 static void *local_function(scope *s, const char *name) {
     need_local_scope(s);
     for (int at = 0; at < s->local_count; at++) {
-        void *found = s->local[at] == s->ours ? NULL : defined_in(&s->all->of[s->local[at]], name);
+        const bool is_ours = s->local[at] == s->ours || s->local[at] == s->our_lapack;
+        void *found = is_ours ? NULL : defined_in(&s->all->of[s->local[at]], name);
         if (found)
             return found;
     }
@@ -142,6 +151,13 @@ void *displaced_function(scope *s, const char *name) {
     return unless_dropin(global ? global : local_function(s, name), &(elf_object){0});
 }
 
+void *displaced_lapack(scope *s, const char *name) {
+    __typeof__(bmx_private_next_lapack) *next =
+        defined_in(&s->all->of[s->our_lapack], LAPACK_LIBRARY_MARK);
+    void *global = next(name);
+    return global ? global : local_function(s, name);
+}
+
 /* Such a caller was built against our headers, whatever else it finds. */
 static bool links_blasmux(const scope *s, int object) {
     return needs(&s->all->of[object], &s->all->of[s->ours]);
@@ -155,7 +171,7 @@ bool find_own_functions(scope *s, spelling spelled, bmx_function own[BMX_VARIANT
     for (const standard_symbol *symbol = standard_symbols;
          !is_linked && symbol < standard_symbols + standard_symbol_count; symbol++) {
         if (symbol->spelling != (int)spelled || symbol->variant == NO_VARIANT ||
-            !reaches_blasmux(s, symbol->name))
+            !reaches(s, s->ours, symbol->name))
             continue;
         void *global = look_up(RTLD_NEXT, symbol->name);
         void *local = global || is_program ? NULL : local_function(s, symbol->name);

@@ -9,7 +9,7 @@
 /* The loaded objects, as one of them sees them. */
 typedef struct {
     const object_list *all;
-    int object, ours; /* places in that list */
+    int object, ours, our_lapack; /* places in that list; the last is -1 if it is not loaded */
     int *local, local_count;
 } scope;
 
@@ -20,15 +20,21 @@ bool hears_of_loads(void);
 
 /* The scope of the program at first. Free `local`. */
 scope open_scope(const object_list *all);
+/* It reads every object, so it needs the loader's lock. */
+void find_our_lapack(scope *s);
 void move_scope(scope *s, int object);
 
-/* False where an object before libblasmux defines the name. */
-bool reaches_blasmux(const scope *s, const char *name);
+/* False where an object before the one at that place defines the name. */
+bool reaches(const scope *s, int place, const char *name);
 
 /* NULL if that is the drop-in's, or nobody's. */
 void *displaced_function(scope *s, const char *name);
 
-/* The same for each variant. True if the exported symbols serve just these, and always will. */
+/* The same for a name of libblasmux-lapack's. */
+void *displaced_lapack(scope *s, const char *name);
+
+/* As displaced_function, for each variant. True if the exported symbols serve just these, and
+ * always will. */
 bool find_own_functions(scope *s, spelling spelled, bmx_function own[BMX_VARIANTS]);
 void find_exported_functions(spelling spelled, bmx_function own[BMX_VARIANTS]);
 

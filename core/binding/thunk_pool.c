@@ -6,18 +6,23 @@ extern const bmx_function *const thunk_targets[SPELLINGS];
 HIDDEN extern char thunk_code[];
 
 HIDDEN struct {
-    const binding *binding;
+    const void *binding;
     bmx_function target;
 } thunk_data[THUNKS + 1];
 
+void *new_thunk(const void *binding, bmx_function target) {
+    static size_t used;
+    if (used == THUNKS)
+        return NULL;
+    thunk_data[used].binding = binding;
+    thunk_data[used].target = target;
+    return thunk_code + used++ * THUNK_BYTES;
+}
+
 void *thunk_for(const binding *b, int variant) {
-    static uint16_t numbers[MAX_BINDINGS][BMX_VARIANTS]; /* from 1 */
-    static uint16_t used;
-    uint16_t *number = &numbers[b->number][variant];
-    if (!*number && used < THUNKS) {
-        thunk_data[used].binding = b;
-        thunk_data[used].target = thunk_targets[b->spelling][variant];
-        *number = ++used;
-    }
-    return *number ? thunk_code + (size_t)(*number - 1) * THUNK_BYTES : NULL;
+    static void *made[MAX_BINDINGS][BMX_VARIANTS];
+    void **thunk = &made[b->number][variant];
+    if (!*thunk)
+        *thunk = new_thunk(b, thunk_targets[b->spelling][variant]);
+    return *thunk;
 }

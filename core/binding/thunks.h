@@ -11,8 +11,10 @@
 #ifndef __ASSEMBLER__
 #include "binding/binding.h"
 
-/* A function that passes its arguments, and the binding, to the variant's stub or bound function.
- * NULL once there are no more. The loader's lock keeps callers apart. */
+/* A function that passes its arguments, and the binding, to the target. NULL once there are no
+ * more. The loader's lock keeps callers apart. */
+void *new_thunk(const void *binding, bmx_function target);
+/* The one for a variant's stub or bound function. */
 void *thunk_for(const binding *b, int variant);
 #endif
 

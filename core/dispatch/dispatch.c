@@ -63,7 +63,16 @@ static bmx_status run_observed(task *t) {
     return status;
 }
 
+/* The program's own LAPACK calls BLAS while it serves a call, which has been routed and observed.
+ */
+static bmx_status run_nested(task *t) {
+    TRY(route_to_host(t->backends, "", &t->where));
+    return t->has_work ? t->methods->run(t) : BMX_OK;
+}
+
 bmx_status dispatch(task *t) {
+    if (t->load.on_arrays && is_in_crowd())
+        return run_nested(t);
     const bool observes = is_observing();
     if (t->methods->label && (observes || t->backends->count > 1))
         t->methods->label(t);

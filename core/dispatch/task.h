@@ -25,6 +25,8 @@ typedef struct {
     /* These two are NULL for a dense call. The first runs `call`, which has copies for outputs. */
     repetition (*repeat)(task *t, queue *q, const bmx_call *call);
     bool (*make_bounds)(task *t, const bmx_call *call, bounds *b);
+    /* For LAPACK, whose calls are not repeated: as in observe/residual.h. */
+    double (*residual)(task *t, const bmx_call *before, const bmx_call *after);
 } task_methods;
 
 /* An entrance keeps it at the start of a struct of its own. */

@@ -198,6 +198,7 @@ static sum sum_at(const bounds *b, int slot, int64_t i, int64_t j) {
         return reflector_sum(b, slot, i, j);
     case BMX_PRODUCT_BOUND:
         return product_sum(b, i, j);
+    case BMX_RESIDUAL_BOUND:
     case BMX_EXACT_BOUND:
         break;
     }

@@ -94,7 +94,7 @@ void put_arguments(FILE *file, const bmx_args *args, const char *format, const c
     for (const argument *arg = row->args; *arg != ARG_END; arg++) {
         const int64_t value = argument_value(args, *arg);
         const argument_kind kind = argument_table[*arg].kind;
-        if (kind == FACTOR_ARGUMENT || kind == ARRAY_ARGUMENT)
+        if (kind == FACTOR_ARGUMENT || kind == ARRAY_ARGUMENT || kind == LAPACK_ARGUMENT)
             continue;
         fprintf(file, format, argument_name(row, *arg));
         if (kind == FLAG_ARGUMENT)

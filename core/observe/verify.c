@@ -125,6 +125,7 @@ typedef struct {
     int64_t i, j;
     double complex given, expected;
     long double allowed;
+    double share; /* of its bound, for LAPACK's residual */
 } difference;
 
 static bool is_finite(double complex z) {
@@ -157,7 +158,8 @@ static bool compare_outputs(task *t, const bmx_call *before, const bmx_call *cal
                 const double complex ours = element_at(given, i, j),
                                      theirs = element_at(expected, i, j);
                 if (ours != theirs)
-                    compare(&limits, (difference){false, false, false, slot, i, j, ours, theirs, 0},
+                    compare(&limits,
+                            (difference){false, false, false, slot, i, j, ours, theirs, 0, 0},
                             first);
             }
     }
@@ -179,10 +181,10 @@ static void compare_column(const bmx_call *before, const bounds *limits, const b
         const double complex b = element_at(&before->operand[BMX_C], i, j);
         const double complex expected =
             alpha.im == 0 ? alpha.re * b : (alpha.re + alpha.im * I) * b;
-        compare(
-            limits,
-            (difference){false, true, false, BMX_C, i, j, element_at(product, i, j), expected, 0},
-            first);
+        compare(limits,
+                (difference){false, true, false, BMX_C, i, j, element_at(product, i, j), expected,
+                             0, 0},
+                first);
     }
 }
 
@@ -219,7 +221,7 @@ static bool compare_solutions(const verification *v, const bmx_call *before, con
                 if (!is_finite(element_at(x, i, j)))
                     compare(&theirs,
                             (difference){false, false, false, BMX_C, i, j, element_at(x, i, j),
-                                         element_at(other, i, j), 0},
+                                         element_at(other, i, j), 0, 0},
                             first);
     }
     free_bounds(&ours);
@@ -249,6 +251,12 @@ static void report(const verification *v, int64_t member, const difference *d) {
     if (!line)
         return;
     put_arguments(line, args, " %s=", "");
+    if (is_lapack(call)) {
+        fclose(line);
+        notice("verify: %s%s: the residual on %s is %.3g times its bound", name, text,
+               ran_on->label, d->share);
+        return;
+    }
     if (is_batch(call))
         fprintf(line, ": member %ld", member);
     fprintf(line, ": element (%ld, %ld) of %s is ", (is_mirrored_call ? d->j : d->i),
@@ -264,6 +272,13 @@ static void report(const verification *v, int64_t member, const difference *d) {
             v->checker->label, d->allowed);
     fclose(line);
     notice("verify: %s%s", name, text);
+}
+
+static bool judge_residual(const verification *v, const bmx_call *before, const bmx_call *call,
+                           difference *first) {
+    first->share = v->task->methods->residual(v->task, before, call);
+    first->is_found = first->share > 1;
+    return first->share >= 0;
 }
 
 static bool judge(const verification *v, const bmx_call *before, const bmx_call *call,
@@ -293,7 +308,8 @@ void verify_end(verification *v, bool has_run) {
         v->call.operand[BMX_C] = v->before[0].call.operand[BMX_C] = after.operand[BMX_C];
     for (int64_t at = 0; is_judged && !first.is_found && at < v->members; at++) {
         const bmx_call member = bmx_members(&v->call, at, 1);
-        is_judged = judge(v, &v->before[at].call, &member, &first);
+        is_judged = (t->methods->residual ? judge_residual : judge)(v, &v->before[at].call, &member,
+                                                                    &first);
         if (first.is_found)
             report(v, at, &first);
     }

@@ -17,23 +17,25 @@ static double arithmetic_seconds(const bmx_speed *speed, const workload *load) {
 }
 
 bool is_memory_bound(const bmx_speed *speed, const workload *load) {
-    return arithmetic_seconds(speed, load) <= memory_seconds(speed, load);
+    return arithmetic_seconds(speed, load) * (1 + load->host_slowness) <=
+           memory_seconds(speed, load);
 }
 
 double round_trip_seconds(const bmx_speed *speed, const workload *load) {
     const double work = arithmetic_seconds(speed, load);
     if (speed->link == 0)
-        return speed->latency + work;
+        return speed->latency + work * (1 + load->host_slowness);
     const double up = load->read / speed->link, down = load->written / speed->link;
     /* The three overlap, but not fully. */
     const double seconds = 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
     const double staging = load->is_crowded ? (load->read + load->written) / one_core_link : 0;
-    return speed->latency + fmax(seconds, staging);
+    return speed->latency + load->serial_seconds + fmax(seconds, staging);
 }
 
 double resident_seconds(const bmx_speed *speed, const workload *load, double missing) {
     const bool is_host = speed->link == 0;
     const double link = is_host ? typical_link : speed->link;
-    return arithmetic_seconds(speed, load) + (is_host ? 0 : launch_seconds) +
+    const double work = arithmetic_seconds(speed, load);
+    return work + (is_host ? work * load->host_slowness : launch_seconds + load->serial_seconds) +
            (missing > 0 ? wait_seconds + missing / link : 0);
 }

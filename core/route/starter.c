@@ -3,7 +3,7 @@
 #include "base/fork.h"
 #include "base/numbers.h"
 #include "guest/background.h"
-#include "stream/offload.h"
+#include "route/rehearse.h"
 
 #include <unistd.h>
 
@@ -48,7 +48,7 @@ static void open_device(void *unused) {
 static void rehearse_call(void *unused) {
     (void)unused;
     device *d = order.candidate->device;
-    rehearse(d, &order.call);
+    rehearse(order.backends, d, &order.call);
     d->has_run[order.variant] = true;
 }
 

@@ -33,7 +33,15 @@ const argument_row argument_table[] = {[ARG_END] = {"layout", NO_ARGUMENT, 0},
                                        [ARG_C] = {"c", ARRAY_ARGUMENT, BMX_C},
                                        [ARG_LDA] = {NULL, STRIDE_ARGUMENT, BMX_A},
                                        [ARG_LDB] = {NULL, STRIDE_ARGUMENT, BMX_B},
-                                       [ARG_LDC] = {NULL, STRIDE_ARGUMENT, BMX_C}};
+                                       [ARG_LDC] = {NULL, STRIDE_ARGUMENT, BMX_C},
+                                       [ARG_NRHS] = {"nrhs", SIZE_ARGUMENT, 0},
+                                       [ARG_NORM] = {"norm", LAPACK_ARGUMENT, 0},
+                                       [ARG_ANORM] = {"anorm", LAPACK_ARGUMENT, 0},
+                                       [ARG_RCOND] = {"rcond", LAPACK_ARGUMENT, 0},
+                                       [ARG_WORK] = {"work", LAPACK_ARGUMENT, 0},
+                                       [ARG_LWORK] = {"lwork", LAPACK_ARGUMENT, 0},
+                                       [ARG_IWORK] = {"iwork", LAPACK_ARGUMENT, 0},
+                                       [ARG_INFO] = {"info", LAPACK_ARGUMENT, 0}};
 
 const char *argument_name(const routine_row *row, argument which) {
     const argument_row *a = &argument_table[which];
@@ -47,7 +55,8 @@ int64_t argument_value(const bmx_args *args, argument which) {
         [ARG_TRANSB] = args->transb, [ARG_DIAG] = args->diag,
         [ARG_M] = args->m,           [ARG_N] = args->n,
         [ARG_K] = args->k,           [ARG_KL] = args->kl,
-        [ARG_KU] = args->ku,         [ARG_BATCH] = max(1, args->operand[BMX_C].batch_count)};
+        [ARG_KU] = args->ku,         [ARG_BATCH] = max(1, args->operand[BMX_C].batch_count),
+        [ARG_NRHS] = args->k};
     const argument_row *a = &argument_table[which];
     return a->kind == STRIDE_ARGUMENT ? args->operand[a->slot].ld : values[which];
 }
@@ -68,6 +77,10 @@ int64_t size_value(const bmx_args *args, size_name name) {
         return transposes(args->transa) ? args->n : args->m;
     case SIZE_IN:
         return transposes(args->transa) ? args->m : args->n;
+    case SIZE_SHORTER:
+        return min(args->m, args->n);
+    case SIZE_LONGER:
+        return max(args->m, args->n);
     default:
         return 1;
     }

@@ -26,6 +26,10 @@ static inline bool is_reduction(const bmx_call *call) {
     return kind == BMX_REDUCTION || kind == BMX_MATRIX_NORM;
 }
 
+static inline bool is_lapack(const bmx_call *call) {
+    return form_of(call) == FORM_LAPACK;
+}
+
 static inline bool is_batch(const bmx_call *call) {
     return call->operand[BMX_C].batch_count > 0;
 }

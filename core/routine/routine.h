@@ -11,7 +11,8 @@ typedef enum {
     FORM_MATVEC,
     FORM_OUTER,
     FORM_MATRIX,
-    FORM_HELPER
+    FORM_HELPER,
+    FORM_LAPACK
 } routine_form;
 
 typedef enum {
@@ -34,7 +35,16 @@ typedef enum {
     ARG_C,
     ARG_LDA,
     ARG_LDB,
-    ARG_LDC
+    ARG_LDC,
+    ARG_NRHS,
+    ARG_NORM,
+    ARG_ANORM,
+    ARG_RCOND,
+    ARG_WORK,
+    ARG_LWORK,
+    ARG_IWORK,
+    ARG_INFO,
+    ARGUMENTS
 } argument;
 
 typedef enum {
@@ -43,7 +53,8 @@ typedef enum {
     SIZE_ARGUMENT,
     FACTOR_ARGUMENT,
     ARRAY_ARGUMENT,
-    STRIDE_ARGUMENT
+    STRIDE_ARGUMENT,
+    LAPACK_ARGUMENT /* bmx_args has no place for it */
 } argument_kind;
 
 typedef struct {
@@ -58,7 +69,8 @@ typedef enum { KIND_NONE, KIND_VECTOR, KIND_MATRIX, KIND_RESULT } operand_kind;
 typedef enum { STORED_DENSE, STORED_BAND, STORED_PACKED } storage_scheme;
 typedef enum { RESULT_SAME, RESULT_REAL, RESULT_DOUBLE, RESULT_INDEX } result_kind;
 
-/* SIDE is m on the left and n on the right. OUT and IN are m and n, exchanged by a transpose. */
+/* SIDE is m on the left and n on the right. OUT and IN are m and n, exchanged by a transpose.
+ * nrhs counts as k. */
 typedef enum {
     SIZE_ONE,
     SIZE_FIVE,
@@ -67,7 +79,9 @@ typedef enum {
     SIZE_K,
     SIZE_SIDE,
     SIZE_OUT,
-    SIZE_IN
+    SIZE_IN,
+    SIZE_SHORTER,
+    SIZE_LONGER
 } size_name;
 
 typedef struct {
@@ -89,7 +103,7 @@ typedef struct {
     routine_form form;
     argument args[16]; /* in Fortran's order */
     bool real_alpha, real_beta;
-    bool is_standard; /* else only the native API has it */
+    bool is_standard; /* in BLAS */
     bool is_batched, is_sparse;
     bool is_recast; /* no vendor is asked for it */
     operand_row operand[3];

@@ -1,10 +1,12 @@
 #include "routine/workload.h"
 
-#include "routine/call.h"
+#include "routine/lapack.h"
 
 static double real_flops(const bmx_call *call) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
     const double m = (double)c->rows, n = (double)c->cols, k = (double)a->cols;
+    if (is_lapack(call))
+        return lapack_flops(call);
     switch (call->operation) {
     case BMX_OP_MULTIPLY:
         if (c->structure)
@@ -51,10 +53,13 @@ double bytes_written(const bmx_call *call) {
 
 workload workload_of(const bmx_call *call, bool has_costs) {
     const bmx_operand *a = &call->operand[BMX_A], *c = &call->operand[BMX_C];
-    return (workload){.flops = has_costs ? flops_of(call) : 0,
-                      .read = has_costs ? bytes_read(call) : 0,
-                      .written = has_costs ? bytes_written(call) : 0,
-                      .sides = {a->rows, a->cols, c->rows, c->cols},
-                      .needs_double = is_double(call->type) || is_double(c->type),
-                      .is_sparse = routine_table[call->routine].is_sparse};
+    workload load = {.flops = has_costs ? flops_of(call) : 0,
+                     .read = has_costs ? bytes_read(call) : 0,
+                     .written = has_costs ? bytes_written(call) : 0,
+                     .sides = {a->rows, a->cols, c->rows, c->cols},
+                     .needs_double = is_double(call->type) || is_double(c->type),
+                     .is_sparse = routine_table[call->routine].is_sparse};
+    if (is_lapack(call))
+        add_lapack_costs(call, &load);
+    return load;
 }

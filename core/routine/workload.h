@@ -16,6 +16,9 @@ typedef struct {
     int variant;
     double flops, read, written; /* the last two in bytes */
     int64_t sides[4];            /* calls whose sides are alike are taken to be as fast */
+    /* For LAPACK: the share by which the CPU takes longer than those costs say, and the time that a
+     * device waits for the host. */
+    double host_slowness, serial_seconds;
     bool needs_double, is_sparse;
     bool needs_host; /* it does not round to nearest, as every device does */
     bool is_crowded; /* other threads' calls are running */

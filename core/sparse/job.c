@@ -164,8 +164,13 @@ static bmx_status run(task *t) {
 
 bmx_status submit_sparse(request *r, const bmx_csr *a, const bmx_csr *b, bmx_csr *result,
                          job_work work) {
-    static const task_methods methods = {
-        run, NULL, finish_native, bring_sparse_home, repeat_sparse, make_sparse_bounds};
+    static const task_methods methods = {run,
+                                         NULL,
+                                         finish_native,
+                                         bring_sparse_home,
+                                         repeat_sparse,
+                                         make_sparse_bounds,
+                                         .residual = NULL};
     const bmx_csr *const inputs[] = {a, b};
     claim *unused;
     if (has_operand(&r->call, BMX_C))

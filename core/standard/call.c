@@ -1,4 +1,5 @@
 /* The standard entrance, past the short cut: check, describe, and build a task on host arrays. */
+#include "base/settings.h"
 #include "dispatch/recover.h"
 #include "routine/host.h"
 #include "standard/standard.h"
@@ -84,7 +85,7 @@ static bool is_unknown_letter(const bmx_args *args, int position, const binding 
 bool standard_call(bmx_args *args, binding *b) {
     const bool has_own = b->own[BMX_VARIANT(args->routine, args->type)];
     /* Inside the gate, it is a library that forwards a call which we have seen already. */
-    if (has_own && (b->is_opaque || gate_is_entered()))
+    if (has_own && (b->is_opaque || gate_is_entered() || the_settings()->takes_only_lapack))
         return false;
     const bool is_layout_invalid = routine_table[args->routine].form != FORM_VECTOR &&
                                    args->layout != BMX_ROW_MAJOR && args->layout != BMX_COL_MAJOR;

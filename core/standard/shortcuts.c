@@ -40,6 +40,9 @@ static uint64_t largest_side(const routine_row *row) {
 static shortcut shortcut_to(const binding *b, const device *host, bool is_own, int variant) {
     const routine_row *row = &routine_table[BMX_ROUTINE_OF(variant)];
     int integer_size;
+    /* Its binding has the function. The limit is on a matrix's elements. */
+    if (row->form == FORM_LAPACK)
+        return (shortcut){.max_products = 1 << 16};
     const bmx_function cblas =
         host->backend->host->cblas_function(host->handle, variant, &integer_size);
     const bool is_fortran = !cblas && is_own && b->family.is_fortran && !row->is_recast;

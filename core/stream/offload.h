@@ -9,10 +9,6 @@
  * finished on the CPU; any other fails with its output partly written. `t` may be NULL. */
 bmx_status offload(queue *q, const bmx_call *call, task *t);
 
-/* Runs a smaller call of the same kind on zeros, so that the device has compiled and loaded what it
- * needs. The call's own arrays are not touched. */
-void rehearse(device *d, const bmx_call *call);
-
 /* The rest is for this folder. */
 
 typedef struct {

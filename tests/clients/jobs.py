@@ -86,7 +86,7 @@ def pytest(python, package, packages, *selection):
 def numpy_tests(name, *selection):
     need_reference_lapack()
     command = pytest(DEBIAN_PYTHON, "numpy", "python3-numpy python3-pytest", *selection)
-    routines = ["dgemm", "dtrsm", "zgemm", "ztrsm"]
+    routines = ["dgemm", "dgesv", "zgemm", "zgesv"]
     return Job(name, command, read_pytest, routines, **OVER_REFERENCE_LAPACK)
 
 
@@ -110,6 +110,14 @@ def scipy(_plan):
 
 
 def wheel(_plan):
+    yield from wheel_tests(has_lapack=False)
+
+
+def wheel_linalg(_plan):
+    yield from wheel_tests(has_lapack=True)
+
+
+def wheel_tests(has_lapack):
     python = os.getenv("WHEEL_PYTHON", "python3")
     # The clients run in another folder. A virtual environment's link has to stay unresolved.
     python = os.path.abspath(shutil.which(python) or python)
@@ -121,6 +129,13 @@ def wheel(_plan):
         # Only a wheel brings a folder of its own libraries.
         need(origin and Path(origin).parent.with_suffix(".libs").is_dir(), advice.format(package))
 
+    if has_lapack:
+        for package, routines in ("numpy", ["dgesv", "zungqr"]), ("scipy", in_each_type("potrf")):
+            need_wheel(package)
+            selection = f"{package}.linalg", "-m", "not slow and not xslow"
+            command = pytest(python, package, advice.format(package), *selection)
+            yield Job(f"the {package} wheel's linalg tests", command, read_pytest, routines)
+        return
     need_wheel("numpy")
     modules = ["numpy._core.tests.test_multiarray", "numpy._core.tests.test_ufunc"]
     # test_huge_vectordot takes 18 GB.
@@ -139,8 +154,7 @@ def r(_plan):
     # R puts this variable in front of LD_LIBRARY_PATH. It loads LAPACK late, so the drop-in has
     # to keep OpenBLAS, with a LAPACK of its own, from being loaded first.
     variables = {"R_LD_LIBRARY_PATH": f"{BUILD}/blasmux:{LAPACK}"}
-    # Only reference LAPACK calls ztrsm here.
-    routines = ["dgemm", "dsyrk", "dtrsm", "dtrmm", "zgemm", "ztrsm"]
+    routines = ["dgemm", "dsyrk", "dtrsm", "dtrmm", "zgemm", "dgesv", "dpotrf", "zgesv"]
     yield Job("R", ["Rscript", HERE / "regression.R"], read_answers, routines, variables)
 
 
@@ -148,7 +162,7 @@ def octave(_plan):
     need(shutil.which("octave-cli"), "octave")
     need_reference_lapack()
     command = ["octave-cli", "--norc", "--no-history", HERE / "own_tests.m"]
-    routines = in_each_type("gemm", "trsm")
+    routines = in_each_type("gemm", "getrf", "getrs")
     yield Job("Octave's own tests", command, read_octave, routines, **OVER_REFERENCE_LAPACK)
 
 
@@ -214,6 +228,6 @@ def lapack(plan):
 
 CLIENTS = {
     client.__name__: client
-    for client in (numpy, scipy, wheel, r, octave, gsl, fortran, lapack, numpy_slow)
+    for client in (numpy, scipy, wheel, wheel_linalg, r, octave, gsl, fortran, lapack, numpy_slow)
 }
 QUICK_CLIENTS = ["numpy", "gsl", "fortran", "lapack"]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
-from harness import COMMAND, Checks, run
+from harness import COMMAND, LAPACK_ROUTINE, Checks, run
 from jobs import CLIENTS, QUICK_CLIENTS, Missing, Plan
 
 PROFILE_ROW = re.compile(r"^(\w+) +([a-z]+)(?::\d+)? +(\d+) +[\d.]+ +\S+ +\d+$", re.M)
@@ -36,6 +36,8 @@ def check_profile(checks, job, backend, stderr):
         f"{routine} on {place}"
         for routine, place, _ in rows
         if place not in (backend, "none") and not SCALAR_ROUTINE.fullmatch(routine)
+        # Some of their inputs are left to the CPU.
+        if not LAPACK_ROUTINE.fullmatch(routine)
     ]
     named = ", ".join(f"{calls[routine]} {routine}" for routine in job.routines)
     checks.check(

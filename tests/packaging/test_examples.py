@@ -34,6 +34,14 @@ def test_qr_is_within_lapacks_bounds_and_downloads_nothing_before_its_end(device
         assert "with 0 bytes downloaded" in done.stdout
 
 
+def test_factors_stay_on_the_device(device):
+    done = run(EXAMPLES / "factor", BLASMUX_BACKEND=device)
+    assert done.stdout.startswith(f"on {device}:")
+    assert done.stdout.endswith(
+        "with 0 bytes downloaded during the steps\nfound 6.137744e-05, exact 6.137744e-05\n"
+    )
+
+
 def test_a_programs_own_kernel_shares_a_mat(device):
     assert run(EXAMPLES / f"own_{device}").stdout == "10 21 32 43\n"
 

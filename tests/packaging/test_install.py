@@ -43,11 +43,9 @@ def check_answer(program):
     assert [line["routine"] for line in read_lines(trace)] == ["dgemm"]
 
 
-def flags_of(tree):
+def flags_of(tree, package="blasmux"):
     folder = next(tree.glob("**/pkgconfig"))
-    return shlex.split(
-        succeed("pkg-config", "--cflags", "--libs", "blasmux", PKG_CONFIG_PATH=folder)
-    )
+    return shlex.split(succeed("pkg-config", "--cflags", "--libs", package, PKG_CONFIG_PATH=folder))
 
 
 def test_the_command_and_the_dropin_work_after_a_move(tree, tmp_path):
@@ -83,6 +81,24 @@ def test_cmake(tree, project, package, target, options):
     succeed("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={tree}", *options, cwd=project)
     succeed("ninja", "-Cbuild", cwd=project)
     check_answer(project / "build/first")
+
+
+@pytest.mark.parametrize("tool", ["pkg-config", "cmake"])
+def test_the_lapack_library(tree, project, tool):
+    need(tool)
+    shutil.copy(SOURCE / "tests/lapack/client.c", project)
+    (project / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(client C)\nfind_package(blasmux REQUIRED)\n"
+        "add_executable(client client.c)\ntarget_link_libraries(client blasmux::lapack lapack)\n"
+    )
+    if tool == "cmake":
+        succeed("cmake", "-GNinja", "-B.", f"-DCMAKE_PREFIX_PATH={tree}", cwd=project)
+        succeed("ninja", cwd=project)
+    else:
+        flags = flags_of(tree, "blasmux-lapack")
+        succeed("cc", "client.c", *flags, "-llapack", "-o", "client", cwd=project)
+    assert succeed(project / "client", BLASMUX_TRACE=project / "t").startswith("x 1 2 3,")
+    assert [line["routine"] for line in read_lines(project / "t")] == ["dgesv"]
 
 
 def test_the_manuals_programs_run_as_c_and_their_headers_compile_as_cxx(tree, project):

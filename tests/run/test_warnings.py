@@ -18,7 +18,7 @@ while os.times().user < {LONG}:
 
 
 def test_a_script_that_spends_its_time_in_numpys_lapack(wheel_python):
-    done = launch([*RUN, wheel_python, "-c", SOLVER], {"OPENBLAS_NUM_THREADS": 1})
+    done = launch([*RUN, "--no-lapack", wheel_python, "-c", SOLVER], {"OPENBLAS_NUM_THREADS": 1})
     assert done.returncode == 0
     assert done.stderr.count(WARNING) == done.stderr.count("\n") == 1
 

@@ -1,6 +1,7 @@
 /* blasmux compile: a driver keeps the kernels that it has built, so running each routine fills its
  * cache. */
 #include "command.h"
+#include "suite/lapack.h"
 #include "suite/ways.h"
 
 #include <stdlib.h>
@@ -23,6 +24,23 @@ static void run_variant(bmx_ctx *ctx, int variant) {
     }
 }
 
+/* The routines that the native API lacks need no other kernels. */
+static void run_lapack_variant(bmx_ctx *ctx, int variant) {
+    for (int number = 0; number < CASES; number++) {
+        lapack_problem p;
+        double seconds;
+        if (!fill_lapack(&p,
+                         draw_lapack(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), 1, number,
+                                     number % 2 ? LARGE : SMALL),
+                         1))
+            refuse("no memory left");
+        const bmx_status status = run_on_mats(&p, ctx, BMX_COL_MAJOR, &seconds);
+        free_lapack(&p);
+        if (status != BMX_ERR_UNSUPPORTED)
+            must(status);
+    }
+}
+
 static void compile_for(const char *name, const bool chosen[BMX_VARIANTS]) {
     const double start = seconds_now();
     bmx_ctx *ctx;
@@ -35,7 +53,8 @@ static void compile_for(const char *name, const bool chosen[BMX_VARIANTS]) {
             continue;
         show_progress("%s: %s", d.label,
                       routine_name(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant)));
-        run_variant(ctx, variant);
+        (routine_table[BMX_ROUTINE_OF(variant)].form == FORM_LAPACK ? run_lapack_variant
+                                                                    : run_variant)(ctx, variant);
         count++;
     }
     show_progress("%s", "");

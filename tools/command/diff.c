@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "command.h"
 #include "routine/call.h"
+#include "suite/lapack.h"
 #include "suite/oracle.h"
 #include "suite/ways.h"
 
@@ -124,6 +125,36 @@ static bool suits_large_case(const backend_run *s, const problem *p, way how) {
            (how == BY_MATS && (!s->is_cpu || !routine_table[p->args.routine].is_standard));
 }
 
+static void count_run(const backend_run *s, const problem *p, int number, way how, verdict v,
+                      const char *text) {
+    const int variant = BMX_VARIANT(p->args.routine, p->args.type);
+    score *total = &(how == BY_VENDOR ? s->column->vendors : s->column->ours)[variant];
+    total->runs++;
+    total->worst = fmax(total->worst, v.worst);
+    if (v.worst > 1 && total->failures++ < (how == BY_VENDOR ? 1 : FAILURES_SHOWN))
+        note_finding(s, p, number, how, text);
+}
+
+static void run_lapack_case(const backend_run *s, int variant, int number) {
+    const bmx_args args = draw_lapack(BMX_ROUTINE_OF(variant), BMX_TYPE_OF(variant), s->asked->seed,
+                                      number, s->asked->size);
+    const bmx_layout layout = number % 2 ? BMX_ROW_MAJOR : BMX_COL_MAJOR;
+    lapack_problem p;
+    double seconds;
+    if (!fill_lapack(&p, args, s->asked->seed + (uint64_t)number))
+        refuse("no memory for a case of that size");
+    for (way how = BY_FORTRAN; how <= BY_MATS; how++) {
+        const bmx_status status =
+            how == BY_MATS ? run_on_mats(&p, s->ctx, layout, &seconds)
+                           : run_by_fortran(&p, standard_lapack_function(&args), &seconds);
+        const verdict v = status == BMX_OK ? judge_lapack(&p) : (verdict){.worst = INFINITY};
+        if (status != BMX_ERR_UNSUPPORTED)
+            count_run(s, &(problem){.args = args}, number, how, v,
+                      status == BMX_OK ? v.text : bmx_error());
+    }
+    free_lapack(&p);
+}
+
 static void run_case(const backend_run *s, int variant, int number) {
     const bool is_large = number >= FIRST_LARGE_CASE;
     problem p;
@@ -135,7 +166,6 @@ static void run_case(const backend_run *s, int variant, int number) {
     for (way how = 0; how < (s->asked->is_raw ? WAYS : BY_VENDOR); how++) {
         if (is_large && !suits_large_case(s, &p, how))
             continue;
-        score *total = &(how == BY_VENDOR ? s->column->vendors : s->column->ours)[variant];
         const bmx_status status = run_problem(&p, how, s->ctx);
         const bool is_oversized = status == BMX_ERR_OUT_OF_MEMORY && !is_streamed(&p);
         s->column->oversized += is_oversized;
@@ -143,10 +173,7 @@ static void run_case(const backend_run *s, int variant, int number) {
             continue;
         const verdict v =
             status == BMX_OK ? judge_once(&p, how, is_large, &last) : (verdict){.worst = INFINITY};
-        total->runs++;
-        total->worst = fmax(total->worst, v.worst);
-        if (v.worst > 1 && total->failures++ < (how == BY_VENDOR ? 1 : FAILURES_SHOWN))
-            note_finding(s, &p, number, how, status == BMX_OK ? v.text : bmx_error());
+        count_run(s, &p, number, how, v, status == BMX_OK ? v.text : bmx_error());
     }
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         free(last.outputs[slot]);
@@ -188,11 +215,14 @@ static void run_backend(const request *asked, column *c, FILE *findings) {
         if (!asked->chosen[variant] || !has_precision_for(device.info, variant) ||
             (routine_table[routine].is_sparse && !device.backend->sparse))
             continue;
-        for (int at = 0; at < asked->cases; at++) {
+        /* Each of LAPACK's cases is many calls of BLAS. */
+        const bool is_lapack = routine_table[routine].form == FORM_LAPACK;
+        const int cases = is_lapack ? (asked->cases + 3) / 4 : asked->cases;
+        for (int at = 0; at < cases; at++) {
             if (at % 16 == 0)
                 show_progress("%s: %s, case %d of %d", c->name,
-                              routine_name(routine, BMX_TYPE_OF(variant)), at + 1, asked->cases);
-            run_case(&s, variant, asked->first_case + at);
+                              routine_name(routine, BMX_TYPE_OF(variant)), at + 1, cases);
+            (is_lapack ? run_lapack_case : run_case)(&s, variant, asked->first_case + at);
         }
         if (takes_large)
             run_large_cases(&s, device.info, variant);

@@ -93,8 +93,7 @@ void mark_routines(const char *name, bool chosen[BMX_VARIANTS]) {
             append(valid, sizeof valid, "", row->key);
     }
     if (!is_known)
-        refuse("no routine is called \"%s\"; use a BLAS name such as dgemm, or one of %s", name,
-               valid);
+        refuse("no routine is called \"%s\"; use a name such as dgemm, or one of %s", name, valid);
 }
 
 void mark_routine_list(char *list, bool chosen[BMX_VARIANTS]) {

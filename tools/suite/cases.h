@@ -28,6 +28,7 @@ struct routine_case {
     const char *flops_on_the_right;
 };
 
+/* NULL for LAPACK's routines: see lapack.h. */
 extern const routine_case *const routine_cases[BMX_ROUTINES];
 
 /* Whether BLAS has the call take its beta, or reads its output for another reason. */

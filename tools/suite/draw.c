@@ -190,7 +190,7 @@ void describe_problem(const problem *p, char *text, size_t size) {
         else if (*arg == ARG_ALPHA || *arg == ARG_BETA)
             fprintf(file, f->im == 0 ? "%s=%g " : "%s=%g%+gi ", argument_name(row, *arg), f->re,
                     f->im);
-        else if (*arg <= ARG_BATCH || *arg >= ARG_LDA)
+        else if (*arg <= ARG_BATCH || (*arg >= ARG_LDA && *arg <= ARG_NRHS))
             fprintf(file, "%s=%lld ", argument_name(row, *arg), (long long)value);
     }
     fprintf(file, "data=%s", data_names[p->data]);

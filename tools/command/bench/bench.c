@@ -24,9 +24,11 @@ static int run_sweep(const bench_request *asked, measurement *results) {
 
 static bool measure_routine(const bench_request *asked, FILE *file) {
     static measurement results[MAX_SIZES * (1 + MAX_PEERS)];
-    const int count = (asked->is_overhead                             ? measure_overhead
-                       : routine_table[asked->args.routine].is_sparse ? measure_sparse
-                                                                      : run_sweep)(asked, results);
+    const routine_row *row = &routine_table[asked->args.routine];
+    const int count = (asked->is_overhead         ? measure_overhead
+                       : row->is_sparse           ? measure_sparse
+                       : row->form == FORM_LAPACK ? measure_lapack
+                                                  : run_sweep)(asked, results);
     bool are_right = true;
     write_report(file, asked, results, count);
     for (const measurement *r = results; r < results + count; r++)
@@ -79,11 +81,12 @@ const subcommand bench_command = {
     "                   vendor: the backend's own library, called directly (default)\n"
     "                   resident: the same, with its data on the device already\n"
     "                   the path of any BLAS library, or blasmux on other backends\n"
+    "                   for LAPACK's routines, a library's path (default liblapack.so.3)\n"
     "  --size LIST      such as 1000, 256,512, 64:4096 (doubling) or 100:1000:100\n"
     "  -m, -n, -k N     fix that size; --size gives the others\n"
     "  --order row|column, --side left|right, --uplo upper|lower, --diag unit|non-unit,\n"
     "  --transa, --transb none|transpose|conjugate, --kl, --ku N, --alpha, --beta 1.5-2i,\n"
-    "  --lda, --ldb, --ldc, --incx, --incy, --batch N\n"
+    "  --lda, --ldb, --ldc, --incx, --incy, --batch, --nrhs N\n"
     "                   BLAS's arguments; a first letter is enough for a flag\n"
     "  --matrix KIND    without a file: poisson (default) or power-law, with --size rows\n"
     "  --precond NAME   for cg and bicgstab: none, or diagonal (default)\n"

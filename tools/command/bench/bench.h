@@ -48,6 +48,7 @@ void compare_sides(const bench_request *asked, problem *p, measurement *results)
 /* What blasmux adds to the smallest calls. Gives the number of measurements. */
 int measure_overhead(const bench_request *asked, measurement *results);
 
+int measure_lapack(const bench_request *asked, measurement *results);
 int measure_sparse(const bench_request *asked, measurement *results);
 /* Beside LAPACK's, with a report of its own. Gives whether all agreed. */
 bool measure_larfg(const bench_request *asked, FILE *file);

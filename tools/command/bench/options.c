@@ -9,7 +9,7 @@
 const char *const mode_names[] = {"resident", "roundtrip", "zerocopy", NULL};
 
 /* After the letters of the plain options come BLAS's own arguments. */
-enum { ARGUMENT = 256, INCX = ARGUMENT + ARG_LDC + 1, INCY };
+enum { ARGUMENT = 256, INCX = ARGUMENT + ARGUMENTS, INCY };
 
 static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
                                         {"mode", required_argument, NULL, 'M'},
@@ -21,6 +21,7 @@ static const struct option options[] = {{"backend", required_argument, NULL, 'b'
                                         {"kl", required_argument, NULL, ARGUMENT + ARG_KL},
                                         {"ku", required_argument, NULL, ARGUMENT + ARG_KU},
                                         {"batch", required_argument, NULL, ARGUMENT + ARG_BATCH},
+                                        {"nrhs", required_argument, NULL, ARGUMENT + ARG_NRHS},
                                         {"nb", required_argument, NULL, 'n'},
                                         {"matrix", required_argument, NULL, 'X'},
                                         {"precond", required_argument, NULL, 'P'},
@@ -122,6 +123,8 @@ static void set_argument(bmx_args *args, const char *name, const char *text) {
     else if (which <= ARG_KU)
         *sizes[which - ARG_M] = integer_option(
             option, text, which >= ARG_K && row->form != FORM_MATRIX ? 0 : 1, INT32_MAX);
+    else if (which == ARG_NRHS)
+        args->k = integer_option(option, text, 1, INT32_MAX);
     else if (which == ARG_BATCH)
         set_batch(args, integer_option(option, text, 2, INT32_MAX));
     else if (which == ARG_ALPHA)
@@ -152,7 +155,8 @@ static bmx_args default_arguments(const char *name) {
     args.transa = takes_argument(row, ARG_TRANSA) ? BMX_NO_TRANS : 0;
     args.transb = takes_argument(row, ARG_TRANSB) ? BMX_NO_TRANS : 0;
     args.m = takes_argument(row, ARG_M) ? -1 : 0;
-    args.k = !takes_argument(row, ARG_K) ? 0 : row->form == FORM_MATRIX ? -1 : 16;
+    const bool is_band = row->form != FORM_MATRIX && row->form != FORM_LAPACK;
+    args.k = !takes_argument(row, ARG_K) ? takes_argument(row, ARG_NRHS) : is_band ? 16 : -1;
     args.kl = args.ku = takes_argument(row, ARG_KL) ? 16 : 0;
     args.alpha.re = rotates || row->operation == BMX_OP_SCAL ? 0.75 : 1;
     args.beta.re = rotates ? 0.625 : 0;
@@ -241,7 +245,8 @@ static void take_words(bench_request *asked, char **words) {
     asked->file = words[1];
     if (asked->file && !routine_table[asked->args.routine].is_sparse)
         refuse("name one routine; only the sparse ones take a file");
-    if (asked->args.routine == BMX_CSR2DENSE || asked->args.routine == BMX_CSRDIAG)
+    if (asked->args.routine == BMX_CSR2DENSE || asked->args.routine == BMX_CSRDIAG ||
+        routine_table[asked->args.routine].operation == BMX_OP_ESTIMATE)
         refuse("%s has no benchmark", words[0]);
     if (asked->args.routine == BMX_CSR2CSC)
         asked->args.transa = BMX_TRANS;
@@ -282,18 +287,19 @@ bench_request parse_bench_options(int argc, char **argv) {
     }
     take_words(&asked, argv + optind);
     const routine_row *row = &routine_table[asked.args.routine];
-    asked.mode = row->is_standard ? ROUND_TRIP : RESIDENT;
+    const bool is_lapack = row->form == FORM_LAPACK;
+    asked.mode = row->is_standard || is_lapack ? ROUND_TRIP : RESIDENT;
     for (int at = 0; at < OPTIONS; at++)
         if (texts[at]) {
             check_sparse_option(&asked, &options[at]);
             set_option(&asked, &options[at], texts[at]);
         }
-    if (!row->is_standard && asked.mode != RESIDENT)
+    if (!row->is_standard && !is_lapack && asked.mode != RESIDENT)
         refuse("only the native API has %s, so its --mode is resident", row->key);
     if (asked.size_count == 0)
         add_size(&asked, usual_size(&asked));
-    if (asked.peer_count == 0 && vendor_has(&asked))
-        asked.peers[asked.peer_count++] = "vendor";
+    if (asked.peer_count == 0 && (is_lapack || vendor_has(&asked)))
+        asked.peers[asked.peer_count++] = is_lapack ? "liblapack.so.3" : "vendor";
     else if (asked.peer_count == 1 && strcmp(asked.peers[0], "none") == 0)
         asked.peer_count = 0;
     return asked;

@@ -8,6 +8,8 @@ static const char *formula_of(const bench_request *asked, const measurement *res
     static char text[96];
     const routine_case *routine =
         routine_cases[asked->is_overhead && result->m ? BMX_GEMM : asked->args.routine];
+    if (!routine)
+        return "the leading terms of LAPACK's count";
     snprintf(text, sizeof text, is_complex(asked->args.type) ? "4*(%s)" : "%s",
              asked->args.side == BMX_RIGHT ? routine->flops_on_the_right : routine->flops);
     return text;

@@ -31,8 +31,18 @@ static void extend_variable(const char *name, const char *value, bool goes_first
     free(joined);
 }
 
+/* It lies beside libblasmux, and has the same version. */
+static void preload_lapack(const char *library) {
+    const char *version = strstr(basename(library), ".so");
+    char *name;
+    if (asprintf(&name, "%.*s-lapack%s", (int)(version - library), library, version) < 0)
+        refuse("no memory left");
+    extend_variable("LD_PRELOAD", name, false);
+    free(name);
+}
+
 /* Preloaded, our symbols come before those of whatever BLAS the program has. */
-void arrange_preload(void) {
+void arrange_preload(bool takes_lapack) {
     char path[PATH_MAX];
     Dl_info library;
     if (!dladdr(bmx_version(), &library) || !realpath(library.dli_fname, path))
@@ -47,6 +57,8 @@ void arrange_preload(void) {
         extend_variable("LD_LIBRARY_PATH", path, true);
     }
     extend_variable("LD_PRELOAD", name, false);
+    if (takes_lapack)
+        preload_lapack(name);
     /* AddressSanitizer will not start behind a preloaded library otherwise. The user's own options
      * come later, and so count for more. */
     extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);

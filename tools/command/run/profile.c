@@ -72,7 +72,7 @@ static void print_shares(const ledger *book, double wall) {
         fputs("The shares pass 100%, since calls ran side by side.\n", stderr);
     else
         print_share(1 - inside,
-                    "outside blasmux: the program itself, and LAPACK that bypasses BLAS");
+                    "outside blasmux: the program itself, and LAPACK that we do not take");
 }
 
 static void print_reasons(const ledger *book, double wall) {

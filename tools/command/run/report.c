@@ -27,7 +27,7 @@ void report_silence(const ledger *book, const char *program) {
     fprintf(stderr, "blasmux: %s made no call through blasmux. %s\n", program,
             book->was_loaded
                 ? "It may use no BLAS, have one linked in statically or under other names, or call "
-                  "only OpenBLAS's own LAPACK, which bypasses BLAS."
+                  "only LAPACK routines that blasmux does not take."
                 : "blasmux was never loaded: the program may be linked statically, be set-uid, or "
                   "clear its environment.");
 }
@@ -35,8 +35,8 @@ void report_silence(const ledger *book, const char *program) {
 void report_bypass(const ledger *book, const char *program, const outcome *ended, bool verifies) {
     fprintf(stderr,
             "blasmux: %s used %.1f s of CPU time, but no large work reached blasmux. Its calls may "
-            "all be small, or go to a BLAS that is linked in statically, or to OpenBLAS's own "
-            "LAPACK, which bypasses BLAS.\n",
+            "all be small, or go to a BLAS that is linked in statically, or to LAPACK "
+            "routines that blasmux does not take.\n",
             program, ended->user_seconds);
     if (verifies)
         fprintf(stderr,

@@ -9,7 +9,7 @@
 
 typedef struct {
     char *trace, *profile; /* the files' names, or NULL */
-    bool prints_profile, verifies;
+    bool prints_profile, verifies, leaves_lapack;
 } run_options;
 
 static void set_backends(const char *variable, const char *list) {
@@ -21,13 +21,11 @@ static void set_backends(const char *variable, const char *list) {
 
 /* Most options are the library's variables, and are set here. */
 static run_options read_options(int argc, char **argv) {
-    static const struct option options[] = {{"backend", required_argument, NULL, 'b'},
-                                            {"strict", no_argument, NULL, 's'},
-                                            {"verify", optional_argument, NULL, 'v'},
-                                            {"verify-every", required_argument, NULL, 'e'},
-                                            {"trace", required_argument, NULL, 't'},
-                                            {"profile", optional_argument, NULL, 'p'},
-                                            {NULL, 0, NULL, 0}};
+    static const struct option options[] = {
+        {"backend", required_argument, NULL, 'b'},      {"strict", no_argument, NULL, 's'},
+        {"no-lapack", no_argument, NULL, 'l'},          {"verify", optional_argument, NULL, 'v'},
+        {"verify-every", required_argument, NULL, 'e'}, {"trace", required_argument, NULL, 't'},
+        {"profile", optional_argument, NULL, 'p'},      {NULL, 0, NULL, 0}};
     run_options given = {0};
     bool samples = false;
     for (int option; (option = next_option(argc, argv, "+", options)) != -1;) {
@@ -36,6 +34,8 @@ static run_options read_options(int argc, char **argv) {
             set_backends("BLASMUX_BACKEND", value);
         else if (option == 's')
             setenv("BLASMUX_STRICT", "1", 1);
+        else if (option == 'l')
+            given.leaves_lapack = setenv("BLASMUX_LAPACK", "0", 1) == 0;
         else if (option == 'v')
             set_backends("BLASMUX_VERIFY", *value ? value : host_backend_name());
         else if (option == 'e' && integer_option("--verify-every", value, 1, INT32_MAX))
@@ -65,7 +65,7 @@ static int run(int argc, char **argv) {
     FILE *profile = given.profile ? open_profile(given.profile) : NULL;
     ledger *book = share_ledger();
     book->wants_profile = given.prints_profile || profile;
-    arrange_preload();
+    arrange_preload(!given.leaves_lapack);
 
     const outcome ended = run_to_end(argv + optind);
 
@@ -88,10 +88,11 @@ static int run(int argc, char **argv) {
 const subcommand run_command = {
     "run", "run an unmodified program over blasmux",
     "usage: blasmux run [OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
-    "Runs a dynamically linked program with its BLAS calls going through blasmux, and passes on\n"
-    "signals and its exit status.\n\n"
+    "Runs a dynamically linked program with its BLAS and LAPACK calls going through blasmux, and\n"
+    "passes on signals and its exit status.\n\n"
     "  --backend LIST      as BLASMUX_BACKEND: cpu, cuda, opencl:gpu, auto...\n"
     "  --strict            as BLASMUX_STRICT: abort where a call would fall back to the CPU\n"
+    "  --no-lapack         as BLASMUX_LAPACK=0: leave LAPACK with the program's own library\n"
     "  --verify[=BACKEND]  repeat each call there (default cpu) and report differences; exits\n"
     "                      with 1 on a difference, or if nothing was compared\n"
     "  --verify-every K    verify only every K-th call\n"

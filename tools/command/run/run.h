@@ -11,7 +11,7 @@
  * The program finds them closed. */
 void reserve_standard_streams(void);
 ledger *share_ledger(void);
-void arrange_preload(void);
+void arrange_preload(bool takes_lapack);
 
 /* outputs.c: these refuse a file that cannot be written. */
 

@@ -1,25 +1,46 @@
+#include "route/rehearse.h"
+
+#include "lapack/algorithms.h"
+#include "routine/host.h"
 #include "stream/offload.h"
 
 #include <stdlib.h>
 
 /* Enough for several tiles, and for the vendors' kernels for large calls. */
-enum { REHEARSAL_BYTES = 32 << 20, REHEARSAL_LENGTH = 1 << 16 };
+enum { REHEARSAL_BYTES = 32 << 20, REHEARSAL_LENGTH = 1 << 16, REHEARSAL_ORDER = 768 };
 
 typedef struct {
+    selection *backends;
     device *device;
     bmx_call call;
 } rehearsal;
 
 static bmx_call shrunk(bmx_call call) {
     bmx_call parts[MAX_PARTS];
+    const int64_t longest = is_lapack(&call) ? REHEARSAL_ORDER : REHEARSAL_LENGTH;
     while (is_product(&call) && bytes_read(&call) + bytes_written(&call) > REHEARSAL_BYTES) {
         split(&call, parts);
         call = parts[0];
     }
     for (bmx_operand *a = call.operand; !is_product(&call) && a <= &call.operand[BMX_C]; a++)
         if (a->type)
-            *a = block_of(*a, 0, 0, min(a->rows, REHEARSAL_LENGTH), min(a->cols, REHEARSAL_LENGTH));
+            *a = block_of(*a, 0, 0, min(a->rows, longest), min(a->cols, longest));
     return call;
+}
+
+/* On the identity, since a zero pivot would end it early. */
+static bmx_status run_on_identity(const rehearsal *r, queue *q) {
+    const bmx_operand *a = &r->call.operand[BMX_A];
+    lapack_call call = {r->call, .trans = BMX_NO_TRANS};
+    choice panels;
+    queue host;
+    for (int64_t i = 0; i < min(a->rows, a->cols); i++)
+        set_element(a, i, i, 1);
+    TRY(route_to_host(r->backends, "", &panels));
+    TRY(queue_on_host(panels.device, &host));
+    engine e = engine_for(q, &host, STREAMED, NULL);
+    run_lapack(&e, &call);
+    return e.status;
 }
 
 static bmx_status run(void *context) {
@@ -27,13 +48,14 @@ static bmx_status run(void *context) {
     queue *q;
     TRY(device_check_descriptors(r->device));
     TRY(take_queue(r->device, &q));
-    const bmx_status status = offload(q, &r->call, NULL);
+    const bmx_status status =
+        is_lapack(&r->call) ? run_on_identity(r, q) : offload(q, &r->call, NULL);
     queue_give(q);
     return status;
 }
 
-void rehearse(device *d, const bmx_call *call) {
-    rehearsal r = {d, shrunk(*call)};
+void rehearse(selection *s, device *d, const bmx_call *call) {
+    rehearsal r = {s, d, shrunk(*call)};
     bool has_arrays = true;
     for (bmx_operand *a = r.call.operand; a <= &r.call.operand[BMX_C]; a++) {
         int64_t elements;

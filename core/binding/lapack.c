@@ -1,0 +1,110 @@
+#include "binding/lapack.h"
+
+#include "base/error.h"
+#include "binding/thunks.h"
+#include "elf/object.h"
+#include "routine/routine.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { MAX_OWN_FUNCTIONS = 1024 };
+
+static const _Atomic uint64_t closed = 0;
+
+const standard_symbol *lapack_symbol_called(const char *name) {
+    return symbol_among(lapack_symbols, lapack_symbol_count, name);
+}
+
+static lapack_binding new_binding(bmx_function own, binding *blas, int variant) {
+    return (lapack_binding){own, bound_lapack[BMX_ROUTINE_OF(variant)], &closed, blas, variant, 0};
+}
+
+void *lapack_thunk_for(bmx_function own, binding *blas, int variant) {
+    static struct {
+        lapack_binding binding;
+        void *thunk;
+    } known[MAX_OWN_FUNCTIONS];
+    int at = 0;
+    for (; at < MAX_OWN_FUNCTIONS && known[at].thunk; at++) {
+        const lapack_binding *b = &known[at].binding;
+        if (b->own == own && b->blas == blas && b->variant == variant)
+            return known[at].thunk;
+    }
+    if (at == MAX_OWN_FUNCTIONS)
+        return NULL;
+    known[at].binding = new_binding(own, blas, variant);
+    return known[at].thunk = new_thunk(&known[at].binding, known[at].binding.bound);
+}
+
+typedef struct {
+    const char *name;
+    void *found;
+} function_search;
+
+static bool has_function(const elf_object *object, void *context) {
+    function_search *search = context;
+    search->found =
+        defined_in(object, LAPACK_LIBRARY_MARK) ? NULL : defined_in(object, search->name);
+    return search->found;
+}
+
+/* A linker drops the program's own LAPACK if ours has all the symbols that it uses. */
+static bmx_function any_function(const char *name) {
+    function_search search = {name, NULL};
+    if (!visit_objects(has_function, &search)) {
+        void *library = dlopen("liblapack.so.3", RTLD_LAZY | RTLD_LOCAL);
+        search.found = library ? dlsym(library, name) : NULL;
+    }
+    if (!search.found) {
+        notice("%s needs a LAPACK behind libblasmux-lapack, and neither the program nor "
+               "liblapack.so.3 has it",
+               name);
+        abort();
+    }
+    return (bmx_function)search.found;
+}
+
+lapack_binding *bmx_private_bind_lapack(const char *name, void *next) {
+    /* Threads that race for a symbol's first call get one each. */
+    static lapack_binding bindings[MAX_OWN_FUNCTIONS];
+    static atomic_uint taken;
+    UNCANCELLABLE;
+    KEEP_ERRNO;
+    const standard_symbol *symbol = lapack_symbol_called(name);
+    const unsigned at = taken++;
+    const lapack_binding found = new_binding(next ? (bmx_function)next : any_function(name),
+                                             &exported[symbol->spelling], symbol->variant);
+    lapack_binding *b = at < MAX_OWN_FUNCTIONS ? &bindings[at] : malloc(sizeof *b);
+    if (!b)
+        abort();
+    *b = found;
+    return b;
+}
+
+/* Every size is 0, which is valid and is the same in both widths. `info` shows the width. */
+static int probe(const lapack_binding *b) {
+    static const char *const letters[] = {
+        [ARG_SIDE] = "L", [ARG_UPLO] = "U", [ARG_TRANSA] = "N", [ARG_DIAG] = "N", [ARG_NORM] = "O"};
+    double room[MAX_LAPACK_WORDS][4] = {{0}};
+    int64_t zero = 0, one = 1, info = -1;
+    void *words[MAX_LAPACK_WORDS];
+    const argument *arg = routine_table[BMX_ROUTINE_OF(b->variant)].args;
+    for (int at = 0; at < MAX_LAPACK_WORDS; at++, arg += *arg != ARG_END) {
+        const argument_kind kind = argument_table[*arg].kind;
+        words[at] = *arg == ARG_END                                ? at_address(1)
+                    : kind == FLAG_ARGUMENT || *arg == ARG_NORM    ? (void *)letters[*arg]
+                    : kind == SIZE_ARGUMENT                        ? &zero
+                    : kind == STRIDE_ARGUMENT || *arg == ARG_LWORK ? &one
+                    : *arg == ARG_INFO                             ? (void *)&info
+                                                                   : room[at];
+    }
+    call_with_words(b->own, words);
+    return info == 0 ? 8 : (uint32_t)info == 0 ? 4 : 0;
+}
+
+int lapack_integer_size(lapack_binding *b) {
+    if (!b->integer_size)
+        b->integer_size = probe(b);
+    return b->integer_size;
+}

@@ -1,0 +1,78 @@
+/* Where LAPACK's algorithms find their matrices, and the BLAS that they call on them. One algorithm
+ * thus serves a matrix on a device, one that is streamed through it, and its own panels on the CPU.
+ *
+ * The first failure sticks in `status`, and later calls do nothing. */
+#ifndef LAPACK_ENGINE_H
+#define LAPACK_ENGINE_H
+
+#include "dispatch/recover.h"
+#include "execute/execute.h"
+#include "routine/lapack.h"
+
+typedef enum {
+    ON_HOST,
+    STREAMED, /* they are on the host, and the device computes */
+    RESIDENT  /* they are on the device, but for pivots, which are always on the host */
+} placement;
+
+enum { MAX_DEFERRED = 3 };
+
+typedef struct {
+    placement where;
+    queue *queue, *host; /* the first is the device's */
+    bmx_status status;
+
+    /* While it is streamed. The task may be NULL. */
+    task *task;
+    memory_budget budget;
+    bool has_written; /* so that the call cannot start again */
+
+    bool defers;
+    int deferred_count;
+    bmx_call deferred[MAX_DEFERRED];
+} engine;
+
+/* `q` may be the host's too. */
+engine engine_for(queue *q, queue *host, placement where, task *t);
+
+static inline void note_status(engine *e, bmx_status status) {
+    e->status = e->status == BMX_OK ? status : e->status;
+}
+
+/* The widest panel for this engine. */
+int64_t block_width(const engine *e);
+
+/* The most that a resident engine needs on the device beside the operands. */
+int64_t workspace_bytes(const bmx_call *call);
+
+/* c = alpha a b + beta c */
+void multiply(engine *e, double alpha, bmx_operand a, bmx_operand b, double beta, bmx_operand c);
+/* c = alpha a a^H + beta c, in that triangle of c */
+void add_gram(engine *e, double alpha, bmx_operand a, double beta, bmx_operand c, bmx_uplo uplo);
+/* c = alpha t c, and c = alpha inverse(t) c */
+void multiply_by_triangle(engine *e, double alpha, bmx_operand t, bmx_operand c);
+void solve_triangle(engine *e, double alpha, bmx_operand t, bmx_operand c);
+/* These two write what `to` stores. */
+void copy_block(engine *e, bmx_operand from, bmx_operand to);
+void fill_block(engine *e, double diagonal, bmx_operand to);
+/* Swaps rows i and pivots(i), for each i in turn. */
+void swap_rows(engine *e, bmx_operand c, bmx_operand pivots, bool is_backward);
+
+/* A general matrix by columns, which lasts as long as `w`. */
+bmx_operand borrow(engine *e, workspace *w, bmx_type type, int64_t rows, int64_t cols);
+/* The same on the host, whatever the engine. */
+bmx_operand borrow_on_host(engine *e, workspace *w, bmx_type type, int64_t rows, int64_t cols);
+
+/* Between the engine and a view on the host that is by columns and not conjugated. What the first
+ * view stores is copied. `fetch` waits, and then queues the calls that were deferred. */
+void fetch(engine *e, bmx_operand from, bmx_operand to);
+void put(engine *e, bmx_operand from, bmx_operand to);
+
+/* Look-ahead. Gives how many columns to update before the others: `next`, the width of the next
+ * panel, or 0 where nothing would overlap. */
+int64_t columns_ahead(const engine *e, int64_t next);
+/* With columns ahead, the calls from here to the next fetch wait for it. So the device works on
+ * them while the host has the panel. */
+void defer_the_rest(engine *e, int64_t ahead);
+
+#endif

@@ -1,0 +1,159 @@
+#include "lapack/parts.h"
+
+#include "base/memory.h"
+#include "base/thread_pool.h"
+#include "transfer/staging.h"
+
+#include <stdlib.h>
+
+static bool travels(const bmx_operand *a) {
+    return a->type && !is_index(a->type);
+}
+
+static int64_t compact_bytes(bmx_operand a) {
+    int64_t elements;
+    compacted(a, &elements);
+    return elements * size_of(a.type);
+}
+
+/* A quarter is left for workspaces. */
+static bool fits(const engine *e, const bmx_operand *operands, int count) {
+    int64_t total = 0;
+    for (const bmx_operand *a = operands; a < operands + count; a++) {
+        const int64_t bytes = travels(a) ? pool_rounded(compact_bytes(*a)) : 0;
+        if (bytes > e->queue->device->info.largest_allocation)
+            return false;
+        total += bytes;
+    }
+    return total <= e->budget.bytes / 4 * 3;
+}
+
+int64_t panel_width(const engine *e, bmx_operand a, int64_t done) {
+    const int64_t left = min(a.rows, a.cols) - done;
+    const bmx_operand rest = block_of(a, done, done, a.rows - done, left);
+    if (e->where == STREAMED && done > 0 && left > 0 && fits(e, &rest, 1))
+        return left;
+    return min(block_width(e), done > 0 ? left : divide_up(left, 2));
+}
+
+static void copy_on_threads(bmx_operand to, bmx_operand from) {
+    copy_job copy = {.to = to, .from = from};
+    double idle_since = 0;
+    post_copy(&copy);
+    while (!job_is_done(&copy.job))
+        help_or_pause(&idle_since, true);
+}
+
+/* A download that fails has overwritten some of the input, so that is saved first. */
+static bmx_status download_or_restore(queue *q, const move *moves, int count) {
+    bmx_operand saved[BMX_ARRAYS];
+    int64_t bytes = 0, elements;
+    for (int at = 0; at < count; at++)
+        bytes += compact_bytes(moves[at].host);
+    TRY(check_memory((memory_need){(double)bytes, (double)bytes}, "a copy of the input"));
+    char *memory = malloc((size_t)max(1, bytes)), *next = memory;
+    if (!memory)
+        return no_host_memory();
+    for (int at = 0; at < count; next += compact_bytes(moves[at++].host)) {
+        saved[at] = compacted(moves[at].host, &elements);
+        saved[at].buffer = next;
+        copy_on_threads(saved[at], moves[at].host);
+    }
+    const bmx_status status = download(q, moves, count);
+    for (int at = 0; status != BMX_OK && at < count; at++)
+        copy_on_threads(moves[at].host, saved[at]);
+    free(memory);
+    return status;
+}
+
+static bmx_status there_and_back(const engine *e, algorithm method, lapack_call *call,
+                                 block *blocks[BMX_ARRAYS]) {
+    engine resident = engine_for(e->queue, e->host, RESIDENT, NULL);
+    lapack_call there = *call;
+    move inputs[BMX_ARRAYS], outputs[BMX_ARRAYS];
+    int input_count = 0, output_count = 0;
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        bmx_operand host = call->views.operand[slot], *copy = &there.views.operand[slot];
+        int64_t elements;
+        if (!travels(&host))
+            continue;
+        *copy = compacted(host, &elements);
+        TRY(pool_take(e->queue, elements * size_of(host.type), &blocks[slot]));
+        copy->buffer = blocks[slot]->buffer;
+        if (reads_operand(&call->views, slot))
+            inputs[input_count++] = (move){host, *copy, .may_bypass = true};
+        if (writes_operand(&call->views, slot))
+            outputs[output_count++] = (move){host, *copy, .may_bypass = true};
+    }
+    TRY(upload(e->queue, inputs, input_count));
+    method(&resident, &there);
+    TRY(resident.status);
+    TRY(output_count ? download_or_restore(e->queue, outputs, output_count) : BMX_OK);
+    call->info = there.info;
+    call->inverse_norm = there.inverse_norm;
+    return BMX_OK;
+}
+
+/* False if it is still to be done. */
+static bool run_on_device(engine *e, algorithm method, lapack_call *call) {
+    device *d = e->queue->device;
+    block *blocks[BMX_ARRAYS] = {NULL};
+    d->offloads++;
+    const bmx_status status = there_and_back(e, method, call, blocks);
+    if (status != BMX_OK && !d->lost_because)
+        d->backend->queues.finish(e->queue->handle);
+    for (int slot = BMX_A; slot <= BMX_C; slot++)
+        pool_give_after(e->queue, blocks[slot]);
+    const bool goes_on = status == BMX_OK || retry_with_less(d, &e->budget, status);
+    d->offloads--;
+    /* A call that has changed nothing is better left to the program's own LAPACK. */
+    if (!goes_on && (e->status = e->has_written ? fall_back(e->task, d, status) : status) == BMX_OK)
+        e->where = ON_HOST;
+    return status == BMX_OK;
+}
+
+static void run_on_host(engine *e, algorithm method, lapack_call *call) {
+    engine host = engine_for(e->host, e->host, ON_HOST, NULL);
+    method(&host, call);
+    note_status(e, host.status);
+}
+
+void run_part(engine *e, algorithm method, lapack_call *call) {
+    const bmx_operand *operand = call->views.operand;
+    while (e->status == BMX_OK && e->where == STREAMED && fits(e, operand, BMX_ARRAYS))
+        if (run_on_device(e, method, call))
+            return;
+    if (e->status != BMX_OK)
+        return;
+    e->has_written = true;
+    /* Streaming does not pay for a narrow panel. */
+    const int64_t narrow = block_width(&(engine){.where = ON_HOST});
+    if (e->where == STREAMED && !operand[BMX_B].type && operand[BMX_A].cols <= narrow)
+        run_on_host(e, method, call);
+    else
+        method(e, call);
+}
+
+void run_panel(engine *e, algorithm method, lapack_call *call) {
+    if (e->where != RESIDENT) {
+        run_part(e, method, call);
+        return;
+    }
+    const bmx_operand a = call->views.operand[BMX_A], taus = call->views.operand[BMX_C];
+    lapack_call here = *call;
+    bmx_operand *copies = here.views.operand;
+    WORKSPACE(matrix);
+    WORKSPACE(vector);
+    copies[BMX_A] =
+        structured(borrow_on_host(e, &matrix, a.type, a.rows, a.cols), a.structure, a.uplo, a.diag);
+    if (travels(&taus))
+        copies[BMX_C] = borrow_on_host(e, &vector, a.type, taus.rows, 1);
+    fetch(e, a, copies[BMX_A]);
+    if (e->status != BMX_OK)
+        return;
+    run_on_host(e, method, &here);
+    put(e, copies[BMX_A], a);
+    if (travels(&taus))
+        put(e, copies[BMX_C], taus);
+    call->info = here.info;
+}

@@ -1,0 +1,68 @@
+/* LAPACK's calls on views. generator/table.py says what A, B and C are in each. */
+#ifndef ROUTINE_LAPACK_H
+#define ROUTINE_LAPACK_H
+
+#include "routine/call.h"
+
+/* Pivots are 64 bits wide and count from 0. Q is always on the left, and trtrs's and gels's A is
+ * the matrix of the system: the other cases are the same call on transposed views. */
+typedef struct {
+    bmx_call views;
+    bmx_trans trans; /* of getrs's A and of Q; for gecon, BMX_NO_TRANS means the 1-norm */
+    /* The results. */
+    int64_t info;
+    double inverse_norm; /* gecon's and pocon's estimate; not finite if it overflowed */
+} lapack_call;
+
+/* An operand that the routine lacks is NO_OPERAND. */
+lapack_call lapack_call_of(bmx_routine routine, bmx_operand a, bmx_operand b, bmx_operand c);
+static const bmx_operand NO_OPERAND = {0};
+
+/* Beyond first_invalid: what LAPACK asks of the sizes and of a transpose. */
+bool suits_lapack(const bmx_args *args);
+int64_t min_lwork(const bmx_args *args);
+
+lapack_call describe_lapack(const bmx_args *args);
+/* Gives the views what ormqr's side means for them. */
+void move_q_to_the_left(lapack_call *call);
+
+/* The elements of an operand whose values count. */
+bmx_operand input_part(const lapack_call *call, int slot);
+
+/* In a real type. */
+double lapack_flops(const bmx_call *call);
+/* Fills in what the model of BLAS's calls lacks. */
+void add_lapack_costs(const bmx_call *call, workload *load);
+
+static inline bmx_operand adjoint(bmx_operand a) {
+    return reflected(a, BMX_HERMITIAN);
+}
+
+static inline bmx_operand with_trans(bmx_operand a, bmx_trans trans) {
+    return trans == BMX_CONJ_TRANS ? adjoint(a) : trans == BMX_TRANS ? transposed(a) : a;
+}
+
+static inline bmx_operand triangle(bmx_operand a, bmx_uplo uplo, bmx_diag diag) {
+    return structured(a, BMX_TRIANGULAR, uplo, diag);
+}
+
+/* Where reflectors and L are stored. */
+static inline bmx_operand below_diagonal(bmx_operand a) {
+    a.ku = -1;
+    return a;
+}
+
+static inline bmx_operand rows_of(bmx_operand a, int64_t first, int64_t count) {
+    return block_of(a, first, 0, count, a.cols);
+}
+
+static inline bmx_operand cols_of(bmx_operand a, int64_t first, int64_t count) {
+    return block_of(a, 0, first, a.rows, count);
+}
+
+/* L, for which the matrix that `a` was is L L^H. */
+static inline bmx_operand cholesky_factor(bmx_operand a) {
+    return triangle(a.uplo == BMX_UPPER ? adjoint(a) : a, BMX_LOWER, BMX_NON_UNIT);
+}
+
+#endif

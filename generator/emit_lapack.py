@@ -1,0 +1,80 @@
+"""LAPACK's entry points: a bound function for each routine, and the symbols that lead to them.
+
+Every argument is a word, so one bound function serves all types and spellings.
+"""
+
+from emit_table import argument_list
+from model import FLAGS, SIZES, TYPES, Form, Routine, Variant
+from spellings import SPELLINGS
+from table import ROUTINES
+
+LAPACK = [routine for routine in ROUTINES if routine.form is Form.LAPACK]
+VARIANTS = [
+    Variant(routine, element, str(name))
+    for routine in LAPACK
+    for element, name in zip(TYPES, routine.names, strict=True)
+]
+FORTRAN_SPELLINGS = [spelling for spelling in SPELLINGS if spelling.is_fortran]
+
+
+def words(routine: Routine) -> list[str]:
+    """The arguments, and then the hidden lengths of those that are letters."""
+    named = [name[4:].lower() for name in argument_list(routine).split(", ")[:-1]]
+    return named + [name + "_length" for name in named if name in (*FLAGS, "norm")]
+
+
+def parameters(routine: Routine) -> str:
+    return ", ".join("void *" + word for word in words(routine))
+
+
+def elements(routine: Routine) -> str:
+    """No less than a matrix of the call has, if the low halves of its sizes are all of them."""
+    sizes = [f"*(const uint32_t *){size}" for size in routine.arguments if size in SIZES]
+    rows = [size for size in sizes if not size.endswith("nrhs")]
+    if "m" not in routine.arguments:
+        return f"(uint64_t){rows[0]} * ({' | '.join(sizes)})"
+    return f"(uint64_t)({' | '.join([rows[0], *rows[2:]])}) * ({' | '.join(sizes[1:])})"
+
+
+def bound_function(routine: Routine) -> str:
+    names = ", ".join(words(routine))
+    return f"""static void bound_{routine.key}(double first, double second, double handle,
+    {parameters(routine)}) {{
+    (void)first;
+    (void)second;
+    lapack_binding *callee = lapack_binding_in(handle);
+    if ({elements(routine)} < *callee->max_elements)
+        ((void (*)({parameters(routine)}))callee->own)({names});
+    else
+        standard_lapack(callee, (void *[MAX_LAPACK_WORDS]){{{names}}});
+}}
+"""
+
+
+def bound_functions() -> str:
+    listed = "".join(f"    [{r.enum}] = (bmx_function)bound_{r.key},\n" for r in LAPACK)
+    rows = {s.name_of(v): f"{s.enum}, {v.slot}" for s in FORTRAN_SPELLINGS for v in VARIANTS}
+    symbols = "".join(f'    {{"{name}", {rows[name]}}},\n' for name in sorted(rows))
+    return (
+        '#include "standard/lapack.h"\n\n'
+        + "".join(bound_function(routine) for routine in LAPACK)
+        + f"const bmx_function bound_lapack[BMX_ROUTINES] = {{\n{listed}}};\n"
+        + f"const standard_symbol lapack_symbols[] = {{\n{symbols}}};\n"
+        + f"const int lapack_symbol_count = {len(rows)};\n"
+    )
+
+
+def exports() -> str:
+    text = ['#include "binding/lapack.h"\n\n']
+    for variant in VARIANTS:
+        declared, names = parameters(variant.routine), ", ".join(words(variant.routine))
+        for name in (spelling.name_of(variant) for spelling in FORTRAN_SPELLINGS):
+            text.append(f"""BMX_API void {name}({declared}) {{
+    static lapack_binding *_Atomic callee;
+    if (!callee)
+        callee = bmx_private_bind_lapack("{name}", bmx_private_next_lapack("{name}"));
+    ((void (*)(double, double, double, {declared}))callee->bound)(
+        0, 0, lapack_handle(callee), {names});
+}}
+""")
+    return "".join(text)

@@ -1,0 +1,22 @@
+on_mats = executable('test_mats', 'test_mats.c', link_with: support, kwargs: test_options)
+foreach backend : ['cpu'] + devices
+  test('LAPACK on Mats on ' + backend, on_mats, suite: backend, env: {'BLASMUX_BACKEND': backend}, kwargs: common)
+endforeach
+
+faults = executable('test_faults', 'test_faults.c', link_with: [support, suite], kwargs: test_options)
+test('faults in LAPACK', faults, suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
+
+if not is_sanitized
+  netlib = files('netlib.py')
+  test('xlintst on faulty', python, args: [netlib, 'faulty', '--brief'], suite: 'faulty', env: variables,
+    kwargs: common)
+  test('xlintst on opencl', python, args: [netlib, 'opencl', '--brief'], suite: ['opencl', 'long'],
+    env: variables, kwargs: common)
+  test('xlintst on cuda', python, args: [netlib, 'cuda', '--brief'], suite: 'cuda', env: variables,
+    kwargs: common)
+
+  words = [pytest, files('test_entrance.py', 'test_programs.py', 'test_tools.py'), '-m']
+  test('LAPACK', python, suite: 'command', args: [words, 'not long'], env: variables, kwargs: common)
+  test('long LAPACK', python, suite: ['command', 'long'], args: [words, 'long'], env: variables,
+    kwargs: common)
+endif

@@ -1,0 +1,68 @@
+/* Fails allocations, copies and launches of LAPACK's calls in turn. Runs on the faulty backend,
+ * which holds 1 MiB. */
+#include "suite/lapack.h"
+#include "support.h"
+
+#include <stdlib.h>
+
+enum { FITTING = 13, STREAMED = 230, SAMPLES = 12 };
+
+static void empty_pool(void) {
+    bmx_mat whole;
+    assert_ok(bmx_new(BMX_F64, BMX_COL_MAJOR, 1 << 17, 1, &whole));
+    assert_ok(bmx_scal(ctx, bmx_real(2), whole));
+    assert_ok(bmx_free(whole));
+}
+
+/* Gives how many steps of that kind were still to come, of the `nth`. */
+static int64_t run_with_fault(lapack_problem *p, bool is_on_mats, fault_kind kind, int64_t nth) {
+    faulty_controls *controls = faulty_device();
+    double seconds;
+    empty_pool();
+    controls->fail_at[kind] = nth;
+    const bmx_status status = is_on_mats
+                                  ? run_on_mats(p, ctx, BMX_COL_MAJOR, &seconds)
+                                  : run_by_fortran(p, standard_lapack_function(&p->args), &seconds);
+    const int64_t left = controls->fail_at[kind];
+    controls->fail_at[kind] = 0;
+    const verdict v = judge_lapack(p);
+    if (status == BMX_OK && v.worst > 1)
+        fail_msg("%s, with fault %d at %d: %s", routine_name(p->args.routine, p->args.type), kind,
+                 (int)nth, v.text);
+    if (status != BMX_OK && status != BMX_ERR_UNSUPPORTED)
+        assert_true(is_on_mats && left == 0 && strstr(bmx_error(), "planted"));
+    return left;
+}
+
+/* Every step if `samples` is 0. The last is always among them. */
+static void sweep(int64_t size, bmx_type type, int64_t samples) {
+    enum { NEVER = 1 << 30 };
+    for (bmx_routine routine = BMX_GETRF; routine <= BMX_GELS; routine++) {
+        lapack_problem p;
+        assert_true(fill_lapack(&p, draw_lapack(routine, type, 1, 0, size), 1));
+        for (fault_kind kind = ALLOCATION; kind < FAULT_KINDS; kind++)
+            for (int is_on_mats = 0; is_on_mats <= !samples; is_on_mats++) {
+                const int64_t steps = NEVER - run_with_fault(&p, is_on_mats, kind, NEVER);
+                assert_true(steps > 0);
+                for (int64_t nth = steps; nth > 0; nth -= samples ? 1 + 3 * steps / samples : 1)
+                    run_with_fault(&p, is_on_mats, kind, nth);
+            }
+        free_lapack(&p);
+    }
+}
+
+TEST(a_problem_that_fits) {
+    sweep(FITTING, BMX_F64, 0);
+}
+
+TEST(a_problem_that_is_streamed) {
+    sweep(STREAMED, BMX_CF64, SAMPLES);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_problem_that_fits),
+                                       cmocka_unit_test(a_problem_that_is_streamed)};
+    setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
+    setenv("BLASMUX_PRIVATE_LAPACK_BLOCK", "8", 1);
+    return RUN_ON_BACKEND(tests);
+}
