@@ -32,8 +32,8 @@ endforeach
 entries = static_library('entries', entry_sources, c_args: '-falign-functions=32', kwargs: core_options)
 
 core_sources = files(
-  'base/counters.c', 'base/crowd.c', 'base/fork.c', 'base/loader.c', 'base/ranks.c', 'base/settings.c',
-  'base/thread_pool.c',
+  'base/counters.c', 'base/crowd.c', 'base/fork.c', 'base/loader.c', 'base/pages.c', 'base/ranks.c',
+  'base/settings.c', 'base/thread_pool.c',
   'binding/binding.c', 'binding/conventions.c', 'binding/lapack.c', 'binding/rebind.c', 'binding/scope.c',
   'binding/thunk_pool.c', 'binding/thunks.S',
   'device/device.c', 'device/gate.c', 'device/queue.c', 'device/plugins.c', 'device/pool.c',
@@ -42,8 +42,8 @@ core_sources = files(
   'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c', 'execute/strided.c',
   'guest/background.c', 'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c',
   'guest/threads.c',
-  'lapack/algorithms.c', 'lapack/cholesky.c', 'lapack/condition.c', 'lapack/engine.c', 'lapack/lu.c',
-  'lapack/parts.c', 'lapack/qr.c', 'lapack/screen.c', 'lapack/triangular.c',
+  'lapack/algorithms.c', 'lapack/backup.c', 'lapack/cholesky.c', 'lapack/condition.c', 'lapack/engine.c',
+  'lapack/lu.c', 'lapack/parts.c', 'lapack/qr.c', 'lapack/screen.c', 'lapack/triangular.c', 'lapack/vendor.c',
   'mat/eviction.c', 'mat/mat.c', 'mat/overlap.c', 'mat/residency.c', 'mat/scalar.c', 'mat/storage.c', 'mat/view.c',
   'native/claims.c', 'native/context.c', 'native/factor.c', 'native/interop.c', 'native/lapack.c',
   'native/level1.c', 'native/level2.c',

@@ -3,7 +3,7 @@ if not cmocka.found()
   subdir_done()
 endif
 
-faulty = shared_module('faulty', 'faulty/plugin.c', 'faulty/spoil.c',
+faulty = shared_module('faulty', 'faulty/lapack.c', 'faulty/plugin.c', 'faulty/spoil.c',
   name_prefix: '', link_with: host_kernels, kwargs: plugin_options)
 other_plugins = []
 foreach name : ['incomplete', 'minimal']

@@ -5,28 +5,46 @@
 #include <stdio.h>
 
 struct cusparse_functions cusparse;
+struct cusolver_functions cusolver;
 
-static bool is_loaded;
+static bool has_cusparse, has_cusolver;
 
-#define FIND_FUNCTION(name) {"cusparse" #name, (void **)&cusparse.name},
+typedef struct {
+    const char *name;
+    void **function;
+} symbol;
 
-static void load(void) {
-    static const struct {
-        const char *name;
-        void **function;
-    } wanted[] = {EACH_CUSPARSE_FUNCTION(FIND_FUNCTION)};
+/* The list ends with an empty entry. */
+static bool load(const char *name, int major, const symbol *wanted) {
     char file[32];
-    snprintf(file, sizeof file, "libcusparse.so.%d", CUSPARSE_VER_MAJOR);
+    snprintf(file, sizeof file, "lib%s.so.%d", name, major);
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
-    size_t found = 0;
-    while (library && found < sizeof wanted / sizeof *wanted &&
-           (*wanted[found].function = dlsym(library, wanted[found].name)))
-        found++;
-    is_loaded = found == sizeof wanted / sizeof *wanted;
+    while (library && wanted->name && (*wanted->function = dlsym(library, wanted->name)))
+        wanted++;
+    return !wanted->name;
+}
+
+#define CUSPARSE_SYMBOL(name) {"cusparse" #name, (void **)&cusparse.name},
+#define CUSOLVER_SYMBOL(name) {"cusolverDn" #name, (void **)&cusolver.name},
+
+static void find_cusparse(void) {
+    static const symbol wanted[] = {EACH_CUSPARSE_FUNCTION(CUSPARSE_SYMBOL){0}};
+    has_cusparse = load("cusparse", CUSPARSE_VER_MAJOR, wanted);
+}
+
+static void find_cusolver(void) {
+    static const symbol wanted[] = {EACH_CUSOLVER_FUNCTION(CUSOLVER_SYMBOL){0}};
+    has_cusolver = load("cusolver", CUSOLVER_VER_MAJOR, wanted);
 }
 
 bool load_cusparse(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    return is_loaded;
+    pthread_once(&once, find_cusparse);
+    return has_cusparse;
+}
+
+bool load_cusolver(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_cusolver);
+    return has_cusolver;
 }

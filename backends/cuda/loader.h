@@ -1,4 +1,5 @@
-/* cuSPARSE, which is loaded when first needed: it is large, and most programs never call it. */
+/* cuSPARSE and cuSOLVER, which are loaded when first needed: they are large, and most programs
+ * never call them. */
 #ifndef CUDA_LOADER_H
 #define CUDA_LOADER_H
 
@@ -11,12 +12,19 @@
     X(SpMV_bufferSize) X(SpMV) X(SpMM_bufferSize) X(SpMM) X(Csr2cscEx2_bufferSize) X(Csr2cscEx2) \
     X(SpGEMM_createDescr) X(SpGEMM_destroyDescr) X(SpGEMM_workEstimation) \
     X(SpGEMM_getNumProducts) X(SpGEMM_estimateMemory) X(SpGEMM_compute) X(SpGEMM_copy)
+#define EACH_CUSOLVER_FUNCTION(X) \
+    X(Create) X(CreateParams) X(SetStream) X(Xgetrf_bufferSize) X(Xgetrf) X(Xpotrf_bufferSize) \
+    X(Xpotrf) X(Xgeqrf_bufferSize) X(Xgeqrf)
 /* clang-format on */
 
 #define CUSPARSE_FIELD(name) __typeof__(cusparse##name) *(name);
 extern struct cusparse_functions { EACH_CUSPARSE_FUNCTION(CUSPARSE_FIELD) } cusparse;
 
-/* False where it is missing or too old. Our own kernels then do its work. */
+#define CUSOLVER_FIELD(name) __typeof__(cusolverDn##name) *(name);
+extern struct cusolver_functions { EACH_CUSOLVER_FUNCTION(CUSOLVER_FIELD) } cusolver;
+
+/* False where it is missing or too old. Our own code then does its work. */
 bool load_cusparse(void);
+bool load_cusolver(void);
 
 #endif

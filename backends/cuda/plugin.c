@@ -106,6 +106,7 @@ const bmx_backend bmx_plugin = {
                                              .release_pinned = release_pinned,
                                              .is_pinned = is_pinned},
     .sparse = &(const bmx_sparse_table){.run_step = run_sparse_step, .run_vendor = run_cusparse},
+    .lapack = &(const bmx_lapack_table){.size_work = size_cusolver_work, .factor = run_cusolver},
     .interop = &(const bmx_interop_table){.find_queue = find_queue,
                                           .adopt = adopt_queue,
                                           .handle_of = handle_of,

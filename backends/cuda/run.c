@@ -15,30 +15,31 @@ bool can_run(bmx_device *device, const bmx_vendor_call *call) {
     return routine != BMX_DSDOT && routine != BMX_IAMAX && routine != BMX_NRM2;
 }
 
-/* These can turn on TF32 or emulation in the default mode. The pedantic one ignores them. */
-static cublasMath_t exact_math_mode(void) {
+bool may_lower_precision(void) {
     static const char *const variables[] = {"NVIDIA_TF32_OVERRIDE",
                                             "CUBLAS_EMULATE_SINGLE_PRECISION",
                                             "CUBLAS_EMULATE_DOUBLE_PRECISION"};
     for (size_t at = 0; at < sizeof variables / sizeof *variables; at++) {
         const char *value = getenv(variables[at]);
         if (value && !(value[0] == '0' && value[1] == '\0'))
-            return CUBLAS_PEDANTIC_MATH;
+            return true;
     }
-    return CUBLAS_DEFAULT_MATH;
+    return false;
 }
 
 static cublasStatus_t need_handle(bmx_queue *queue) {
     if (queue->cublas)
         return CUBLAS_STATUS_SUCCESS;
+    /* The pedantic mode ignores those variables. */
+    const cublasMath_t exact = may_lower_precision() ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
     cublasHandle_t handle;
     cublasStatus_t result = cublasCreate(&handle);
     if (result != CUBLAS_STATUS_SUCCESS)
         return CUBLAS_STATUS_ALLOC_FAILED;
     result = cublasSetStream(handle, queue->stream);
     if (result == CUBLAS_STATUS_SUCCESS)
-        result = cublasSetMathMode(handle, exact_math_mode() |
-                                               CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
+        result =
+            cublasSetMathMode(handle, exact | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
     if (result == CUBLAS_STATUS_SUCCESS)
         queue->cublas = handle;
     else
@@ -58,7 +59,7 @@ static bmx_status leave_cublas(cublasStatus_t result) {
 }
 
 static cudaDataType data_type(const bmx_argument *a) {
-    return a->type == BMX_F16 ? CUDA_R_16F : a->type == BMX_BF16 ? CUDA_R_16BF : CUDA_R_32F;
+    return cuda_type(a->type ? a->type : BMX_F32);
 }
 
 static cublasStatus_t multiply_halves(cublasHandle_t handle, const bmx_args *args) {
@@ -73,7 +74,7 @@ static cublasStatus_t multiply_halves(cublasHandle_t handle, const bmx_args *arg
         c->batch_count ? c->batch_count : 1, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
-static cudaError_t need_scratch(bmx_queue *queue) {
+cudaError_t need_scratch(bmx_queue *queue) {
     return queue->scratch ? cudaSuccess : cudaMalloc(&queue->scratch, SCRATCH_BYTES);
 }
 

@@ -198,9 +198,8 @@ static way way_for(const bmx_sparse_call *call) {
 }
 
 bmx_status run_cusparse(bmx_queue *queue, bmx_sparse_call *call) {
-    static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
     const way how = way_for(call);
-    attempt t = {call, .type = types[call->dense.type - 1]};
+    attempt t = {call, .type = cuda_type(call->dense.type)};
     if (!how || !load_cusparse())
         return BMX_ERR_UNSUPPORTED;
     t.alpha = scalar_of(&t, call->dense.alpha.re, call->dense.alpha.im);

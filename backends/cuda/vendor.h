@@ -7,6 +7,7 @@
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <cusolverDn.h>
 #include <cusparse.h>
 
 struct bmx_device {
@@ -22,6 +23,8 @@ struct bmx_queue {
     cublasHandle_t cublas;    /* made by the first call, as is `scratch`: copying needs neither */
     bool points_to_device;    /* the handle's pointer mode */
     cusparseHandle_t cusparse;
+    cusolverDnHandle_t cusolver;
+    cusolverDnParams_t options;
     void *scratch;
 };
 
@@ -69,8 +72,22 @@ bmx_status run_cusparse(bmx_queue *queue, bmx_sparse_call *call);
 bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
                            const bmx_sparse_step *step);
 
+bmx_status size_cusolver_work(bmx_queue *queue, bmx_factorization *problem);
+bmx_status run_cusolver(bmx_queue *queue, bmx_factorization *problem);
+
+/* Whether a variable turns on TF32 or emulation in cuBLAS's default mode. */
+bool may_lower_precision(void);
+cudaError_t need_scratch(bmx_queue *queue);
+
 /* Generated. */
 cublasStatus_t call_cublas(cublasHandle_t handle, const bmx_args *args);
+
+static inline cudaDataType cuda_type(bmx_type type) {
+    static const cudaDataType types[] = {
+        [BMX_F32] = CUDA_R_32F,  [BMX_F64] = CUDA_R_64F, [BMX_CF32] = CUDA_C_32F,
+        [BMX_CF64] = CUDA_C_64F, [BMX_F16] = CUDA_R_16F, [BMX_BF16] = CUDA_R_16BF};
+    return types[type];
+}
 
 static inline cublasSideMode_t cublas_side(bmx_side side) {
     return side == BMX_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;

@@ -12,7 +12,13 @@
 
 enum { NAME_SIZE = 32, SIZE_CLASSES = 512 };
 
-typedef enum { VENDOR_LAUNCH, STRIDED_LAUNCH, SPARSE_LAUNCH, LAUNCH_KINDS } launch_kind;
+typedef enum {
+    VENDOR_LAUNCH,
+    STRIDED_LAUNCH,
+    SPARSE_LAUNCH,
+    SIZING_LAUNCH,
+    LAUNCH_KINDS
+} launch_kind;
 
 typedef struct queue queue;
 typedef struct block block;

@@ -77,8 +77,7 @@ static bmx_status run_on_copy(queue *q, const lowering *lowered) {
     return writes_operand(&call, slot) ? execute_copy(q, copy.view, original) : BMX_OK;
 }
 
-/* BLAS ignores the imaginary parts of a Hermitian diagonal; some libraries spread their NaNs. */
-static bmx_status clear_imaginary_diagonal(queue *q, const bmx_operand *c) {
+bmx_status clear_imaginary_diagonal(queue *q, const bmx_operand *c) {
     bmx_operand parts = dense_operand(c->buffer, real_type(c->type), c->rows, 1, 0);
     parts.offset = 2 * c->offset + 1;
     parts.row_stride = 2 * (c->row_stride + c->col_stride);

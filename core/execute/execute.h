@@ -9,6 +9,9 @@
 /* The call is normalised. */
 bmx_status execute(queue *q, const bmx_call *call);
 
+/* BLAS ignores the imaginary parts of a Hermitian diagonal; some libraries spread their NaNs. */
+bmx_status clear_imaginary_diagonal(queue *q, const bmx_operand *c);
+
 /* The rest is for this folder. */
 
 bmx_status execute_level1(queue *q, const bmx_call *call);

@@ -179,41 +179,38 @@ bmx_operand borrow_on_host(engine *e, workspace *w, bmx_type type, int64_t rows,
     return borrow_from(e, e->host, w, dense_operand(NULL, type, rows, cols, rows));
 }
 
-/* The elements that `like` stores, with nothing implied about the others or the diagonal. */
-static bmx_operand bare(bmx_operand a, const bmx_operand *like) {
-    a.kl = like->kl;
-    a.ku = like->ku;
-    a.structure = a.uplo = a.diag = 0;
-    return a;
+void queue_deferred(engine *e) {
+    const int count = e->deferred_count;
+    e->defers = false;
+    e->deferred_count = 0;
+    for (int at = 0; at < count; at++)
+        submit(e, e->deferred[at]);
 }
 
 /* Through a workspace, so that the device does any transposing and gathering. */
 void fetch(engine *e, bmx_operand from, bmx_operand to) {
     WORKSPACE(w);
-    const int deferred = e->deferred_count;
     e->defers = false;
-    e->deferred_count = 0;
     if (e->where != RESIDENT) {
-        copy_block(e, bare(from, &from), bare(to, &from));
+        copy_block(e, bare(from), bare_like(to, &from));
         return;
     }
-    const bmx_operand compact = bare(borrow(e, &w, from.type, from.rows, from.cols), &from);
-    copy_block(e, bare(from, &from), compact);
+    const bmx_operand compact = bare_like(borrow(e, &w, from.type, from.rows, from.cols), &from);
+    copy_block(e, bare(from), compact);
     if (e->status == BMX_OK)
-        e->status = download(e->queue, &(move){.host = bare(to, &from), .device = compact}, 1);
-    for (int at = 0; at < deferred; at++)
-        submit(e, e->deferred[at]);
+        e->status = download(e->queue, &(move){.host = bare_like(to, &from), .device = compact}, 1);
+    queue_deferred(e);
 }
 
 void put(engine *e, bmx_operand from, bmx_operand to) {
     WORKSPACE(w);
-    bmx_operand source = bare(from, &from);
+    bmx_operand source = bare(from);
     if (e->where == RESIDENT) {
-        source = bare(borrow(e, &w, from.type, from.rows, from.cols), &from);
+        source = bare_like(borrow(e, &w, from.type, from.rows, from.cols), &from);
         if (e->status == BMX_OK)
-            e->status = upload(e->queue, &(move){.host = bare(from, &from), .device = source}, 1);
+            e->status = upload(e->queue, &(move){.host = bare(from), .device = source}, 1);
     }
-    copy_block(e, source, bare(to, &from));
+    copy_block(e, source, bare_like(to, &from));
 }
 
 int64_t columns_ahead(const engine *e, int64_t next) {

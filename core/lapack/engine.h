@@ -74,5 +74,6 @@ int64_t columns_ahead(const engine *e, int64_t next);
 /* With columns ahead, the calls from here to the next fetch wait for it. So the device works on
  * them while the host has the panel. */
 void defer_the_rest(engine *e, int64_t ahead);
+void queue_deferred(engine *e);
 
 #endif

@@ -1,10 +1,8 @@
 #include "lapack/parts.h"
 
-#include "base/memory.h"
-#include "base/thread_pool.h"
+#include "lapack/backup.h"
+#include "lapack/vendor.h"
 #include "transfer/staging.h"
-
-#include <stdlib.h>
 
 static bool travels(const bmx_operand *a) {
     return a->type && !is_index(a->type);
@@ -36,34 +34,9 @@ int64_t panel_width(const engine *e, bmx_operand a, int64_t done) {
     return min(block_width(e), done > 0 ? left : divide_up(left, 2));
 }
 
-static void copy_on_threads(bmx_operand to, bmx_operand from) {
-    copy_job copy = {.to = to, .from = from};
-    double idle_since = 0;
-    post_copy(&copy);
-    while (!job_is_done(&copy.job))
-        help_or_pause(&idle_since, true);
-}
-
-/* A download that fails has overwritten some of the input, so that is saved first. */
-static bmx_status download_or_restore(queue *q, const move *moves, int count) {
-    bmx_operand saved[BMX_ARRAYS];
-    int64_t bytes = 0, elements;
-    for (int at = 0; at < count; at++)
-        bytes += compact_bytes(moves[at].host);
-    TRY(check_memory((memory_need){(double)bytes, (double)bytes}, "a copy of the input"));
-    char *memory = malloc((size_t)max(1, bytes)), *next = memory;
-    if (!memory)
-        return no_host_memory();
-    for (int at = 0; at < count; next += compact_bytes(moves[at++].host)) {
-        saved[at] = compacted(moves[at].host, &elements);
-        saved[at].buffer = next;
-        copy_on_threads(saved[at], moves[at].host);
-    }
-    const bmx_status status = download(q, moves, count);
-    for (int at = 0; status != BMX_OK && at < count; at++)
-        copy_on_threads(moves[at].host, saved[at]);
-    free(memory);
-    return status;
+static void run_here(engine *e, algorithm method, lapack_call *call) {
+    if (!factor_by_vendor(e, call))
+        method(e, call);
 }
 
 static bmx_status there_and_back(const engine *e, algorithm method, lapack_call *call,
@@ -85,13 +58,20 @@ static bmx_status there_and_back(const engine *e, algorithm method, lapack_call 
         if (writes_operand(&call->views, slot))
             outputs[output_count++] = (move){host, *copy, .may_bypass = true};
     }
+    BACKUP(saved);
     TRY(upload(e->queue, inputs, input_count));
-    method(&resident, &there);
+    TRY(start_backup(&saved, &call->views));
+    run_here(&resident, method, &there);
     TRY(resident.status);
-    TRY(output_count ? download_or_restore(e->queue, outputs, output_count) : BMX_OK);
-    call->info = there.info;
-    call->inverse_norm = there.inverse_norm;
-    return BMX_OK;
+    wait_for_backup(&saved);
+    const bmx_status status = output_count ? download(e->queue, outputs, output_count) : BMX_OK;
+    if (status == BMX_OK) {
+        call->info = there.info;
+        call->inverse_norm = there.inverse_norm;
+    } else {
+        restore_backup(&saved);
+    }
+    return status;
 }
 
 /* False if it is still to be done. */
@@ -131,7 +111,7 @@ void run_part(engine *e, algorithm method, lapack_call *call) {
     if (e->where == STREAMED && !operand[BMX_B].type && operand[BMX_A].cols <= narrow)
         run_on_host(e, method, call);
     else
-        method(e, call);
+        run_here(e, method, call);
 }
 
 void run_panel(engine *e, algorithm method, lapack_call *call) {
@@ -139,6 +119,8 @@ void run_panel(engine *e, algorithm method, lapack_call *call) {
         run_part(e, method, call);
         return;
     }
+    if (factor_by_vendor(e, call))
+        return;
     const bmx_operand a = call->views.operand[BMX_A], taus = call->views.operand[BMX_C];
     lapack_call here = *call;
     bmx_operand *copies = here.views.operand;

@@ -10,7 +10,7 @@ typedef void (*algorithm)(engine *e, lapack_call *call);
  * change only once that is done there, and a failure leaves them as they were. */
 void run_part(engine *e, algorithm method, lapack_call *call);
 
-/* The same, but a resident engine has the host do it. It has no B. */
+/* The same, but a resident engine has the vendor or the host do it. It has no B. */
 void run_panel(engine *e, algorithm method, lapack_call *call);
 
 /* The width of the panel that starts on the diagonal of `a`, after `done` columns; 0 at the end.

@@ -31,12 +31,10 @@ static block_reflector gather(engine *e, block_reflector room, bmx_operand panel
     const block_reflector h = {block_of(room.v, 0, 0, panel.rows, width),
                                block_of(room.t, 0, 0, width, width),
                                block_of(room.gram, 0, 0, width, width), rows_of(room.w, 0, width)};
-    bmx_operand diagonal = cols_of(h.t, 0, 1);
-    diagonal.row_stride += h.t.col_stride;
     copy_block(e, triangle(rows_of(panel, 0, width), BMX_LOWER, BMX_UNIT), rows_of(h.v, 0, width));
     copy_block(e, rows_of(panel, width, below), rows_of(h.v, width, below));
     fill_block(e, 0, h.t);
-    copy_block(e, taus, diagonal);
+    copy_block(e, taus, diagonal_of(h.t));
     if (width == 1)
         return h;
     fill_block(e, 0, h.gram);

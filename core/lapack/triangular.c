@@ -7,11 +7,8 @@ static int64_t first_zero(engine *e, bmx_operand t) {
     WORKSPACE(w);
     if (t.diag == BMX_UNIT)
         return 0;
-    bmx_operand diagonal = dense_operand(t.buffer, t.type, t.rows, 1, 0);
-    diagonal.offset = t.offset;
-    diagonal.row_stride = t.row_stride + t.col_stride;
     const bmx_operand copy = borrow_on_host(e, &w, t.type, t.rows, 1);
-    fetch(e, diagonal, copy);
+    fetch(e, diagonal_of(t), copy);
     for (int64_t i = 0; e->status == BMX_OK && i < t.rows; i++)
         if (element_at(&copy, i, 0) == 0)
             return i + 1;

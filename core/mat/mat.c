@@ -1,14 +1,13 @@
 /* Making and freeing Mats, and the host's access to their elements. */
+#include "base/pages.h"
 #include "mat/residency.h"
 #include "routine/host.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* So that no product of an index and a size can overflow. */
 #define MAX_BYTES (INT64_C(1) << 56)
-#define MAPPED_BYTES (2 * MIB)
 
 /* An array in BLAS's terms. Gives its span in elements. */
 static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols,
@@ -34,25 +33,6 @@ static bmx_status describe_array(bmx_type type, bmx_layout layout, int64_t rows,
                      .type = (uint8_t)type,
                      .element_size = (uint8_t)size_of(type)};
     return BMX_OK;
-}
-
-/* Fresh pages cost nothing until a result comes home, whereas calloc may clear used ones. */
-static void *take_zeros(int64_t bytes) {
-    if (bytes < MAPPED_BYTES)
-        return calloc((size_t)max(1, bytes), 1);
-    void *pages =
-        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED)
-        return NULL;
-    madvise(pages, (size_t)bytes, MADV_HUGEPAGE);
-    return pages;
-}
-
-static void give_zeros(void *zeros, int64_t bytes) {
-    if (bytes < MAPPED_BYTES)
-        free(zeros);
-    else if (zeros)
-        munmap(zeros, (size_t)bytes);
 }
 
 bmx_status make_mat(bmx_type type, bmx_layout layout, int64_t rows, int64_t cols, void *data,

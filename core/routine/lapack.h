@@ -60,6 +60,26 @@ static inline bmx_operand cols_of(bmx_operand a, int64_t first, int64_t count) {
     return block_of(a, 0, first, a.rows, count);
 }
 
+/* As a column. */
+static inline bmx_operand diagonal_of(bmx_operand a) {
+    bmx_operand diagonal = dense_operand(a.buffer, a.type, min(a.rows, a.cols), 1, 0);
+    diagonal.offset = a.offset;
+    diagonal.row_stride = a.row_stride + a.col_stride;
+    return diagonal;
+}
+
+/* The elements that `like` stores, with nothing implied about the others or the diagonal. */
+static inline bmx_operand bare_like(bmx_operand a, const bmx_operand *like) {
+    a.kl = like->kl;
+    a.ku = like->ku;
+    a.structure = a.uplo = a.diag = 0;
+    return a;
+}
+
+static inline bmx_operand bare(bmx_operand a) {
+    return bare_like(a, &a);
+}
+
 /* L, for which the matrix that `a` was is L L^H. */
 static inline bmx_operand cholesky_factor(bmx_operand a) {
     return triangle(a.uplo == BMX_UPPER ? adjoint(a) : a, BMX_LOWER, BMX_NON_UNIT);

@@ -10,6 +10,8 @@
 
 /* More threads than this only compete for the memory bus. */
 enum { MAX_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, MIN_HUGE_PAGES = 8 };
+/* Threads that meet in a fresh huge page would each clear one. */
+enum { MAX_PIECES = 64 };
 
 /* 0 where the program's own calls fill the cores. */
 static int64_t workers(void) {
@@ -35,7 +37,7 @@ static void copy_piece(const void *context, int64_t piece) {
 
 void post_copy(copy_job *copy) {
     const double bytes = stored_elements(&copy->from) * (double)size_of(copy->from.type);
-    const int64_t pieces = lround(bytes / PIECE_BYTES), helpers = workers();
+    const int64_t pieces = min(lround(bytes / PIECE_BYTES), MAX_PIECES), helpers = workers();
     if (pieces > 0 && helpers > 0)
         post_job(&copy->job, copy_piece, copy, pieces, helpers);
     else

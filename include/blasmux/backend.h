@@ -9,6 +9,7 @@
 #include <blasmux/backend/catalog.h>
 #include <blasmux/backend/host.h>
 #include <blasmux/backend/interop.h>
+#include <blasmux/backend/lapack.h>
 #include <blasmux/backend/services.h>
 #include <blasmux/backend/sparse.h>
 
@@ -35,7 +36,7 @@ typedef struct bmx_backend {
     /* These may be NULL. */
     const bmx_sparse_table *sparse;
     const bmx_interop_table *interop;
-    const struct bmx_lapack_table *lapack; /* reserved for a vendor's factorizations */
+    const bmx_lapack_table *lapack;
 } bmx_backend;
 
 /* The name of the first slot that the backend must have and has not, or NULL. */

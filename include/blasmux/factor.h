@@ -1,8 +1,8 @@
 /* LAPACK's factorizations and solves on Mats, by the rules of blas.h. The factors take the place of
  * the matrix, in LAPACK's form, and stay where they were computed.
  *
- * Pivots are a vector of BMX_I64, and count from 0. A function with `info` may wait for the device.
- * It sets *info to 0, or as LAPACK does to the place from 1 of the first pivot that is 0 or, for
+ * Pivots are a vector of BMX_I64, and count from 0. Any function may wait for the device. One with
+ * `info` sets it to 0, or as LAPACK does to the place from 1 of the first pivot that is 0 or, for
  * bmx_potrf, not positive. That is no error. With input that is not finite, the results may not be
  * finite either, and `info` need not tell. */
 #ifndef BLASMUX_FACTOR_H

@@ -162,7 +162,7 @@ def octave(_plan):
     need(shutil.which("octave-cli"), "octave")
     need_reference_lapack()
     command = ["octave-cli", "--norc", "--no-history", HERE / "own_tests.m"]
-    routines = in_each_type("gemm", "getrf", "getrs")
+    routines = [*in_each_type("gemm", "getrf"), "dgetrs", "zgetrs"]
     yield Job("Octave's own tests", command, read_octave, routines, **OVER_REFERENCE_LAPACK)
 
 

@@ -110,7 +110,7 @@ def test_bench_writes_csv_and_svg_with_odd_names(tmp_path):
     [
         ("dgemm --size 100 --lda 99", "--lda is 99, but must be at least 100"),
         ("dgemm --size 64,1000000", "that size needs"),
-        ("dgem", "use a BLAS name such as dgemm"),
+        ("dgem", "use a name such as dgemm"),
         ("ddot --side left", "dot takes no --side"),
         ("zsyrk --transa c", "does not take that --transa"),
         ("dgemm --alpha 1,5", '--alpha is "1,5"'),

@@ -6,7 +6,8 @@
 
 #include <blasmux/backend.h>
 
-typedef enum { ALLOCATION, COPY, LAUNCH, FAULT_KINDS } fault_kind;
+/* The first kinds fail as work is queued. A poll fails when some of that work has been done. */
+typedef enum { ALLOCATION, COPY, LAUNCH, FAULT_KINDS, POLL = FAULT_KINDS } fault_kind;
 
 /* Tests find it by this name. Some fields start as FAULTY_ variables say. */
 typedef struct {
@@ -14,10 +15,11 @@ typedef struct {
     bool is_single;    /* FAULTY_SINGLE: take single precision's bound for a sum in double */
     bool trespasses;   /* FAULTY_TRESPASS: write the element before the output too */
     bool lacks_double; /* FAULTY_NO_DOUBLE */
-    int64_t fail_at[FAULT_KINDS]; /* fail that one from now, counted from 1. FAULTY_FAIL_LAUNCH */
-    bool loses_device;            /* FAULTY_LOSE */
-    bool shares_memory;           /* FAULTY_SHARED: work in place, as a device in the CPU does */
-    bmx_status vendor_failure;    /* not BMX_OK: take gemv, clear its output and then fail so */
+    int64_t fail_at[POLL + 1]; /* fail that one from now, counted from 1. FAULTY_FAIL_LAUNCH */
+    bool loses_device;         /* FAULTY_LOSE */
+    bool shares_memory;        /* FAULTY_SHARED: work in place, as a device in the CPU does */
+    bool has_lapack; /* FAULTY_LAPACK: offer factorizations, with the faults of lapack.c */
+    bmx_status vendor_failure; /* not BMX_OK: take gemv, clear its output and then fail so */
     bool is_held; /* no event is reached, and waiting for a queue counts in `forced_waits` */
     int64_t faults, forced_waits;
     _Atomic int64_t held_bytes; /* pinned memory included */

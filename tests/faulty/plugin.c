@@ -1,3 +1,4 @@
+#include "lapack.h"
 #include "spoil.h"
 
 #include <malloc.h>
@@ -53,6 +54,7 @@ static void start(const bmx_services *services) {
     faulty.fail_at[LAUNCH] = (int64_t)number_in("FAULTY_FAIL_LAUNCH", 0);
     faulty.loses_device = getenv("FAULTY_LOSE");
     faulty.shares_memory = getenv("FAULTY_SHARED");
+    faulty.has_lapack = getenv("FAULTY_LAPACK");
 }
 
 static bmx_status attempt(fault_kind kind) {
@@ -253,7 +255,7 @@ static bmx_status reached(bmx_event *event, bool *is_reached) {
     event->was_polled = true;
     *is_reached = event->queue->done >= event->position;
     pthread_mutex_unlock(&lock);
-    return has_gone ? report(BMX_ERR_DEVICE_LOST, "a planted loss") : BMX_OK;
+    return attempt(POLL);
 }
 
 static bmx_status seconds_between(bmx_event *first, bmx_event *second, double *seconds) {
@@ -304,6 +306,20 @@ static bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
     return status == BMX_OK ? enqueue(queue, w) : status;
 }
 
+static bmx_status size_work(bmx_queue *queue, bmx_factorization *problem) {
+    (void)queue;
+    problem->work_bytes = 8 * problem->a.rows;
+    return faulty.has_lapack ? BMX_OK : BMX_ERR_UNSUPPORTED;
+}
+
+/* It fails when the work has been done already. */
+static bmx_status factor(bmx_queue *queue, bmx_factorization *problem) {
+    const bmx_status status = finish(queue);
+    memset(problem->work, 0xFF, (size_t)problem->work_bytes);
+    factor_naively(problem);
+    return status == BMX_OK ? attempt(LAUNCH) : status;
+}
+
 const bmx_backend bmx_plugin = {
     .abi = BMX_BACKEND_ABI,
     .start = start,
@@ -329,4 +345,5 @@ const bmx_backend bmx_plugin = {
                                              .share = share,
                                              .unshare = end_sharing},
     .sparse = &(const bmx_sparse_table){.run_step = run_sparse_step},
+    .lapack = &(const bmx_lapack_table){.size_work = size_work, .factor = factor},
 };

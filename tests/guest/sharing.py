@@ -1,4 +1,4 @@
-"""sharing.py LIBRARY WHEN: NumPy's products while PyTorch or CuPy captures a CUDA graph.
+"""sharing.py LIBRARY WHEN: NumPy's calls while PyTorch or CuPy captures a CUDA graph.
 
 WHEN says whether the device is `cold` or `warm` at the first of them, or if they come from another
 `thread`. With `idle`, our pool gives its memory back during the capture.
@@ -18,6 +18,10 @@ def multiply():
     for n in 300, 3000:
         a = np.full((n, n), 1.5)
         results.append(bool((a @ (a + 1) == 3.75 * n).all() and a[0] @ a[1] == 2.25 * n))
+    a = np.eye(1500) + 1
+    factor, (q, r) = np.linalg.cholesky(a), np.linalg.qr(a)
+    products = factor @ factor.T, q @ r, a @ np.linalg.solve(a, a)
+    results.append(all(np.allclose(product, a) for product in products))
 
 
 def multiply_meanwhile():
@@ -68,4 +72,4 @@ else:
         stream.synchronize()
 
 multiply()
-print(x.tolist() == 8 * [6], results == 4 * [True])
+print(x.tolist() == 8 * [6], results == 6 * [True])

@@ -6,10 +6,16 @@ endforeach
 faults = executable('test_faults', 'test_faults.c', link_with: [support, suite], kwargs: test_options)
 test('faults in LAPACK', faults, suite: 'faulty', env: {'BLASMUX_BACKEND': 'faulty'}, kwargs: common)
 
+as_a_vendor = variables + {'BLASMUX_BACKEND': 'faulty', 'FAULTY_LAPACK': '1'}
+test('LAPACK on Mats by a vendor', on_mats, suite: 'faulty', env: as_a_vendor, kwargs: common)
+test('faults in a vendor\'s LAPACK', faults, suite: 'faulty', env: as_a_vendor, kwargs: common)
+
 if not is_sanitized
   netlib = files('netlib.py')
   test('xlintst on faulty', python, args: [netlib, 'faulty', '--brief'], suite: 'faulty', env: variables,
     kwargs: common)
+  test('xlintst by a vendor', python, args: [netlib, 'faulty', '--brief', '--types=sz'], suite: 'faulty',
+    env: as_a_vendor, kwargs: common)
   test('xlintst on opencl', python, args: [netlib, 'opencl', '--brief'], suite: ['opencl', 'long'],
     env: variables, kwargs: common)
   test('xlintst on cuda', python, args: [netlib, 'cuda', '--brief'], suite: 'cuda', env: variables,

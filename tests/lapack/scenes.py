@@ -71,6 +71,23 @@ def conventions(kind):
     print("a subnormal column", info, np.isfinite(lu).all())
 
 
+def graded(kind):
+    """The last column is far smaller or larger than the others. It checks its own results."""
+    limits = np.finfo(kind)
+    for size in limits.tiny / 64, np.sqrt(limits.tiny) / 2**14, np.sqrt(limits.max) * 4:
+        a = matrix(kind, 2 * N)
+        a[:, -1] *= size
+        for left, right in linalg.lu(a, permute_l=True), linalg.qr(a, mode="economic"):
+            errors = np.abs(np.einsum("ik,kj", left, right) - a).max(axis=0)
+            assert (errors < 3e3 * limits.eps * np.abs(a).max(axis=0) * N).all(), size
+
+
+def factors(kind):
+    a = matrix(kind) + N * np.eye(N, dtype=kind)
+    for routine in lapack.get_lapack_funcs(["getrf", "potrf", "geqrf"], [a]):
+        assert routine(a)[-1] == 0
+
+
 def unusual(kind):
     """Inputs that stay on the CPU, where the bits are the same."""
     limits = np.finfo(kind)

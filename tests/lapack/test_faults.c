@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { FITTING = 13, STREAMED = 230, SAMPLES = 12 };
+enum { FITTING = 13, STREAMED = 230, SAMPLES = 12, NEVER = 1 << 30 };
 
 static void empty_pool(void) {
     bmx_mat whole;
@@ -36,7 +36,6 @@ static int64_t run_with_fault(lapack_problem *p, bool is_on_mats, fault_kind kin
 
 /* Every step if `samples` is 0. The last is always among them. */
 static void sweep(int64_t size, bmx_type type, int64_t samples) {
-    enum { NEVER = 1 << 30 };
     for (bmx_routine routine = BMX_GETRF; routine <= BMX_GELS; routine++) {
         lapack_problem p;
         assert_true(fill_lapack(&p, draw_lapack(routine, type, 1, 0, size), 1));
@@ -59,9 +58,21 @@ TEST(a_problem_that_is_streamed) {
     sweep(STREAMED, BMX_CF64, SAMPLES);
 }
 
+/* A triangle comes home in strips. */
+TEST(a_download_that_fails_half_way) {
+    lapack_problem p;
+    assert_true(fill_lapack(&p, draw_lapack(BMX_POTRI, BMX_F64, 1, 0, 150), 1));
+    const int64_t steps = NEVER - run_with_fault(&p, false, POLL, NEVER);
+    assert_true(steps > SAMPLES);
+    for (int64_t nth = steps - SAMPLES; nth <= steps; nth++)
+        run_with_fault(&p, false, POLL, nth);
+    free_lapack(&p);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_problem_that_fits),
-                                       cmocka_unit_test(a_problem_that_is_streamed)};
+                                       cmocka_unit_test(a_problem_that_is_streamed),
+                                       cmocka_unit_test(a_download_that_fails_half_way)};
     setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
     setenv("BLASMUX_PRIVATE_LAPACK_BLOCK", "8", 1);
     return RUN_ON_BACKEND(tests);

@@ -6,19 +6,26 @@ import pytest
 from harness import COMMAND, LAPACK_ROUTINE, need_backend, read_lines, run
 
 SCRIPT = Path(__file__).with_name("scenes.py")
-pytestmark = pytest.mark.parametrize(
-    "backend", ["faulty", "cuda", pytest.param("opencl", marks=pytest.mark.long)]
-)
+VENDORS = ["faulty+lapack", "cuda"]
+
+
+@pytest.fixture(params=["faulty", *VENDORS, pytest.param("opencl", marks=pytest.mark.long)])
+def backend(request, monkeypatch):
+    name, _, vendor = request.param.partition("+")
+    need_backend(name)
+    if vendor:
+        monkeypatch.setenv("FAULTY_LAPACK", "1")
+    return name
 
 
 @pytest.fixture
 def scene(wheel_python, backend, tmp_path):
     """Gives the output under blasmux, and LAPACK's lines of the trace."""
-    need_backend(backend)
 
-    def outcome(name, *options):
+    def outcome(name, *options, **variables):
         words = "run", "--backend", backend, "--strict", "--trace", tmp_path / "t", *options
-        done = run(COMMAND, *words, wheel_python, SCRIPT, name, BLASMUX_PRIVATE_LAPACK_BLOCK=16)
+        variables["BLASMUX_PRIVATE_LAPACK_BLOCK"] = 16
+        done = run(COMMAND, *words, wheel_python, SCRIPT, name, **variables)
         assert done.returncode == 0, done.stderr
         lines = read_lines(tmp_path / "t")
         return done.stdout, [line for line in lines if LAPACK_ROUTINE.fullmatch(line["routine"])]
@@ -53,3 +60,30 @@ def test_input_that_is_not_finite_or_badly_scaled_gets_what_it_got_before(scene,
     output, lines = scene("unusual")
     assert output == run(wheel_python, SCRIPT, "unusual").stdout != ""
     assert {line["reason"] for line in lines} == {"its input is not finite, or is badly scaled"}
+
+
+def test_columns_of_very_different_sizes(scene, backend):
+    _, lines = scene("graded")
+    assert {line["backend"] for line in lines} == {backend}
+
+
+def took_the_vendors(line):
+    """Our own algorithms send their panels up again."""
+    size = {"s": 4, "d": 8, "c": 8, "z": 16}[line["routine"][0]]
+    return line["downloaded"] > line["uploaded"] and line["uploaded"] <= 70 * 70 * size
+
+
+@pytest.mark.parametrize("backend", VENDORS, indirect=True)
+def test_the_vendor_factors_an_ordinary_matrix(scene):
+    _, lines = scene("factors", "--verify")
+    assert [took_the_vendors(line) for line in lines] == 12 * [True]
+
+
+@pytest.mark.parametrize("backend", ["cuda"], indirect=True)
+@pytest.mark.parametrize("variable", ["NVIDIA_TF32_OVERRIDE", "LD_LIBRARY_PATH"])
+def test_our_own_algorithms_where_cusolver_is_inexact_or_missing(scene, variable, tmp_path):
+    # The loader takes the first file of a name, so an empty one hides the real one.
+    for major in 11, 12:
+        (tmp_path / f"libcusolver.so.{major}").touch()
+    _, lines = scene("factors", "--verify", **{variable: tmp_path if "PATH" in variable else 1})
+    assert [took_the_vendors(line) for line in lines] == 12 * [False]

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CLIENT, COMMAND, read_lines, run
+from harness import BUILD, CLIENT, COMMAND, LAPACK_ROUTINE, read_lines, run
 
 WRONG_BLAS = BUILD / "tests/libwrong_blas.so"
 DEBIANS_PYTHON = "/usr/bin/python3"
@@ -15,8 +15,10 @@ SMALL_CASES = ["diff", "faulty", "--size=5", "--cases=16", "--json"]
 
 
 def scores(done):
+    """LAPACK's routines have another bound, and their own tests."""
     found = json.loads(done.stdout)["backends"][0]["routines"]
-    return {routine: score for routine, score in found.items() if routine not in SCALAR_ROUTINES}
+    names = [name for name in found if not LAPACK_ROUTINE.fullmatch(name)]
+    return {name: found[name] for name in names if name not in SCALAR_ROUTINES}
 
 
 def test_four_bounds_fail_diff_in_every_routine():

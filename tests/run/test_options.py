@@ -53,7 +53,7 @@ def test_the_profiles_file_sums_all_processes_and_has_only_rows(tmp_path):
     assert rows["faulty"]["bytes_moved"] == 3 * 8 * (3 * 100**2 + 2 * 4**2)
     assert read_lines(tmp_path / "last") == [rows["cpu"]]
     assert "profile: 6 calls" in done.stderr
-    assert "dgemm" not in done.stderr
+    assert "GFLOP/s" not in done.stderr
     both = launch([*RUN, "--profile=all", "--profile", CLIENT, 4, 1], cwd=tmp_path)
     assert "dgemm" in both.stderr
     assert len(read_lines(tmp_path / "all")) == 1

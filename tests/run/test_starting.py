@@ -81,7 +81,7 @@ def test_a_program_with_address_sanitizer(sanitized, wrapper, variables):
     done = launch([*RUN, "--profile", *wrapper, sanitized, 200, 2], variables)
     assert done.returncode == 0, done.stderr
     assert "libasan" in done.stdout
-    assert done.stderr.splitlines()[-1].split()[:3] == ["dgemm", "cpu:0", "2"]
+    assert ["dgemm", "cpu:0", "2"] in [line.split()[:3] for line in done.stderr.splitlines()]
     assert ("exit stats" in done.stderr) == ("atexit" in str([wrapper, variables]))
 
 

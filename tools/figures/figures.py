@@ -126,18 +126,39 @@ def numpy(setup: Setup) -> None:
     table("command|a @ b, ms|the first one, ms|whole script, s", each(rows, [8192]))
 
 
-def steps(setup: Setup, name: str) -> Rows:
-    peer = Path(__file__).with_name("steps_peer.py")
-    words = [str(setup.command), "run", sys.executable, str(peer), name]
+def under_run(setup: Setup, options: str, script_words: str) -> Rows:
+    name, *arguments = script_words.split()
+    peer = str(Path(__file__).with_name(name))
+    words = [str(setup.command), "run", *options.split(), sys.executable, "-B", peer, *arguments]
     return each(lambda line: peer_rows(peer_results(line), ["name"], 1e3), [words])
 
 
 def busy(setup: Setup) -> None:
-    table("work|after a threaded CPU call, ms|after a pause, ms|ratio", steps(setup, "busy"))
+    rows = under_run(setup, "", "steps_peer.py busy")
+    table("work|after a threaded CPU call, ms|after a pause, ms|ratio", rows)
 
 
 def copies(setup: Setup) -> None:
-    table("order|blasmux, ms|OpenBLAS, ms|speed-up", steps(setup, "copies"))
+    table("order|blasmux, ms|OpenBLAS, ms|speed-up", under_run(setup, "", "steps_peer.py copies"))
+
+
+def lapack(setup: Setup) -> None:
+    rows = under_run(setup, "--backend cuda --strict", "lapack_peer.py")
+    table("work|blasmux, ms|CuPy, ms|speed-up", rows)
+    rows = each(lambda section: peer_rows(setup.handwritten(section), ["name"], 1e3), ["factor"])
+    table("work|blasmux, ms|cuSOLVER, ms|speed-up", rows)
+
+
+def blocked(setup: Setup) -> None:
+    def rows(run: tuple[str, str, str]) -> Rows:
+        backend, words, cap = run
+        line = f"{words} --backend {backend} --peer libopenblas.so.0 --repeat 3"
+        results = setup.bench(line, BLASMUX_DEVICE_MEMORY=cap, BLASMUX_STRICT="1")
+        return [[backend, cap or "none", *compared(*results)]]
+
+    runs = [("opencl:gpu", f"{name} --size 8192", "") for name in ("dgetrf", "dpotrf")]
+    runs += [("cuda", "dgetrf --size 16384", "1G")]
+    table("backend|memory cap|routine|n|blasmux, ms|OpenBLAS, ms|speed-up", each(rows, runs))
 
 
 def sweep_shape(setup: Setup, shape: str) -> Rows:
@@ -250,7 +271,7 @@ def parse_options(sections: list[str]) -> argparse.Namespace:
 
 def main() -> None:
     every: list[Callable[[Setup], None]] = [gemm, level3, large, resident, overhead, numpy, auto]
-    every += [busy, copies, chains, recast, batches, sparse, scipy]
+    every += [busy, copies, lapack, blocked, chains, recast, batches, sparse, scipy]
     sections = {section.__name__: section for section in every}
     options = parse_options(list(sections))
     with tempfile.TemporaryDirectory() as scratch:

@@ -6,8 +6,8 @@ peer_kernels = custom_target(input: 'handwritten/kernels.cu', output: 'kernels.o
   command: [nvcc_compile, '-Xcompiler=-fPIC', '@INPUT@', '-o', '@OUTPUT@'])
 
 executable('handwritten-peers',
-  'handwritten/chain.c', 'handwritten/level3.c', 'handwritten/main.c', 'handwritten/operands.c',
-  'handwritten/queueing.c', 'handwritten/reflectors.c', 'handwritten/sparse.c', 'handwritten/trmm.c',
-  peer_kernels,
+  'handwritten/chain.c', 'handwritten/factor.c', 'handwritten/level3.c', 'handwritten/main.c',
+  'handwritten/operands.c', 'handwritten/queueing.c', 'handwritten/reflectors.c', 'handwritten/sparse.c',
+  'handwritten/trmm.c', peer_kernels,
   link_with: suite, build_rpath: cuda_libdir,
   kwargs: tool_options + {'dependencies': [blasmux, libc, cuda, peer_libraries]})

@@ -8,8 +8,6 @@ The sides take turns, and it prints a line of JSON with their medians.
 """
 
 import ctypes
-import json
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -17,33 +15,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from turns import Side, compare
 
-# OpenBLAS's threads spin for less than this after a call.
-PAUSE_SECONDS = 0.2
 # Calls through this handle bypass blasmux.
 OPENBLAS = ctypes.CDLL(str(next(Path(np.__file__).parents[1].glob("numpy.libs/*openblas*"))))
 BLASMUX = ctypes.CDLL(None)
 
-Step = Callable[[], Any]
 
-
-def compare(name: str, turns: int, sides: list[tuple[Step, Step]], expected: Any) -> None:
-    """A side is what comes just before, and what is timed."""
-    times: list[list[float]] = [[], []]
-    is_right = True
-    for turn in range(turns):
-        for at in turn % 2, 1 - turn % 2:
-            before, timed = sides[at]
-            time.sleep(PAUSE_SECONDS)
-            before()
-            start = time.perf_counter()
-            result = timed()
-            times[at].append(time.perf_counter() - start)
-            is_right &= np.array_equal(result[::7], expected[::7])
-            del result
-    ours, theirs = map(statistics.median, times)
-    check = "ok" if is_right else "a wrong result"
-    print(json.dumps({"name": name, "ours": ours, "theirs": theirs, "check": check}), flush=True)
+def same_as(expected: Any) -> Callable[[Any], bool]:
+    return lambda result: np.array_equal(result[::7], expected[::7])
 
 
 def integers(*values: int) -> list[ctypes.c_int64]:
@@ -66,7 +46,7 @@ def busy() -> None:
     while time.monotonic() < start + 4:
         a @ a
     sides = [(lambda: product_on_cpu(small), lambda: a @ a), (lambda: None, lambda: a @ a)]
-    compare("a @ a, n = 4096", 9, sides, expected)
+    compare("a @ a, n = 4096", 9, sides, same_as(expected))
 
 
 def by_columns(library: ctypes.CDLL, a: Any) -> Any:
@@ -79,11 +59,11 @@ def by_columns(library: ctypes.CDLL, a: Any) -> Any:
 
 
 def copies_of(a: Any) -> None:
-    sides: list[tuple[Step, Step]] = [
+    sides: list[Side] = [
         (lambda: None, lambda: by_columns(BLASMUX, a)),
         (lambda: None, lambda: by_columns(OPENBLAS, a)),
     ]
-    compare(f"n = {len(a)}", 3, sides, a.T)
+    compare(f"n = {len(a)}", 3, sides, same_as(a.T))
 
 
 def copies() -> None:

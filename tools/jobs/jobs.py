@@ -55,6 +55,14 @@ def qr(rng: np.random.Generator, size: Size) -> Work:
     return lambda: np.linalg.qr(a).Q
 
 
+@job(1e-6)
+def inv(rng: np.random.Generator, size: Size) -> Work:
+    from scipy import linalg
+
+    a = rng.random((size(5000), size(5000)))
+    return lambda: linalg.inv(a)
+
+
 @job()
 def eigh(rng: np.random.Generator, size: Size) -> Work:
     a = rng.random((size(4000), size(4000))) - 0.5

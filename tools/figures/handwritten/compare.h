@@ -61,5 +61,6 @@ void compare_reflectors(void);
 void compare_queueing(void);
 void compare_level3(void);
 void compare_sparse(void);
+void compare_factorizations(void);
 
 #endif

@@ -77,11 +77,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } sections[] = {{"chain", compare_chain},
-                    {"reflectors", compare_reflectors},
-                    {"queueing", compare_queueing},
-                    {"level3", compare_level3},
-                    {"sparse", compare_sparse}};
+    } sections[] = {{"chain", compare_chain},       {"reflectors", compare_reflectors},
+                    {"queueing", compare_queueing}, {"level3", compare_level3},
+                    {"sparse", compare_sparse},     {"factor", compare_factorizations}};
     for (int at = 0; argc == 2 && at < COUNT_OF(sections); at++)
         if (strcmp(argv[1], sections[at].name) == 0) {
             start_libraries();
@@ -89,6 +87,6 @@ int main(int argc, char **argv) {
             MUST(bmx_close(ctx));
             return is_any_wrong ? EXIT_FAILURE : EXIT_SUCCESS;
         }
-    fputs("usage: handwritten-peers chain|reflectors|queueing|level3|sparse\n", stderr);
+    fputs("usage: handwritten-peers chain|reflectors|queueing|level3|sparse|factor\n", stderr);
     return 2;
 }
