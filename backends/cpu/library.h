@@ -7,11 +7,10 @@
 struct bmx_device {
     void *handle;
     const void *owner; /* the same in each instance of a library, as is `index` */
-    int index;
+    int index, max_threads;
     bmx_family family;
     char description[256];
     bmx_function functions[BMX_VARIANTS];
-    int max_threads;
     int (*count_threads)(void), (*stop_threads)(void); /* may be NULL */
 };
 

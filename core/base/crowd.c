@@ -11,8 +11,11 @@ static atomic_bool has_trial;
 static _Thread_local bool is_visiting;
 
 static void forget_in_child(bool is_child) {
-    if (is_child)
-        on_devices = on_host = has_trial = false;
+    if (!is_child)
+        return;
+    on_devices = 0;
+    on_host = 0;
+    has_trial = false;
 }
 
 __attribute__((constructor)) static void join_fork(void) {

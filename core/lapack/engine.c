@@ -30,7 +30,7 @@ int64_t workspace_bytes(const bmx_call *call) {
     const bmx_operand *a = &call->operand[BMX_A];
     const int64_t width = min(block_width(&(engine){.where = RESIDENT}), min(a->rows, a->cols)) + 8;
     const int64_t lines = 3 * max(a->rows, a->cols) + call->operand[BMX_B].cols + 2 * width;
-    return width * lines * size_of(a->type) / 8 * 9 + 4 * SMALLEST_SPLIT;
+    return width * lines * size_of(a->type) / 8 * 9 + INT64_C(4) * SMALLEST_SPLIT;
 }
 
 static void stream(engine *e, const bmx_call *call) {

@@ -56,18 +56,19 @@ static bmx_status run(void *context) {
 
 void rehearse(selection *s, device *d, const bmx_call *call) {
     rehearsal r = {s, d, shrunk(*call)};
+    void *arrays[BMX_OPERANDS] = {NULL};
     bool has_arrays = true;
-    for (bmx_operand *a = r.call.operand; a <= &r.call.operand[BMX_C]; a++) {
+    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
+        bmx_operand *a = &r.call.operand[slot];
         int64_t elements;
         if (!a->type)
             continue;
         *a = compacted(*a, &elements);
-        a->buffer = calloc((size_t)max(1, elements), (size_t)size_of(a->type));
+        a->buffer = arrays[slot] = calloc((size_t)max(1, elements), (size_t)size_of(a->type));
         has_arrays &= a->buffer != NULL;
     }
     if (has_arrays)
         call_driver(run, &r, WHOLE_CALL);
-    for (bmx_operand *a = r.call.operand; a <= &r.call.operand[BMX_C]; a++)
-        if (a->type)
-            free(a->buffer);
+    for (int slot = 0; slot < BMX_OPERANDS; slot++)
+        free(arrays[slot]);
 }

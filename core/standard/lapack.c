@@ -63,7 +63,7 @@ static void read_arguments(lapack_task *l) {
                          .k = integer(l, l->named[ARG_K] ? ARG_K : ARG_NRHS),
                          .operand = {{l->named[ARG_A], .ld = integer(l, ARG_LDA)},
                                      {l->named[ARG_B], .ld = integer(l, ARG_LDB)},
-                                     {l->named[ARG_C]}}};
+                                     {.buffer = l->named[ARG_C]}}};
     if (l->named[ARG_NORM])
         l->args.transa = flag(l, ARG_NORM, "I", BMX_CONJ_TRANS) ? BMX_CONJ_TRANS
                          : flag(l, ARG_NORM, "O1", 1)           ? BMX_NO_TRANS

@@ -10,8 +10,8 @@ static double complex get(const bmx_operand *a, int64_t i, int64_t j) {
     const double *wide = address_of(a);
     const float *single = address_of(a);
     if (is_double(a->type))
-        return CMPLX(wide[at], is_complex(a->type) ? wide[at + 1] : 0);
-    return CMPLX(single[at], is_complex(a->type) ? single[at + 1] : 0);
+        return is_complex(a->type) ? wide[at] + I * wide[at + 1] : wide[at];
+    return is_complex(a->type) ? single[at] + I * single[at + 1] : single[at];
 }
 
 static void set(const bmx_operand *a, int64_t i, int64_t j, double complex value) {

@@ -41,7 +41,7 @@ static void check_solution(bmx_mat x) {
 }
 
 TEST(any_view_serves_and_its_neighbours_stay) {
-    const bmx_mat all[] = {numbered(2 * N, 3 * N, 1), new_mat(BMX_F64, 2, 2 * N),
+    const bmx_mat all[] = {numbered(2L * N, 3L * N, 1), new_mat(BMX_F64, 2, 2L * N),
                            new_mat(BMX_I64, 2, N)};
     const bmx_mat a = bmx_every(all[0], -2, 3), b = bmx_t(bmx_every(bmx_row(all[1], 0), 1, -2));
     const bmx_mat pivots = bmx_row(all[2], 1), taus = bmx_block(all[1], 1, 0, 1, N);

@@ -10,14 +10,14 @@ typedef struct bmx_catalog_entry {
     const char *needs;             /* what to install */
     const char *const *qualifiers; /* worth trying, beside device numbers; ends with NULL */
     bool is_host;
+    /* The PCI id of a maker whose cards it serves better than any other backend, or 0. */
+    uint32_t own_maker;
     /* For the host: has the loaded libraries' idle threads sleep at once, or spin as they did. One
      * thread at a time calls it. May be NULL. */
     void (*stop_spinning)(bool stops);
 
     /* The rest is for a device. */
     bmx_speed hoped_for; /* decides when it is worth loading */
-    /* The PCI id of a maker whose cards it serves better than any other backend, or 0. */
-    uint32_t own_maker;
     /* False where it surely has no GPU, apart from that maker's (0 for none). It loads nothing. */
     bool (*may_have_gpu)(uint32_t taken_maker);
     /* Why its plugin is not worth loading, or NULL. It may load the driver alone. May be NULL. */
