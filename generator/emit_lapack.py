@@ -1,6 +1,7 @@
 """LAPACK's entry points: a bound function for each routine, and the symbols that lead to them.
 
-Every argument is a word, so one bound function serves all types and spellings.
+Every argument is a word, so one bound function serves all spellings, and all types that have the
+same arguments.
 """
 
 from emit_table import argument_list
@@ -17,14 +18,16 @@ VARIANTS = [
 FORTRAN_SPELLINGS = [spelling for spelling in SPELLINGS if spelling.is_fortran]
 
 
-def words(routine: Routine) -> list[str]:
+def words(variant: Variant) -> list[str]:
     """The arguments, and then the hidden lengths of those that are letters."""
-    named = [name[4:].lower() for name in argument_list(routine).split(", ")[:-1]]
-    return named + [name + "_length" for name in named if name in (*FLAGS, "norm")]
+    named = [name[4:].lower() for name in argument_list(variant.routine).split(", ")[:-1]]
+    named = [name for name in named if variant.type.is_complex or name not in ("rwork", "lrwork")]
+    letters = *FLAGS, "norm", "jobu", "jobvt", "range"
+    return named + [name + "_length" for name in named if name in letters]
 
 
-def parameters(routine: Routine) -> str:
-    return ", ".join("void *" + word for word in words(routine))
+def parameters(variant: Variant) -> str:
+    return ", ".join("void *" + word for word in words(variant))
 
 
 def elements(routine: Routine) -> str:
@@ -36,15 +39,19 @@ def elements(routine: Routine) -> str:
     return f"(uint64_t)({' | '.join([rows[0], *rows[2:]])}) * ({' | '.join(sizes[1:])})"
 
 
-def bound_function(routine: Routine) -> str:
-    names = ", ".join(words(routine))
-    return f"""static void bound_{routine.key}(double first, double second, double handle,
-    {parameters(routine)}) {{
+def bound_name(variant: Variant) -> str:
+    return f"bound_{variant.routine.key}_{len(words(variant))}"
+
+
+def bound_function(variant: Variant) -> str:
+    names = ", ".join(words(variant))
+    return f"""static void {bound_name(variant)}(double first, double second, double handle,
+    {parameters(variant)}) {{
     (void)first;
     (void)second;
     lapack_binding *callee = lapack_binding_in(handle);
-    if ({elements(routine)} < *callee->max_elements)
-        ((void (*)({parameters(routine)}))callee->own)({names});
+    if ({elements(variant.routine)} < *callee->max_elements)
+        ((void (*)({parameters(variant)}))callee->own)({names});
     else
         standard_lapack(callee, (void *[MAX_LAPACK_WORDS]){{{names}}});
 }}
@@ -52,13 +59,13 @@ def bound_function(routine: Routine) -> str:
 
 
 def bound_functions() -> str:
-    listed = "".join(f"    [{r.enum}] = (bmx_function)bound_{r.key},\n" for r in LAPACK)
+    listed = "".join(f"    [{v.slot}] = (bmx_function){bound_name(v)},\n" for v in VARIANTS)
     rows = {s.name_of(v): f"{s.enum}, {v.slot}" for s in FORTRAN_SPELLINGS for v in VARIANTS}
     symbols = "".join(f'    {{"{name}", {rows[name]}}},\n' for name in sorted(rows))
     return (
         '#include "standard/lapack.h"\n\n'
-        + "".join(bound_function(routine) for routine in LAPACK)
-        + f"const bmx_function bound_lapack[BMX_ROUTINES] = {{\n{listed}}};\n"
+        + "".join(dict.fromkeys(map(bound_function, VARIANTS)))
+        + f"const bmx_function bound_lapack[BMX_VARIANTS] = {{\n{listed}}};\n"
         + f"const standard_symbol lapack_symbols[] = {{\n{symbols}}};\n"
         + f"const int lapack_symbol_count = {len(rows)};\n"
     )
@@ -67,7 +74,7 @@ def bound_functions() -> str:
 def exports() -> str:
     text = ['#include "binding/lapack.h"\n\n']
     for variant in VARIANTS:
-        declared, names = parameters(variant.routine), ", ".join(words(variant.routine))
+        declared, names = parameters(variant), ", ".join(words(variant))
         for name in (spelling.name_of(variant) for spelling in FORTRAN_SPELLINGS):
             text.append(f"""BMX_API void {name}({declared}) {{
     static lapack_binding *_Atomic callee;

@@ -44,10 +44,10 @@ def operation_table() -> str:
     for op in all_rows:
         if unknown := set(op.flags.split()) - set(operations.FLAGS):
             raise ValueError(f"{op.name} has flags that are none: {unknown}")
-        writes = ", ".join(str(int(slot in op.writes)) for slot in "ABC")
+        writes = ", ".join(str(int(slot in op.writes)) for slot in "ABCUV")
         flags = ", ".join(str(int(flag in op.flags.split())) for flag in operations.FLAGS)
         rows += f"    {{BMX_{op.kind.name}, BMX_{op.bound.name}_BOUND, {op.flops}, "
-        rows += f"{{{writes}, 0, 0}}, {flags}}},\n"
+        rows += f"{{{writes}}}, {flags}}},\n"
     return f"""typedef enum bmx_operation {{
 {names}}} bmx_operation;
 

@@ -38,6 +38,7 @@ class Bound(Enum):
 @dataclass(frozen=True)
 class Operation:
     """It reads each of A and B that it has. `flops` is per element; a product has its own count.
+    U and V are only written, and lie in the slots of alpha and beta.
 
     `flags` are some of these:
       reads_c           it reads C,
@@ -113,6 +114,10 @@ OPERATIONS = {op.name: op for op in (
     Op("PIVOTED_SOLVE", "the same, with pivots in C", K.LAPACK, B.RESIDUAL, 0, writes="ABC"),
     Op("ESTIMATE", "the condition number, from the factors in A",
        K.LAPACK, B.RESIDUAL, 0, writes=""),
+    Op("DECOMPOSE", "C = the eigenvalues or singular values of A, and U and V their vectors",
+       K.LAPACK, B.RESIDUAL, 0, writes="CUV"),
+    Op("DECOMPOSE_WITH_B", "the same, and B becomes its Cholesky factor or is solved for",
+       K.LAPACK, B.RESIDUAL, 0, writes="BCUV"),
     Op("SCALAR", "rotg and rotmg, which no backend sees", K.ELEMENTWISE, B.EXACT, 0),
 )}
 # fmt: on

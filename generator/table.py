@@ -212,12 +212,12 @@ sparse("csrdiag", "convert", "m n A C")
 
 
 def lapack(key: str, names: str, operation: str, arguments: str, **operands: Operand) -> None:
-    """C is the vector of pivots or taus. gecon's and pocon's iwork is rwork in c and z."""
+    """C is the vector of pivots, taus or values. In c and z, the estimates' iwork is rwork."""
     extension(key, names, operation, Form.LAPACK, arguments + " info", **operands)
 
 
 SQUARE, RIGHT_SIDES = matrix("a", "n", "n"), matrix("b", "n", "k")
-DEFINITE = matrix("a", "n", "n", structure=HERMITIAN)
+MIRRORED = matrix("a", "n", "n", structure=HERMITIAN)
 TRIANGLE = matrix("a", "n", "n", structure=TRIANGULAR)
 PIVOTS = replace(vector("ipiv", "n", increment=False), type="I64")
 TAUS = vector("tau", "k", increment=False)
@@ -228,11 +228,11 @@ lapack("getrs", ALL, "APPLY", "transa n nrhs A C B", A=SQUARE, B=RIGHT_SIDES, C=
 lapack("gesv", ALL, "PIVOTED_SOLVE", "n nrhs A C B", A=SQUARE, B=RIGHT_SIDES, C=PIVOTS)
 lapack("getri", ALL, "TRANSFORM", "n A C work lwork", A=SQUARE, C=PIVOTS)
 lapack("gecon", ALL, "ESTIMATE", "norm n A anorm rcond work iwork", A=SQUARE)
-lapack("potrf", ALL, "TRANSFORM", "uplo n A", A=DEFINITE)
-lapack("potrs", ALL, "APPLY", "uplo n nrhs A B", A=DEFINITE, B=RIGHT_SIDES)
-lapack("posv", ALL, "SOLVE", "uplo n nrhs A B", A=DEFINITE, B=RIGHT_SIDES)
-lapack("potri", ALL, "TRANSFORM", "uplo n A", A=DEFINITE)
-lapack("pocon", ALL, "ESTIMATE", "uplo n A anorm rcond work iwork", A=DEFINITE)
+lapack("potrf", ALL, "TRANSFORM", "uplo n A", A=MIRRORED)
+lapack("potrs", ALL, "APPLY", "uplo n nrhs A B", A=MIRRORED, B=RIGHT_SIDES)
+lapack("posv", ALL, "SOLVE", "uplo n nrhs A B", A=MIRRORED, B=RIGHT_SIDES)
+lapack("potri", ALL, "TRANSFORM", "uplo n A", A=MIRRORED)
+lapack("pocon", ALL, "ESTIMATE", "uplo n A anorm rcond work iwork", A=MIRRORED)
 lapack("trtrs", ALL, "APPLY", "uplo transa diag n nrhs A B", A=TRIANGLE, B=RIGHT_SIDES)
 lapack("trtri", ALL, "TRANSFORM", "uplo diag n A", A=TRIANGLE)
 lapack("geqrf", ALL, "FACTOR", "m n A C work lwork", A=WHOLE_A, C=replace(TAUS, rows="shorter"))
@@ -242,4 +242,24 @@ lapack("ormqr", "sormqr dormqr cunmqr zunmqr", "APPLY", "side transa m n k A C B
        A=matrix("a", "side", "k"), B=matrix("c", "m", "n"), C=TAUS)
 lapack("gels", ALL, "SOLVE", "transa m n nrhs A B work lwork",
        A=WHOLE_A, B=matrix("b", "longer", "k"))
+
+# Only c and z have rwork and lrwork. core/routine/spectral.c says where the vectors go.
+VALUES = replace(vector("w", "n", increment=False), result="REAL")
+SINGULAR_VALUES = replace(VALUES, rows="shorter")
+ALL_WORK = "work lwork rwork lrwork iwork liwork"
+lapack("syev", "ssyev dsyev cheev zheev", "DECOMPOSE", "jobu uplo n A C work lwork rwork",
+       A=MIRRORED, C=VALUES)
+lapack("syevd", "ssyevd dsyevd cheevd zheevd", "DECOMPOSE", "jobu uplo n A C " + ALL_WORK,
+       A=MIRRORED, C=VALUES)
+lapack("syevr", "ssyevr dsyevr cheevr zheevr", "DECOMPOSE",
+       "jobu range uplo n A vl vu il iu tolerance count C u ldu isuppz " + ALL_WORK,
+       A=MIRRORED, C=VALUES)
+lapack("sygvd", "ssygvd dsygvd chegvd zhegvd", "DECOMPOSE_WITH_B",
+       "itype jobu uplo n A B C " + ALL_WORK, A=MIRRORED, B=replace(MIRRORED, name="b"), C=VALUES)
+lapack("gesdd", ALL, "DECOMPOSE", "jobu m n A C u ldu vt ldvt work lwork rwork iwork",
+       A=WHOLE_A, C=SINGULAR_VALUES)
+lapack("gesvd", ALL, "DECOMPOSE", "jobu jobvt m n A C u ldu vt ldvt work lwork rwork",
+       A=WHOLE_A, C=SINGULAR_VALUES)
+lapack("gelsd", ALL, "DECOMPOSE_WITH_B", "m n nrhs A B C tolerance count work lwork rwork iwork",
+       A=WHOLE_A, B=matrix("b", "longer", "k"), C=SINGULAR_VALUES)
 # fmt: on

@@ -15,6 +15,7 @@
 #include <blasmux/scalar.h>
 #include <blasmux/solver.h>
 #include <blasmux/sparse.h>
+#include <blasmux/spectrum.h>
 #include <blasmux/view.h>
 
 #endif

@@ -89,7 +89,8 @@ static bmx_speed rated_speed(int index) {
                        .link = has_pcie_5 ? 42e9 : 22e9,
                        .latency = 40e-6,
                        .start = 0.4,
-                       .first_use = 0.01};
+                       .first_use = 0.01,
+                       .has_lapack = true};
 }
 
 bmx_status describe_device(int index, bmx_device_info *info) {

@@ -1,4 +1,4 @@
-/* LU, Cholesky and QR through cuSOLVER. */
+/* LU, Cholesky, QR, eigenvalues and SVD through cuSOLVER. */
 #include "cuda/loader.h"
 
 #include <stdlib.h>
@@ -31,7 +31,8 @@ static cusolverStatus_t need_handle(bmx_queue *queue) {
 
 static cusolverStatus_t query(const bmx_queue *queue, const bmx_factorization *p, work_sizes *w) {
     const bmx_operand *a = &p->a;
-    const cudaDataType type = cuda_type(a->type);
+    const cudaDataType type = cuda_type(a->type), real = cuda_type(real_type(a->type));
+    const int64_t n = a->cols;
     const void *start = a->buffer ? address_of(a) : NULL;
     if (p->routine == BMX_GETRF)
         return cusolver.Xgetrf_bufferSize(queue->cusolver, queue->options, a->rows, a->cols, type,
@@ -40,6 +41,14 @@ static cusolverStatus_t query(const bmx_queue *queue, const bmx_factorization *p
         return cusolver.Xpotrf_bufferSize(queue->cusolver, queue->options, CUBLAS_FILL_MODE_LOWER,
                                           a->rows, type, start, a->col_stride, type, &w->device,
                                           &w->host);
+    if (p->routine == BMX_SYEVD)
+        return cusolver.Xsyevd_bufferSize(queue->cusolver, queue->options, CUSOLVER_EIG_MODE_VECTOR,
+                                          CUBLAS_FILL_MODE_LOWER, n, type, start, n, real,
+                                          p->vector, type, &w->device, &w->host);
+    if (p->routine == BMX_GESDD)
+        return cusolver.Xgesvdp_bufferSize(
+            queue->cusolver, queue->options, CUSOLVER_EIG_MODE_VECTOR, 1, n, n, type, start, n,
+            real, p->vector, type, p->u, n, type, p->v, n, type, &w->device, &w->host);
     return cusolver.Xgeqrf_bufferSize(queue->cusolver, queue->options, a->rows, a->cols, type,
                                       start, a->col_stride, type, p->vector, type, &w->device,
                                       &w->host);
@@ -47,9 +56,10 @@ static cusolverStatus_t query(const bmx_queue *queue, const bmx_factorization *p
 
 /* `info` goes to the scratch buffer. */
 static cusolverStatus_t launch(const bmx_queue *queue, const bmx_factorization *p, work_sizes w,
-                               void *host) {
+                               void *host, double *perturbation) {
     const bmx_operand *a = &p->a;
-    const cudaDataType type = cuda_type(a->type);
+    const cudaDataType type = cuda_type(a->type), real = cuda_type(real_type(a->type));
+    const int64_t n = a->cols;
     if (p->routine == BMX_GETRF)
         return cusolver.Xgetrf(queue->cusolver, queue->options, a->rows, a->cols, type,
                                address_of(a), a->col_stride, p->vector, type, p->work, w.device,
@@ -58,6 +68,15 @@ static cusolverStatus_t launch(const bmx_queue *queue, const bmx_factorization *
         return cusolver.Xpotrf(queue->cusolver, queue->options, CUBLAS_FILL_MODE_LOWER, a->rows,
                                type, address_of(a), a->col_stride, type, p->work, w.device, host,
                                w.host, queue->scratch);
+    if (p->routine == BMX_SYEVD)
+        return cusolver.Xsyevd(queue->cusolver, queue->options, CUSOLVER_EIG_MODE_VECTOR,
+                               CUBLAS_FILL_MODE_LOWER, n, type, address_of(a), n, real, p->vector,
+                               type, p->work, w.device, host, w.host, queue->scratch);
+    if (p->routine == BMX_GESDD)
+        return cusolver.Xgesvdp(queue->cusolver, queue->options, CUSOLVER_EIG_MODE_VECTOR, 1, n, n,
+                                type, address_of(a), n, real, p->vector, type, p->u, n, type, p->v,
+                                n, type, p->work, w.device, host, w.host, queue->scratch,
+                                perturbation);
     return cusolver.Xgeqrf(queue->cusolver, queue->options, a->rows, a->cols, type, address_of(a),
                            a->col_stride, type, p->vector, type, p->work, w.device, host, w.host,
                            queue->scratch);
@@ -77,15 +96,20 @@ bmx_status size_cusolver_work(bmx_queue *queue, bmx_factorization *problem) {
 
 bmx_status run_cusolver(bmx_queue *queue, bmx_factorization *problem) {
     work_sizes sizes = {0, 0};
+    double perturbation = 0;
     enter(queue->device);
     cusolverStatus_t result = query(queue, problem, &sizes);
     void *host = malloc(sizes.host + 1);
     if (!host || sizes.device > (size_t)problem->work_bytes)
         result = CUSOLVER_STATUS_ALLOC_FAILED;
-    result = result ? result : launch(queue, problem, sizes, host);
+    result = result ? result : launch(queue, problem, sizes, host, &perturbation);
     cudaError_t error = cudaMemcpyAsync(&problem->info, queue->scratch, sizeof problem->info,
                                         cudaMemcpyDeviceToHost, queue->stream);
     error = error ? error : cudaStreamSynchronize(queue->stream);
     free(host);
-    return error ? leave("cuSOLVER", error) : leave_cusolver(result);
+    /* gesvdp perturbs a matrix that is nearly singular. On some input, an iteration gives up. */
+    const bool has_given_up =
+        result == CUSOLVER_STATUS_INTERNAL_ERROR || result == CUSOLVER_STATUS_EXECUTION_FAILED;
+    problem->info |= perturbation != 0 || has_given_up;
+    return error || has_given_up ? leave("cuSOLVER", error) : leave_cusolver(result);
 }

@@ -14,7 +14,8 @@
     X(SpGEMM_getNumProducts) X(SpGEMM_estimateMemory) X(SpGEMM_compute) X(SpGEMM_copy)
 #define EACH_CUSOLVER_FUNCTION(X) \
     X(Create) X(CreateParams) X(SetStream) X(Xgetrf_bufferSize) X(Xgetrf) X(Xpotrf_bufferSize) \
-    X(Xpotrf) X(Xgeqrf_bufferSize) X(Xgeqrf)
+    X(Xpotrf) X(Xgeqrf_bufferSize) X(Xgeqrf) X(Xsyevd_bufferSize) X(Xsyevd) \
+    X(Xgesvdp_bufferSize) X(Xgesvdp)
 /* clang-format on */
 
 #define CUSPARSE_FIELD(name) __typeof__(cusparse##name) *(name);

@@ -17,7 +17,7 @@ const standard_symbol *lapack_symbol_called(const char *name) {
 }
 
 static lapack_binding new_binding(bmx_function own, binding *blas, int variant) {
-    return (lapack_binding){own, bound_lapack[BMX_ROUTINE_OF(variant)], &closed, blas, variant, 0};
+    return (lapack_binding){own, bound_lapack[variant], &closed, blas, variant, 0};
 }
 
 void *lapack_thunk_for(bmx_function own, binding *blas, int variant) {
@@ -82,22 +82,27 @@ lapack_binding *bmx_private_bind_lapack(const char *name, void *next) {
     return b;
 }
 
-/* Every size is 0, which is valid and is the same in both widths. `info` shows the width. */
+/* A workspace query, if the routine has one, in which every size is 0. That is valid and the same
+ * in both widths. `info` shows the width. */
 static int probe(const lapack_binding *b) {
-    static const char *const letters[] = {
-        [ARG_SIDE] = "L", [ARG_UPLO] = "U", [ARG_TRANSA] = "N", [ARG_DIAG] = "N", [ARG_NORM] = "O"};
     double room[MAX_LAPACK_WORDS][4] = {{0}};
-    int64_t zero = 0, one = 1, info = -1;
+    int64_t zero = 0, one = 1, query = -1, info = -1;
+    void *const given[ARGUMENTS] = {
+        [ARG_END] = at_address(1), [ARG_SIDE] = "L",      [ARG_UPLO] = "U",
+        [ARG_TRANSA] = "N",        [ARG_DIAG] = "N",      [ARG_NORM] = "O",
+        [ARG_JOBU] = "N",          [ARG_JOBVT] = "N",     [ARG_RANGE] = "A",
+        [ARG_ITYPE] = &one,        [ARG_LDU] = &one,      [ARG_LDVT] = &one,
+        [ARG_LWORK] = &query,      [ARG_LRWORK] = &query, [ARG_LIWORK] = &query,
+        [ARG_INFO] = &info};
     void *words[MAX_LAPACK_WORDS];
-    const argument *arg = routine_table[BMX_ROUTINE_OF(b->variant)].args;
-    for (int at = 0; at < MAX_LAPACK_WORDS; at++, arg += *arg != ARG_END) {
-        const argument_kind kind = argument_table[*arg].kind;
-        words[at] = *arg == ARG_END                                ? at_address(1)
-                    : kind == FLAG_ARGUMENT || *arg == ARG_NORM    ? (void *)letters[*arg]
-                    : kind == SIZE_ARGUMENT                        ? &zero
-                    : kind == STRIDE_ARGUMENT || *arg == ARG_LWORK ? &one
-                    : *arg == ARG_INFO                             ? (void *)&info
-                                                                   : room[at];
+    argument listed[MAX_LAPACK_WORDS];
+    list_arguments(b->variant, listed);
+    for (int at = 0; at < MAX_LAPACK_WORDS; at++) {
+        const argument_kind kind = argument_table[listed[at]].kind;
+        words[at] = given[listed[at]]         ? given[listed[at]]
+                    : kind == SIZE_ARGUMENT   ? &zero
+                    : kind == STRIDE_ARGUMENT ? &one
+                                              : (void *)room[at];
     }
     call_with_words(b->own, words);
     return info == 0 ? 8 : (uint32_t)info == 0 ? 4 : 0;

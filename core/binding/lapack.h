@@ -4,9 +4,7 @@
 #define BINDING_LAPACK_H
 
 #include "binding/binding.h"
-
-/* The arguments of the longest routine, and its hidden lengths. */
-enum { MAX_LAPACK_WORDS = 16 };
+#include "routine/lapack.h"
 
 typedef struct {
     bmx_function own, bound;
@@ -18,7 +16,7 @@ typedef struct {
 } lapack_binding;
 
 /* Generated. The symbols are sorted by name. */
-extern const bmx_function bound_lapack[BMX_ROUTINES];
+extern const bmx_function bound_lapack[BMX_VARIANTS];
 extern const standard_symbol lapack_symbols[];
 extern const int lapack_symbol_count;
 
@@ -30,14 +28,6 @@ void *lapack_thunk_for(bmx_function own, binding *blas, int variant);
 
 /* Calls the function with nothing to do, the first time. 0 if it does not answer as LAPACK. */
 int lapack_integer_size(lapack_binding *b);
-
-/* Words past the routine's own are ignored. */
-static inline void call_with_words(bmx_function function, void *const w[MAX_LAPACK_WORDS]) {
-    typedef void *word;
-    ((void (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word,
-               word, word))function)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9],
-                                     w[10], w[11], w[12], w[13], w[14], w[15]);
-}
 
 /* For a call of the exported symbol. `next` is the next definition in the global scope, or NULL. */
 BMX_API lapack_binding *bmx_private_bind_lapack(const char *name, void *next);

@@ -25,7 +25,14 @@ static const algorithm algorithms[BMX_ROUTINES] = {[BMX_GETRF] = getrf,
                                                    [BMX_GEQRF] = geqrf,
                                                    [BMX_ORGQR] = orgqr,
                                                    [BMX_ORMQR] = ormqr,
-                                                   [BMX_GELS] = gels};
+                                                   [BMX_GELS] = gels,
+                                                   [BMX_SYEV] = find_eigenvalues,
+                                                   [BMX_SYEVD] = find_eigenvalues,
+                                                   [BMX_SYEVR] = find_eigenvalues,
+                                                   [BMX_SYGVD] = find_eigenvalues,
+                                                   [BMX_GESDD] = find_singular_values,
+                                                   [BMX_GESVD] = find_singular_values,
+                                                   [BMX_GELSD] = gelsd};
 
 void run_lapack(engine *e, lapack_call *call) {
     run_part(e, algorithms[call->views.routine], call);

@@ -28,6 +28,15 @@ void geqrf(engine *e, lapack_call *call);
 void orgqr(engine *e, lapack_call *call);
 void ormqr(engine *e, lapack_call *call);
 void gels(engine *e, lapack_call *call);
+/* larfg, on a column that is on the host. */
+void make_reflector(engine *e, bmx_operand a, bmx_operand tau);
+
+/* eigen.c: syev, syevd, syevr and sygvd */
+void find_eigenvalues(engine *e, lapack_call *call);
+
+/* svd.c: gesdd and gesvd; and gelsd */
+void find_singular_values(engine *e, lapack_call *call);
+void gelsd(engine *e, lapack_call *call);
 
 /* condition.c: gecon and pocon */
 void estimate_inverse_norm(engine *e, lapack_call *call);

@@ -2,11 +2,18 @@
 
 #include "base/memory.h"
 #include "base/pages.h"
+#include "routine/lapack.h"
+
+static bool is_overwritten(const bmx_call *call, int slot) {
+    const void *array = call->operand[slot].buffer;
+    return writes_operand(call, slot) || array == call->operand[LEFT_VECTORS].buffer ||
+           array == call->operand[RIGHT_VECTORS].buffer;
+}
 
 bmx_status start_backup(backup *b, const bmx_call *call) {
     int64_t length = 0, elements;
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        if (!reads_operand(call, slot) || !writes_operand(call, slot))
+        if (!reads_operand(call, slot) || !is_overwritten(call, slot))
             continue;
         copy_job *copy = &b->copies[b->count++];
         copy->from = call->operand[slot];

@@ -12,6 +12,7 @@ typedef struct {
     bmx_operand first, second; /* the inverse is that of the first, and then that of the second */
     bmx_operand x, signs;      /* on the host */
     bmx_operand there;
+    bmx_operand witness; /* as in lapack_call */
     bool has_overflowed;
 } estimator;
 
@@ -26,6 +27,12 @@ static double apply(estimator *s, bool is_adjoint) {
         norm += cabs(element_at(&s->x, i, 0));
     s->has_overflowed |= !isfinite(norm);
     return norm;
+}
+
+static double keep_witness(const estimator *s, double estimate) {
+    if (s->witness.buffer)
+        copy_stored(&s->witness, &s->x);
+    return estimate;
 }
 
 /* x becomes its signs. False if they are real, and those of the last time. */
@@ -59,7 +66,7 @@ static double climb(estimator *s, double estimate) {
         const double before = estimate;
         for (int64_t i = 0; i < s->x.rows; i++)
             set_element(&s->x, i, 0, i == column);
-        estimate = apply(s, false);
+        estimate = keep_witness(s, apply(s, false));
         if (!take_signs(s) || estimate <= before)
             break;
         apply(s, true);
@@ -80,12 +87,13 @@ static double estimate(estimator *s) {
     }
     const double first = apply(s, false);
     if (n == 1)
-        return first;
+        return keep_witness(s, first);
     const double climbed = climb(s, first);
     /* This vector finds what the climb is known to miss. */
     for (int64_t i = 0; i < n; i++)
         set_element(&s->x, i, 0, (i % 2 ? -1 : 1) * (1 + (double)i / (double)(n - 1)));
-    return fmax(climbed, 2 * apply(s, false) / (3 * (double)n));
+    const double last = 2 * apply(s, false) / (3 * (double)n);
+    return last > climbed ? keep_witness(s, last) : climbed;
 }
 
 void estimate_inverse_norm(engine *e, lapack_call *call) {
@@ -101,7 +109,8 @@ void estimate_inverse_norm(engine *e, lapack_call *call) {
                    is_plain ? u : adjoint(l),
                    cols_of(vectors, 0, 1),
                    cols_of(vectors, 1, 1),
-                   .there = borrow(e, &there, a.type, a.rows, 1)};
+                   borrow(e, &there, a.type, a.rows, 1),
+                   .witness = dense_operand(call->witness, a.type, a.rows, 1, a.rows)};
     if (e->status != BMX_OK)
         return;
     const double norm = estimate(&s);

@@ -24,13 +24,23 @@ int64_t block_width(const engine *e) {
     return e->where == STREAMED ? 8 * block : e->where == RESIDENT ? block : divide_up(block, 2);
 }
 
+/* Of each operand, and three squares: R, and real vectors on their way in or a second set. */
+int64_t copies_bytes(const bmx_call *call) {
+    const int64_t n = min(call->operand[BMX_A].rows, call->operand[BMX_A].cols);
+    int64_t elements = 3 * n * n;
+    for (const bmx_operand *a = call->operand; a < call->operand + BMX_OPERANDS; a++)
+        elements += a->rows * a->cols;
+    return is_spectral(call) ? elements * size_of(call->type) / 8 * 9 : 0;
+}
+
 /* A block of reflectors takes most: V and V^H B, two squares, and a panel on its way to the host.
  */
 int64_t workspace_bytes(const bmx_call *call) {
     const bmx_operand *a = &call->operand[BMX_A];
     const int64_t width = min(block_width(&(engine){.where = RESIDENT}), min(a->rows, a->cols)) + 8;
     const int64_t lines = 3 * max(a->rows, a->cols) + call->operand[BMX_B].cols + 2 * width;
-    return width * lines * size_of(a->type) / 8 * 9 + INT64_C(4) * SMALLEST_SPLIT;
+    return width * lines * size_of(a->type) / 8 * 9 + INT64_C(4) * SMALLEST_SPLIT +
+           copies_bytes(call);
 }
 
 static void stream(engine *e, const bmx_call *call) {
@@ -73,9 +83,26 @@ static bmx_call call_of(bmx_routine routine, double alpha, bmx_operand a, bmx_op
 }
 
 void multiply(engine *e, double alpha, bmx_operand a, bmx_operand b, double beta, bmx_operand c) {
-    bmx_call call = call_of(BMX_GEMM, alpha, a, c);
+    bmx_call call = call_of(c.cols == 1 ? BMX_GEMV : BMX_GEMM, alpha, a, c);
     call.operand[BMX_B] = b;
     call.beta.re = beta;
+    submit(e, call);
+}
+
+static bmx_factor factor_of(double complex value) {
+    return (bmx_factor){creal(value), cimag(value), .is_real = cimag(value) == 0};
+}
+
+void combine(engine *e, double complex alpha, bmx_operand a, double complex beta, bmx_operand c) {
+    bmx_call call = call_of(BMX_GEADD, 0, a, c);
+    call.alpha = factor_of(alpha);
+    call.beta = factor_of(beta);
+    submit(e, call);
+}
+
+void subtract_pair(engine *e, bmx_operand a, bmx_operand b, bmx_operand c) {
+    bmx_call call = call_of(BMX_HER2K, -1, a, c);
+    call.operand[BMX_B] = b;
     submit(e, call);
 }
 
@@ -97,7 +124,7 @@ void solve_triangle(engine *e, double alpha, bmx_operand t, bmx_operand c) {
 
 void copy_block(engine *e, bmx_operand from, bmx_operand to) {
     if (e->status == BMX_OK && e->where != RESIDENT && !from.structure &&
-        from.conjugate == to.conjugate)
+        from.conjugate == to.conjugate && from.type == to.type)
         copy_stored(&to, &from);
     else
         submit(e, copy_call(from, to));
@@ -164,6 +191,17 @@ void swap_rows(engine *e, bmx_operand c, bmx_operand pivots, bool is_backward) {
         e->status = queue_run_kernel(e->queue, &call);
 }
 
+double largest_modulus(engine *e, bmx_operand a) {
+    WORKSPACE(w);
+    double room = 0;
+    const bmx_operand here = dense_operand(&room, real_type(a.type), 1, 1, 1);
+    bmx_call call = call_of(BMX_LANGE_MAX, 1, a, borrow(e, &w, here.type, 1, 1));
+    call.type = a.type;
+    submit(e, call);
+    fetch(e, call.operand[BMX_C], here);
+    return creal(element_at(&here, 0, 0));
+}
+
 static bmx_operand borrow_from(engine *e, queue *q, workspace *w, bmx_operand like) {
     if (e->status == BMX_OK)
         e->status = take_workspace(q, like, false, w);
@@ -187,30 +225,48 @@ void queue_deferred(engine *e) {
         submit(e, e->deferred[at]);
 }
 
-/* Through a workspace, so that the device does any transposing and gathering. */
+/* Others go through a workspace, so that the device does any transposing and gathering. */
+static bool moves_directly(const bmx_operand *there, const bmx_operand *here) {
+    return there->row_stride == 1 && !there->conjugate && there->type == here->type &&
+           (there->cols == 1 || there->col_stride >= there->rows) && is_full(there) &&
+           is_full(here);
+}
+
 void fetch(engine *e, bmx_operand from, bmx_operand to) {
     WORKSPACE(w);
+    bmx_operand source = bare(from);
     e->defers = false;
     if (e->where != RESIDENT) {
-        copy_block(e, bare(from), bare_like(to, &from));
+        copy_block(e, source, bare_like(to, &from));
         return;
     }
-    const bmx_operand compact = bare_like(borrow(e, &w, from.type, from.rows, from.cols), &from);
-    copy_block(e, bare(from), compact);
-    if (e->status == BMX_OK)
-        e->status = download(e->queue, &(move){.host = bare_like(to, &from), .device = compact}, 1);
+    if (!moves_directly(&from, &to)) {
+        source = bare_like(borrow(e, &w, from.type, from.rows, from.cols), &from);
+        copy_block(e, bare(from), source);
+    }
+    if (e->status == BMX_OK && !is_empty(&from))
+        e->status = download(e->queue, &(move){.host = bare_like(to, &from), .device = source}, 1);
     queue_deferred(e);
 }
 
 void put(engine *e, bmx_operand from, bmx_operand to) {
     WORKSPACE(w);
+    const bool is_direct = e->where == RESIDENT && moves_directly(&to, &from);
     bmx_operand source = bare(from);
-    if (e->where == RESIDENT) {
-        source = bare_like(borrow(e, &w, from.type, from.rows, from.cols), &from);
+    if (e->where == RESIDENT && !is_empty(&from)) {
+        source = bare_like(is_direct ? to : borrow(e, &w, from.type, from.rows, from.cols), &from);
         if (e->status == BMX_OK)
             e->status = upload(e->queue, &(move){.host = bare(from), .device = source}, 1);
     }
-    copy_block(e, source, bare_like(to, &from));
+    if (!is_direct)
+        copy_block(e, source, bare_like(to, &from));
+}
+
+bmx_operand multiply_from_host(engine *e, bmx_operand a, bmx_operand x, bmx_operand room) {
+    const bmx_operand sent = block_of(room, 0, 0, a.cols, 1), y = block_of(room, 0, 1, a.rows, 1);
+    put(e, x, sent);
+    multiply(e, 1, a, sent, 0, y);
+    return y;
 }
 
 int64_t columns_ahead(const engine *e, int64_t next) {

@@ -9,6 +9,8 @@
 #include "execute/execute.h"
 #include "routine/lapack.h"
 
+#include <complex.h>
+
 typedef enum {
     ON_HOST,
     STREAMED, /* they are on the host, and the device computes */
@@ -35,6 +37,10 @@ typedef struct {
 /* `q` may be the host's too. */
 engine engine_for(queue *q, queue *host, placement where, task *t);
 
+static inline engine host_engine(const engine *e) {
+    return engine_for(e->host, e->host, ON_HOST, NULL);
+}
+
 static inline void note_status(engine *e, bmx_status status) {
     e->status = e->status == BMX_OK ? status : e->status;
 }
@@ -44,9 +50,15 @@ int64_t block_width(const engine *e);
 
 /* The most that a resident engine needs on the device beside the operands. */
 int64_t workspace_bytes(const bmx_call *call);
+/* The part of that in which a spectral call does its work. */
+int64_t copies_bytes(const bmx_call *call);
 
 /* c = alpha a b + beta c */
 void multiply(engine *e, double alpha, bmx_operand a, bmx_operand b, double beta, bmx_operand c);
+/* c = alpha a + beta c. An operand whose factor is 0 is not read. */
+void combine(engine *e, double complex alpha, bmx_operand a, double complex beta, bmx_operand c);
+/* c = c - a b^H - b a^H, in the triangle that the Hermitian c stores */
+void subtract_pair(engine *e, bmx_operand a, bmx_operand b, bmx_operand c);
 /* c = alpha a a^H + beta c, in that triangle of c */
 void add_gram(engine *e, double alpha, bmx_operand a, double beta, bmx_operand c, bmx_uplo uplo);
 /* c = alpha t c, and c = alpha inverse(t) c */
@@ -58,6 +70,9 @@ void fill_block(engine *e, double diagonal, bmx_operand to);
 /* Swaps rows i and pivots(i), for each i in turn. */
 void swap_rows(engine *e, bmx_operand c, bmx_operand pivots, bool is_backward);
 
+/* The largest modulus; NaN if an element is. It waits. */
+double largest_modulus(engine *e, bmx_operand a);
+
 /* A general matrix by columns, which lasts as long as `w`. */
 bmx_operand borrow(engine *e, workspace *w, bmx_type type, int64_t rows, int64_t cols);
 /* The same on the host, whatever the engine. */
@@ -67,6 +82,8 @@ bmx_operand borrow_on_host(engine *e, workspace *w, bmx_type type, int64_t rows,
  * view stores is copied. `fetch` waits, and then queues the calls that were deferred. */
 void fetch(engine *e, bmx_operand from, bmx_operand to);
 void put(engine *e, bmx_operand from, bmx_operand to);
+/* Queues y = a x for x on the host, and gives y. `room` has two columns, as long as either. */
+bmx_operand multiply_from_host(engine *e, bmx_operand a, bmx_operand x, bmx_operand room);
 
 /* Look-ahead. Gives how many columns to update before the others: `next`, the width of the next
  * panel, or 0 where nothing would overlap. */

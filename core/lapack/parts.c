@@ -15,9 +15,9 @@ static int64_t compact_bytes(bmx_operand a) {
 }
 
 /* A quarter is left for workspaces. */
-static bool fits(const engine *e, const bmx_operand *operands, int count) {
-    int64_t total = 0;
-    for (const bmx_operand *a = operands; a < operands + count; a++) {
+static bool fits(const engine *e, const bmx_call *call) {
+    int64_t total = copies_bytes(call);
+    for (const bmx_operand *a = call->operand; a < call->operand + BMX_OPERANDS; a++) {
         const int64_t bytes = travels(a) ? pool_rounded(compact_bytes(*a)) : 0;
         if (bytes > e->queue->device->info.largest_allocation)
             return false;
@@ -29,7 +29,7 @@ static bool fits(const engine *e, const bmx_operand *operands, int count) {
 int64_t panel_width(const engine *e, bmx_operand a, int64_t done) {
     const int64_t left = min(a.rows, a.cols) - done;
     const bmx_operand rest = block_of(a, done, done, a.rows - done, left);
-    if (e->where == STREAMED && done > 0 && left > 0 && fits(e, &rest, 1))
+    if (e->where == STREAMED && done > 0 && left > 0 && fits(e, &(bmx_call){.operand = {rest}}))
         return left;
     return min(block_width(e), done > 0 ? left : divide_up(left, 2));
 }
@@ -39,13 +39,30 @@ static void run_here(engine *e, algorithm method, lapack_call *call) {
         method(e, call);
 }
 
+/* The device's call may have found fewer results than there is room for. */
+static bmx_status bring_back(queue *q, const lapack_call *there, lapack_call *call) {
+    lapack_call done = *there;
+    move outputs[BMX_OPERANDS];
+    int count = 0;
+    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
+        const bmx_operand *copy = &there->views.operand[slot];
+        bmx_operand *host = &done.views.operand[slot];
+        *host = block_of(call->views.operand[slot], 0, 0, copy->rows, copy->cols);
+        if (travels(host) && writes_operand(&call->views, slot) && !is_empty(host))
+            outputs[count++] = (move){*host, *copy, .may_bypass = true};
+    }
+    TRY(count && !done.refusal ? download(q, outputs, count) : BMX_OK);
+    *call = done;
+    return BMX_OK;
+}
+
 static bmx_status there_and_back(const engine *e, algorithm method, lapack_call *call,
-                                 block *blocks[BMX_ARRAYS]) {
+                                 block *blocks[BMX_OPERANDS]) {
     engine resident = engine_for(e->queue, e->host, RESIDENT, NULL);
     lapack_call there = *call;
-    move inputs[BMX_ARRAYS], outputs[BMX_ARRAYS];
-    int input_count = 0, output_count = 0;
-    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+    move inputs[BMX_ARRAYS];
+    int count = 0;
+    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
         bmx_operand host = call->views.operand[slot], *copy = &there.views.operand[slot];
         int64_t elements;
         if (!travels(&host))
@@ -54,35 +71,29 @@ static bmx_status there_and_back(const engine *e, algorithm method, lapack_call 
         TRY(pool_take(e->queue, elements * size_of(host.type), &blocks[slot]));
         copy->buffer = blocks[slot]->buffer;
         if (reads_operand(&call->views, slot))
-            inputs[input_count++] = (move){host, *copy, .may_bypass = true};
-        if (writes_operand(&call->views, slot))
-            outputs[output_count++] = (move){host, *copy, .may_bypass = true};
+            inputs[count++] = (move){host, *copy, .may_bypass = true};
     }
     BACKUP(saved);
-    TRY(upload(e->queue, inputs, input_count));
+    TRY(upload(e->queue, inputs, count));
     TRY(start_backup(&saved, &call->views));
     run_here(&resident, method, &there);
     TRY(resident.status);
     wait_for_backup(&saved);
-    const bmx_status status = output_count ? download(e->queue, outputs, output_count) : BMX_OK;
-    if (status == BMX_OK) {
-        call->info = there.info;
-        call->inverse_norm = there.inverse_norm;
-    } else {
+    const bmx_status status = bring_back(e->queue, &there, call);
+    if (status != BMX_OK)
         restore_backup(&saved);
-    }
     return status;
 }
 
 /* False if it is still to be done. */
 static bool run_on_device(engine *e, algorithm method, lapack_call *call) {
     device *d = e->queue->device;
-    block *blocks[BMX_ARRAYS] = {NULL};
+    block *blocks[BMX_OPERANDS] = {NULL};
     d->offloads++;
     const bmx_status status = there_and_back(e, method, call, blocks);
     if (status != BMX_OK && !d->lost_because)
         d->backend->queues.finish(e->queue->handle);
-    for (int slot = BMX_A; slot <= BMX_C; slot++)
+    for (int slot = 0; slot < BMX_OPERANDS; slot++)
         pool_give_after(e->queue, blocks[slot]);
     const bool goes_on = status == BMX_OK || retry_with_less(d, &e->budget, status);
     d->offloads--;
@@ -93,14 +104,14 @@ static bool run_on_device(engine *e, algorithm method, lapack_call *call) {
 }
 
 static void run_on_host(engine *e, algorithm method, lapack_call *call) {
-    engine host = engine_for(e->host, e->host, ON_HOST, NULL);
+    engine host = host_engine(e);
     method(&host, call);
     note_status(e, host.status);
 }
 
 void run_part(engine *e, algorithm method, lapack_call *call) {
     const bmx_operand *operand = call->views.operand;
-    while (e->status == BMX_OK && e->where == STREAMED && fits(e, operand, BMX_ARRAYS))
+    while (e->status == BMX_OK && e->where == STREAMED && fits(e, &call->views))
         if (run_on_device(e, method, call))
             return;
     if (e->status != BMX_OK)

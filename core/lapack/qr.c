@@ -51,16 +51,17 @@ static void reflect(engine *e, const block_reflector *h, bmx_trans trans, bmx_op
     multiply(e, -1, h->v, w, 1, c);
 }
 
-static void factor_column(engine *e, bmx_operand a, bmx_operand tau) {
+void make_reflector(engine *e, bmx_operand a, bmx_operand tau) {
     const bmx_call larfg = {BMX_LARFG, BMX_OP_MAKE_REFLECTOR, a.type,
                             .operand = {rows_of(a, 1, a.rows - 1), rows_of(a, 0, 1), tau}};
-    note_status(e, execute(e->host, &larfg));
+    if (e->status == BMX_OK)
+        e->status = execute(e->host, &larfg);
 }
 
 void geqrf(engine *e, lapack_call *call) {
     const bmx_operand a = call->views.operand[BMX_A], all_taus = call->views.operand[BMX_C];
     if (a.cols == 1 && e->where != RESIDENT) {
-        factor_column(e, a, all_taus);
+        make_reflector(e, a, all_taus);
         return;
     }
     WORKSPACE(space);

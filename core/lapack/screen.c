@@ -76,7 +76,8 @@ bool is_well_scaled(const lapack_call *call) {
         if (!is_floating(a.type))
             continue;
         const double size = largest_size(a);
-        if (size == 0 ? slot == BMX_A && call->views.routine == BMX_GELS
+        if (size == 0 ? slot == BMX_A &&
+                            (call->views.routine == BMX_GELS || call->views.routine == BMX_GELSD)
                       : !is_well_scaled_number(size, a.type))
             return false;
     }

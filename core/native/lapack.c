@@ -1,6 +1,7 @@
 #include "native/lapack.h"
 
 #include "lapack/algorithms.h"
+#include "lapack/condensed.h"
 #include "native/submit.h"
 #include "observe/residual.h"
 
@@ -39,8 +40,10 @@ static bmx_status compute(lapack_task *l, const claims *all, engine e, const bmx
     lapack_call placed = l->call;
     placed.views = *views;
     run_lapack(&e, &placed);
-    l->call.info = placed.info;
-    const bool has_written = e.status == BMX_OK || e.has_written;
+    placed.views = l->call.views;
+    l->call = placed;
+    /* A refusal has written nothing, and has waited for what it read. */
+    const bool has_written = !placed.refusal && (e.status == BMX_OK || e.has_written);
     return has_written ? note_outcome(all, e.where == RESIDENT ? e.queue : NULL, e.status)
                        : e.status;
 }
@@ -105,24 +108,27 @@ static double residual(task *t, const bmx_call *before, const bmx_call *after) {
     return residual_of(before, &((lapack_task *)t)->call);
 }
 
-bmx_status submit_lapack(request *r, int64_t *info) {
+bmx_status submit_lapack(request *r, lapack_call *call) {
     static const task_methods methods = {run, label, finish_native, bring_home,
                                          .residual = residual};
     const bmx_operand *operand = r->call.operand;
     check_outputs(r);
-    for (int slot = BMX_A; slot <= BMX_B; slot++)
-        for (int other = slot + 1; other <= BMX_C && writes_operand(&r->call, slot); other++)
-            check_apart(r, slot, other);
+    for (int slot = BMX_A; slot < BMX_OPERANDS; slot++)
+        for (int other = slot + 1; other < BMX_OPERANDS; other++)
+            if (writes_operand(&r->call, slot) && has_operand(&r->call, slot))
+                check_apart(r, slot, other);
+    if (r->status == BMX_OK && is_spectral(&r->call))
+        r->status = load_system_lapack(&call->cpu);
     if (r->status != BMX_OK)
         return blame(r->function, r->status);
-    r->args.transa = r->args.transa ? r->args.transa : BMX_NO_TRANS;
-    lapack_task l = {{.request = r}, {r->call, r->args.transa, 0, 0}};
+    call->views = r->call;
+    call->trans = r->args.transa = r->args.transa ? r->args.transa : BMX_NO_TRANS;
+    lapack_task l = {{.request = r}, *call};
     if (r->args.side == BMX_RIGHT)
         move_q_to_the_left(&l.call);
     l.native.task.has_work = !is_empty(&operand[BMX_A]) &&
                              (r->call.operation != BMX_OP_APPLY || !is_empty(&operand[BMX_B]));
-    const bmx_status status = dispatch_native(&l.native, &methods, &l.call.views, false);
-    if (info && status == BMX_OK)
-        *info = l.call.info;
-    return blame(r->function, status);
+    TRY(blame(r->function, dispatch_native(&l.native, &methods, &l.call.views, false)));
+    *call = l.call;
+    return call->refusal ? blame(r->function, fail(BMX_ERR_ARGUMENT, "%s", call->refusal)) : BMX_OK;
 }

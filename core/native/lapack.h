@@ -5,7 +5,8 @@
 #include "native/request.h"
 #include "routine/lapack.h"
 
-/* The request's `args` has the side and the transpose, if there are any. `info` may be NULL. */
-bmx_status submit_lapack(request *r, int64_t *info);
+/* The request's `args` has the side and the transpose, if there are any. `call` has the options,
+ * and gets the results. */
+bmx_status submit_lapack(request *r, lapack_call *call);
 
 #endif

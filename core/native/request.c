@@ -162,8 +162,8 @@ void check_outputs(request *r) {
         c->diag = BMX_NON_UNIT;
     }
     check_batch(r);
-    for (int output = BMX_A; output <= BMX_C && r->status == BMX_OK; output++) {
-        if (!writes_operand(&r->call, output))
+    for (int output = BMX_A; output < BMX_OPERANDS && r->status == BMX_OK; output++) {
+        if (!writes_operand(&r->call, output) || (output > BMX_C && !has_operand(&r->call, output)))
             continue;
         require(r, !why_read_only(r->storages[output]), "%s %s", r->names[output],
                 why_read_only(r->storages[output]));

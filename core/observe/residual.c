@@ -1,6 +1,6 @@
 #include "observe/residual.h"
 
-#include "routine/host.h"
+#include "observe/probe.h"
 
 #include <float.h>
 #include <math.h>
@@ -8,44 +8,6 @@
 #include <string.h>
 
 enum { THRESHOLD = 30, MAX_JUDGED_ESTIMATE = 200, VECTORS = 4 };
-
-/* `square` is the sum of the squares of the terms that made it, which cannot cancel. */
-typedef struct {
-    long double re, im, square;
-} entry;
-
-typedef struct {
-    entry *x, *left, *right, *spare; /* each as long as the longest side */
-    int64_t length;
-    long double unit; /* the bound's factor */
-} probe;
-
-static void add_product(entry *sum, double complex factor, entry x) {
-    const long double re = creal(factor), im = cimag(factor);
-    sum->re += re * x.re - im * x.im;
-    sum->im += re * x.im + im * x.re;
-    sum->square += (re * re + im * im) * x.square;
-}
-
-static entry *copy_of(const probe *p, const entry *from, entry *to) {
-    return memcpy(to, from, (size_t)p->length * sizeof *to);
-}
-
-/* v = a v, for the matrix that `a` stands for, with zeros after it. */
-static entry *times(const probe *p, bmx_operand a, entry *v) {
-    const bool by_rows = runs_by_rows(&a);
-    const bmx_operand stored = by_rows ? transposed(a) : a;
-    memset(p->spare, 0, (size_t)p->length * sizeof *v);
-    for (int64_t outer = 0; outer < stored.cols; outer++)
-        for (int64_t inner = first_row(&stored, outer); inner < end_row(&stored, outer); inner++) {
-            const int64_t i = by_rows ? outer : inner, j = by_rows ? inner : outer;
-            const double complex value = i == j && a.diag == BMX_UNIT ? 1 : element_at(&a, i, j);
-            add_product(&p->spare[i], i == j && is_mirrored(&a) ? creal(value) : value, v[j]);
-            if (i != j && is_mirrored(&a))
-                add_product(&p->spare[j], conj(value), v[i]);
-        }
-    return copy_of(p, p->spare, v);
-}
 
 static entry *permuted(bmx_operand pivots, bool is_backward, entry *v) {
     for (int64_t step = 0; step < pivots.rows; step++) {
@@ -90,14 +52,6 @@ static entry *times_system(const probe *p, const bmx_operand *operand, bmx_trans
     if (!is_mirrored(&a))
         return a.structure ? times(p, with_trans(a, trans), v) : times_lu(p, operand, trans, v);
     return times(p, cholesky_factor(a), times(p, adjoint(cholesky_factor(a)), v));
-}
-
-static entry *left_x(const probe *p) {
-    return copy_of(p, p->x, p->left);
-}
-
-static entry *right_x(const probe *p) {
-    return copy_of(p, p->x, p->right);
 }
 
 /* Of the first `count` entries. Infinite if one is not finite. */
@@ -195,6 +149,8 @@ static double estimate_error(const probe *p, const lapack_call *call) {
 
 static double error_of(const probe *p, const bmx_operand *before, const lapack_call *call) {
     const bmx_operand *after = call->views.operand;
+    if (is_spectral(&call->views))
+        return spectral_error(p, before, call);
     switch (call->views.routine) {
     case BMX_GETRF:
     case BMX_POTRF:
@@ -252,7 +208,7 @@ static bool has_zero_pivot(const bmx_call *before) {
 double residual_of(const bmx_call *before, const lapack_call *after) {
     const bmx_operand *a = &before->operand[BMX_A], *b = &before->operand[BMX_B];
     const int64_t order = max(a->rows, a->cols), length = max(order, b->cols);
-    entry *all = after->info == 0 || before->routine == BMX_GETRF
+    entry *all = (after->info == 0 && !after->refusal) || before->routine == BMX_GETRF
                      ? calloc(VECTORS * (size_t)length, sizeof *all)
                      : NULL;
     if (!all)
@@ -263,13 +219,11 @@ double residual_of(const bmx_call *before, const lapack_call *after) {
                      all + 3 * length,
                      length,
                      THRESHOLD * (double)order * (is_double(a->type) ? DBL_EPSILON : FLT_EPSILON)};
-    /* No element is small, so that no column goes unseen. */
-    for (int64_t i = 0; i < length; i++) {
-        const uint64_t bits = (uint64_t)(i + 1) * (uint64_t)(i + 77) * UINT64_C(0x9E3779B97F4A7C15);
-        const long double size = 0.5L + (long double)(bits >> 32 & 0xFFFF) / 0x20000;
-        p.x[i] = (entry){bits >> 63 ? size : -size, 0, size * size};
-    }
+    for (int64_t i = 0; i < length; i++)
+        p.x[i] = (entry){probe_element(i), 0, probe_element(i) * probe_element(i)};
     const double error = error_of(&p, before->operand, after);
     free(all);
+    if (is_spectral(before))
+        return error;
     return error > 1 && (is_beyond_range(before, after) || has_zero_pivot(before)) ? -1 : error;
 }

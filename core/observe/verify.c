@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "observe/bound.h"
 #include "observe/observe.h"
+#include "routine/lapack.h"
 #include "stream/offload.h"
 
 #include <float.h>
@@ -49,11 +50,12 @@ static void free_outputs(const call_copy *copy) {
         free(copy->owned[slot]);
 }
 
+/* Eigenvectors may take the place of an input. */
 static bool clone_outputs(const bmx_call *call, call_copy *copy) {
     bool has_memory = true;
     *copy = (call_copy){.call = *call};
     for (int slot = BMX_A; slot <= BMX_C; slot++)
-        if (writes_operand(call, slot) && has_operand(call, slot)) {
+        if ((writes_operand(call, slot) || is_spectral(call)) && has_operand(call, slot)) {
             copy->call.operand[slot] = clone_operand(&call->operand[slot]);
             copy->owned[slot] = copy->call.operand[slot].buffer;
             has_memory = has_memory && copy->owned[slot];

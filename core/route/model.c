@@ -29,13 +29,15 @@ double round_trip_seconds(const bmx_speed *speed, const workload *load) {
     /* The three overlap, but not fully. */
     const double seconds = 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
     const double staging = load->is_crowded ? (load->read + load->written) / one_core_link : 0;
-    return speed->latency + load->serial_seconds + fmax(seconds, staging);
+    return speed->latency + load->serial_seconds[speed->has_lapack] + fmax(seconds, staging);
 }
 
 double resident_seconds(const bmx_speed *speed, const workload *load, double missing) {
     const bool is_host = speed->link == 0;
     const double link = is_host ? typical_link : speed->link;
     const double work = arithmetic_seconds(speed, load);
-    return work + (is_host ? work * load->host_slowness : launch_seconds + load->serial_seconds) +
+    return work +
+           (is_host ? work * load->host_slowness
+                    : launch_seconds + load->serial_seconds[speed->has_lapack]) +
            (missing > 0 ? wait_seconds + missing / link : 0);
 }

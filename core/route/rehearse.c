@@ -22,7 +22,7 @@ static bmx_call shrunk(bmx_call call) {
         split(&call, parts);
         call = parts[0];
     }
-    for (bmx_operand *a = call.operand; !is_product(&call) && a <= &call.operand[BMX_C]; a++)
+    for (bmx_operand *a = call.operand; !is_product(&call) && a < call.operand + BMX_OPERANDS; a++)
         if (a->type)
             *a = block_of(*a, 0, 0, min(a->rows, longest), min(a->cols, longest));
     return call;
@@ -30,12 +30,12 @@ static bmx_call shrunk(bmx_call call) {
 
 /* On the identity, since a zero pivot would end it early. */
 static bmx_status run_on_identity(const rehearsal *r, queue *q) {
-    const bmx_operand *a = &r->call.operand[BMX_A];
     lapack_call call = {r->call, .trans = BMX_NO_TRANS};
     choice panels;
     queue host;
-    for (int64_t i = 0; i < min(a->rows, a->cols); i++)
-        set_element(a, i, i, 1);
+    for (const bmx_operand *a = r->call.operand; a <= &r->call.operand[BMX_B]; a++)
+        for (int64_t i = 0; i < min(a->rows, a->cols); i++)
+            set_element(a, i, i, 1);
     TRY(route_to_host(r->backends, "", &panels));
     TRY(queue_on_host(panels.device, &host));
     engine e = engine_for(q, &host, STREAMED, NULL);

@@ -58,7 +58,7 @@ static tuning_state parse(const char *text, const bmx_device_info *info, bmx_spe
         return TUNING_DAMAGED;
     if (strncmp(text, heading, heading_length) != 0)
         return TUNING_FOREIGN;
-    bmx_speed s;
+    bmx_speed s = info->speed;
     const locale_t before = uselocale(plain_locale());
     // NOLINTNEXTLINE(cert-err34-c): is_sensible checks the range
     const int figures = sscanf(text + heading_length, FIGURES("%lf"), &s.flops[0], &s.flops[1],

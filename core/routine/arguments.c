@@ -14,34 +14,27 @@ bool takes_argument(const routine_row *row, argument wanted) {
     return *arg == wanted;
 }
 
-const argument_row argument_table[] = {[ARG_END] = {"layout", NO_ARGUMENT, 0},
-                                       [ARG_SIDE] = {"side", FLAG_ARGUMENT, 0},
-                                       [ARG_UPLO] = {"uplo", FLAG_ARGUMENT, 0},
-                                       [ARG_TRANSA] = {"transa", FLAG_ARGUMENT, 0},
-                                       [ARG_TRANSB] = {"transb", FLAG_ARGUMENT, 0},
-                                       [ARG_DIAG] = {"diag", FLAG_ARGUMENT, 0},
-                                       [ARG_M] = {"m", SIZE_ARGUMENT, 0},
-                                       [ARG_N] = {"n", SIZE_ARGUMENT, 0},
-                                       [ARG_K] = {"k", SIZE_ARGUMENT, 0},
-                                       [ARG_KL] = {"kl", SIZE_ARGUMENT, 0},
-                                       [ARG_KU] = {"ku", SIZE_ARGUMENT, 0},
-                                       [ARG_BATCH] = {"batch", SIZE_ARGUMENT, 0},
-                                       [ARG_ALPHA] = {"alpha", FACTOR_ARGUMENT, BMX_ALPHA},
-                                       [ARG_BETA] = {"beta", FACTOR_ARGUMENT, BMX_BETA},
-                                       [ARG_A] = {"a", ARRAY_ARGUMENT, BMX_A},
-                                       [ARG_B] = {"b", ARRAY_ARGUMENT, BMX_B},
-                                       [ARG_C] = {"c", ARRAY_ARGUMENT, BMX_C},
-                                       [ARG_LDA] = {NULL, STRIDE_ARGUMENT, BMX_A},
-                                       [ARG_LDB] = {NULL, STRIDE_ARGUMENT, BMX_B},
-                                       [ARG_LDC] = {NULL, STRIDE_ARGUMENT, BMX_C},
-                                       [ARG_NRHS] = {"nrhs", SIZE_ARGUMENT, 0},
-                                       [ARG_NORM] = {"norm", LAPACK_ARGUMENT, 0},
-                                       [ARG_ANORM] = {"anorm", LAPACK_ARGUMENT, 0},
-                                       [ARG_RCOND] = {"rcond", LAPACK_ARGUMENT, 0},
-                                       [ARG_WORK] = {"work", LAPACK_ARGUMENT, 0},
-                                       [ARG_LWORK] = {"lwork", LAPACK_ARGUMENT, 0},
-                                       [ARG_IWORK] = {"iwork", LAPACK_ARGUMENT, 0},
-                                       [ARG_INFO] = {"info", LAPACK_ARGUMENT, 0}};
+const argument_row argument_table[ARGUMENTS] = {[ARG_END] = {"layout", NO_ARGUMENT, 0},
+                                                [ARG_SIDE] = {"side", FLAG_ARGUMENT, 0},
+                                                [ARG_UPLO] = {"uplo", FLAG_ARGUMENT, 0},
+                                                [ARG_TRANSA] = {"transa", FLAG_ARGUMENT, 0},
+                                                [ARG_TRANSB] = {"transb", FLAG_ARGUMENT, 0},
+                                                [ARG_DIAG] = {"diag", FLAG_ARGUMENT, 0},
+                                                [ARG_M] = {"m", SIZE_ARGUMENT, 0},
+                                                [ARG_N] = {"n", SIZE_ARGUMENT, 0},
+                                                [ARG_K] = {"k", SIZE_ARGUMENT, 0},
+                                                [ARG_KL] = {"kl", SIZE_ARGUMENT, 0},
+                                                [ARG_KU] = {"ku", SIZE_ARGUMENT, 0},
+                                                [ARG_BATCH] = {"batch", SIZE_ARGUMENT, 0},
+                                                [ARG_ALPHA] = {"alpha", FACTOR_ARGUMENT, BMX_ALPHA},
+                                                [ARG_BETA] = {"beta", FACTOR_ARGUMENT, BMX_BETA},
+                                                [ARG_A] = {"a", ARRAY_ARGUMENT, BMX_A},
+                                                [ARG_B] = {"b", ARRAY_ARGUMENT, BMX_B},
+                                                [ARG_C] = {"c", ARRAY_ARGUMENT, BMX_C},
+                                                [ARG_LDA] = {NULL, STRIDE_ARGUMENT, BMX_A},
+                                                [ARG_LDB] = {NULL, STRIDE_ARGUMENT, BMX_B},
+                                                [ARG_LDC] = {NULL, STRIDE_ARGUMENT, BMX_C},
+                                                [ARG_NRHS] = {"nrhs", SIZE_ARGUMENT, 0}};
 
 const char *argument_name(const routine_row *row, argument which) {
     const argument_row *a = &argument_table[which];
@@ -49,7 +42,7 @@ const char *argument_name(const routine_row *row, argument which) {
 }
 
 int64_t argument_value(const bmx_args *args, argument which) {
-    const int64_t values[COUNT_OF(argument_table)] = {
+    const int64_t values[ARG_NRHS + 1] = {
         [ARG_END] = args->layout,    [ARG_SIDE] = args->side,
         [ARG_UPLO] = args->uplo,     [ARG_TRANSA] = args->transa,
         [ARG_TRANSB] = args->transb, [ARG_DIAG] = args->diag,
@@ -58,6 +51,8 @@ int64_t argument_value(const bmx_args *args, argument which) {
         [ARG_KU] = args->ku,         [ARG_BATCH] = max(1, args->operand[BMX_C].batch_count),
         [ARG_NRHS] = args->k};
     const argument_row *a = &argument_table[which];
+    if (a->kind == LAPACK_ARGUMENT)
+        return 0;
     return a->kind == STRIDE_ARGUMENT ? args->operand[a->slot].ld : values[which];
 }
 
@@ -91,7 +86,7 @@ bmx_type result_type(const operand_row *result, bmx_type type) {
                               [RESULT_REAL] = real_type(type),
                               [RESULT_DOUBLE] = BMX_F64,
                               [RESULT_INDEX] = BMX_I64};
-    return types[result->result];
+    return result->type ? result->type : types[result->result];
 }
 
 int64_t min_ld(const bmx_args *args, int slot) {

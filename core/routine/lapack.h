@@ -4,6 +4,23 @@
 
 #include "routine/call.h"
 
+/* The slots of the eigenvectors or U, and of V^H. */
+enum { LEFT_VECTORS = BMX_ALPHA, RIGHT_VECTORS = BMX_BETA };
+
+/* Whether it finds eigenvalues or singular values. Such a call leaves A as it is, unless its
+ * vectors lie there, and writes nothing until it has all its results. */
+static inline bool is_spectral(const bmx_call *call) {
+    return writes_operand(call, LEFT_VECTORS);
+}
+
+typedef struct {
+    enum { ALL_VALUES, BY_INDEX, IN_INTERVAL } range;
+    int64_t first, last; /* from 1 */
+    double lower, upper; /* the interval has only the second */
+    double tolerance;    /* of syevr's values; gelsd's rcond */
+    int itype;           /* sygvd's: A x = l B x, or 2 for A B x = l x, or 3 for B A x = l x */
+} spectral_options;
+
 /* Pivots are 64 bits wide and count from 0. Q is always on the left, and trtrs's and gels's A is
  * the matrix of the system: the other cases are the same call on transposed views. */
 typedef struct {
@@ -12,6 +29,12 @@ typedef struct {
     /* The results. */
     int64_t info;
     double inverse_norm; /* gecon's and pocon's estimate; not finite if it overflowed */
+    void *witness; /* on the host, or NULL: gets the product with the inverse that showed it */
+    int64_t count; /* of syevr's values; gelsd's rank */
+    const char *refusal; /* why a spectral call has no results, or NULL */
+    /* For a spectral call. */
+    spectral_options options;
+    const struct cpu_lapack *cpu; /* NULL only for the identity, which needs none */
 } lapack_call;
 
 /* An operand that the routine lacks is NO_OPERAND. */
@@ -20,7 +43,23 @@ static const bmx_operand NO_OPERAND = {0};
 
 /* Beyond first_invalid: what LAPACK asks of the sizes and of a transpose. */
 bool suits_lapack(const bmx_args *args);
+/* Of a routine that is not spectral. */
 int64_t min_lwork(const bmx_args *args);
+
+/* The arguments of the longest routine, and its hidden lengths. */
+enum { MAX_LAPACK_WORDS = 26 };
+
+/* The arguments of a routine in that type, and then ARG_END for each word that is left. */
+void list_arguments(int variant, argument list[MAX_LAPACK_WORDS]);
+
+/* Words past the routine's own are ignored. */
+static inline void call_with_words(bmx_function function, void *const w[MAX_LAPACK_WORDS]) {
+    typedef void *word;
+    ((void (*)(word, word, word, word, word, word, word, word, word, word, word, word, word, word,
+               word, word, word, word, word, word, word, word, word, word, word, word))function)(
+        w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13],
+        w[14], w[15], w[16], w[17], w[18], w[19], w[20], w[21], w[22], w[23], w[24], w[25]);
+}
 
 lapack_call describe_lapack(const bmx_args *args);
 /* Gives the views what ormqr's side means for them. */
@@ -33,6 +72,12 @@ bmx_operand input_part(const lapack_call *call, int slot);
 double lapack_flops(const bmx_call *call);
 /* Fills in what the model of BLAS's calls lacks. */
 void add_lapack_costs(const bmx_call *call, workload *load);
+
+/* Of a vector on which to try a result. None is small, so that no column goes unseen. */
+static inline double probe_element(int64_t i) {
+    const uint64_t bits = (uint64_t)(i + 1) * (uint64_t)(i + 77) * UINT64_C(0x9E3779B97F4A7C15);
+    return (0.5 + (double)(bits >> 32 & 0xFFFF) / 0x20000) * (bits >> 63 ? 1 : -1);
+}
 
 static inline bmx_operand adjoint(bmx_operand a) {
     return reflected(a, BMX_HERMITIAN);

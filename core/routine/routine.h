@@ -44,17 +44,35 @@ typedef enum {
     ARG_LWORK,
     ARG_IWORK,
     ARG_INFO,
+    ARG_ITYPE,
+    ARG_JOBU, /* or jobz */
+    ARG_JOBVT,
+    ARG_RANGE,
+    ARG_VL,
+    ARG_VU,
+    ARG_IL,
+    ARG_IU,
+    ARG_TOLERANCE, /* syevr's abstol, and gelsd's rcond */
+    ARG_COUNT,     /* syevr's m, and gelsd's rank */
+    ARG_U,         /* or z */
+    ARG_LDU,
+    ARG_VT,
+    ARG_LDVT,
+    ARG_ISUPPZ,
+    ARG_RWORK,
+    ARG_LRWORK,
+    ARG_LIWORK,
     ARGUMENTS
 } argument;
 
 typedef enum {
+    LAPACK_ARGUMENT, /* bmx_args has no place for it, nor the table a row */
     NO_ARGUMENT,
     FLAG_ARGUMENT,
     SIZE_ARGUMENT,
     FACTOR_ARGUMENT,
     ARRAY_ARGUMENT,
-    STRIDE_ARGUMENT,
-    LAPACK_ARGUMENT /* bmx_args has no place for it */
+    STRIDE_ARGUMENT
 } argument_kind;
 
 typedef struct {
@@ -63,7 +81,7 @@ typedef struct {
     int slot; /* of a factor, an array or a stride */
 } argument_row;
 
-extern const argument_row argument_table[];
+extern const argument_row argument_table[ARGUMENTS];
 
 typedef enum { KIND_NONE, KIND_VECTOR, KIND_MATRIX, KIND_RESULT } operand_kind;
 typedef enum { STORED_DENSE, STORED_BAND, STORED_PACKED } storage_scheme;
@@ -101,7 +119,7 @@ typedef struct {
     const char *names[4]; /* by type; NULL where BLAS has none */
     bmx_operation operation;
     routine_form form;
-    argument args[16]; /* in Fortran's order */
+    argument args[24]; /* in Fortran's order */
     bool real_alpha, real_beta;
     bool is_standard; /* in BLAS */
     bool is_batched, is_sparse;
@@ -123,6 +141,7 @@ const char *argument_name(const routine_row *row, argument which);
 /* Of a flag, size, leading dimension or increment. */
 int64_t argument_value(const bmx_args *args, argument which);
 int64_t size_value(const bmx_args *args, size_name name);
+/* Of an operand's elements, in a call of that type. */
 bmx_type result_type(const operand_row *result, bmx_type type);
 
 /* The smallest valid leading dimension of a matrix operand. */

@@ -35,7 +35,7 @@ double flops_of(const bmx_call *call) {
 
 static double bytes_where(const bmx_call *call, bool (*counts)(const bmx_call *, int)) {
     double bytes = 0;
-    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+    for (int slot = BMX_A; slot < (is_spectral(call) ? BMX_OPERANDS : BMX_ARRAYS); slot++) {
         const bmx_operand *a = &call->operand[slot];
         if (counts(call, slot))
             bytes += stored_elements(a) * members_of(a) * (double)size_of(a->type);

@@ -17,8 +17,8 @@ typedef struct {
     double flops, read, written; /* the last two in bytes */
     int64_t sides[4];            /* calls whose sides are alike are taken to be as fast */
     /* For LAPACK: the share by which the CPU takes longer than those costs say, and the time that a
-     * device waits for the host. */
-    double host_slowness, serial_seconds;
+     * device spends on small steps or waits for the host, by its speed's has_lapack. */
+    double host_slowness, serial_seconds[2];
     bool needs_double, is_sparse;
     bool needs_host; /* it does not round to nearest, as every device does */
     bool is_crowded; /* other threads' calls are running */

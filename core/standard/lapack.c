@@ -3,84 +3,23 @@
 #include "base/crowd.h"
 #include "base/settings.h"
 #include "lapack/algorithms.h"
+#include "lapack/condensed.h"
 #include "lapack/screen.h"
 #include "observe/residual.h"
 #include "routine/host.h"
+#include "standard/fortran.h"
 #include "standard/standard.h"
 
 typedef struct {
     task task;
-    bmx_args args;
+    fortran_call given;
     lapack_call call;
     caller_state caller;
-    const lapack_binding *binding;
-    void *const *words;
-    void *named[ARGUMENTS]; /* the same words; NULL for one that the routine lacks */
+    cpu_lapack own;
     device *host;
     int64_t *pivots; /* the call's, from malloc; NULL until they are needed */
     bool cannot_start_again;
 } lapack_task;
-
-static bmx_operand numbers_at(void *word, bmx_type type, int64_t count) {
-    return dense_operand(word, type, count, 1, count);
-}
-
-static bmx_operand integers_at(const lapack_task *l, argument which, int64_t count) {
-    return numbers_at(l->named[which], l->binding->integer_size == 8 ? BMX_I64 : BMX_I32, count);
-}
-
-static int64_t integer(const lapack_task *l, argument which) {
-    const void *word = l->named[which];
-    return !word ? 0 : l->binding->integer_size == 8 ? *(const int64_t *)word : *(const int *)word;
-}
-
-static double real_number(const lapack_task *l, argument which) {
-    const bmx_operand number = numbers_at(l->named[which], real_type(l->args.type), 1);
-    return creal(element_at(&number, 0, 0));
-}
-
-/* A flag's values follow one another, as do their letters here. 0 for any other letter. */
-static int32_t flag(const lapack_task *l, argument which, const char *letters, int32_t first) {
-    const char *given = l->named[which];
-    const int letter = !given ? 0 : *given >= 'a' ? *given - 'a' + 'A' : *given;
-    const char *found = letter ? strchr(letters, letter) : NULL;
-    return found ? first + (int32_t)(found - letters) : 0;
-}
-
-static void read_arguments(lapack_task *l) {
-    const int variant = l->binding->variant;
-    const argument *listed = routine_table[BMX_ROUTINE_OF(variant)].args;
-    for (int at = 0; listed[at] != ARG_END; at++)
-        l->named[listed[at]] = l->words[at];
-    l->args = (bmx_args){BMX_ROUTINE_OF(variant),
-                         BMX_TYPE_OF(variant),
-                         .side = flag(l, ARG_SIDE, "LR", BMX_LEFT),
-                         .uplo = flag(l, ARG_UPLO, "UL", BMX_UPPER),
-                         .transa = flag(l, ARG_TRANSA, "NTC", BMX_NO_TRANS),
-                         .diag = flag(l, ARG_DIAG, "NU", BMX_NON_UNIT),
-                         .m = integer(l, ARG_M),
-                         .n = integer(l, ARG_N),
-                         .k = integer(l, l->named[ARG_K] ? ARG_K : ARG_NRHS),
-                         .operand = {{l->named[ARG_A], .ld = integer(l, ARG_LDA)},
-                                     {l->named[ARG_B], .ld = integer(l, ARG_LDB)},
-                                     {.buffer = l->named[ARG_C]}}};
-    if (l->named[ARG_NORM])
-        l->args.transa = flag(l, ARG_NORM, "I", BMX_CONJ_TRANS) ? BMX_CONJ_TRANS
-                         : flag(l, ARG_NORM, "O1", 1)           ? BMX_NO_TRANS
-                                                                : 0;
-}
-
-static bool is_ours_to_take(const lapack_task *l) {
-    const bmx_args *args = &l->args;
-    for (const argument *arg = routine_table[args->routine].args; *arg != ARG_END; arg++)
-        if (!l->named[*arg] ||
-            (argument_table[*arg].kind == SIZE_ARGUMENT && argument_value(args, *arg) <= 0))
-            return false;
-    return !first_invalid(args) && suits_lapack(args) &&
-           (!l->named[ARG_LWORK] || integer(l, ARG_LWORK) >= min_lwork(args)) &&
-           (!l->named[ARG_NORM] || args->transa) &&
-           (!l->named[ARG_ANORM] || is_well_scaled_number(real_number(l, ARG_ANORM), args->type));
-}
 
 static bool has_pivots(const lapack_task *l) {
     return is_index(l->call.views.operand[BMX_C].type);
@@ -90,7 +29,7 @@ static bool has_pivots(const lapack_task *l) {
  * no row, or memory ran out. */
 static bool take_pivots(lapack_task *l, bool are_given) {
     bmx_operand *ours = &l->call.views.operand[BMX_C];
-    const bmx_operand theirs = integers_at(l, ARG_C, ours->rows);
+    const bmx_operand theirs = integers_at(&l->given, ARG_C, ours->rows);
     if (!l->pivots)
         ours->buffer = l->pivots = calloc((size_t)ours->rows, sizeof *l->pivots);
     for (int64_t i = 0; l->pivots && are_given && i < ours->rows; i++) {
@@ -102,35 +41,23 @@ static bool take_pivots(lapack_task *l, bool are_given) {
     return l->pivots;
 }
 
-static void call_own(lapack_task *l, void *const *words) {
+static void call_own(lapack_task *l) {
     begin_interlude(&l->caller);
-    call_with_words(l->binding->own, words);
+    call_with_words(l->given.binding->own, l->given.words);
     end_interlude(&l->caller);
-}
-
-/* Callers read work(1) after a real call too. */
-static void query_workspace(lapack_task *l) {
-    const argument *listed = routine_table[l->args.routine].args;
-    void *words[MAX_LAPACK_WORDS];
-    int64_t query = -1;
-    memcpy((void *)words, (const void *)l->words, sizeof words);
-    for (int at = 0; listed[at] != ARG_END; at++)
-        words[at] = listed[at] == ARG_LWORK ? &query : words[at];
-    call_own(l, words);
 }
 
 static void give_results(lapack_task *l) {
     const bmx_call *views = &l->call.views;
-    const bmx_operand info = integers_at(l, ARG_INFO, 1);
-    const bmx_operand pivots = integers_at(l, ARG_C, views->operand[BMX_C].rows);
-    const bmx_operand rcond = numbers_at(l->named[ARG_RCOND], real_type(views->type), 1);
-    if (l->named[ARG_LWORK])
-        query_workspace(l);
+    const bmx_operand pivots = integers_at(&l->given, ARG_C, views->operand[BMX_C].rows);
+    report_workspace(&l->given);
     for (int64_t i = 0; l->pivots && writes_operand(views, BMX_C) && i < pivots.rows; i++)
         set_element(&pivots, i, 0, (double)l->pivots[i] + 1);
-    if (rcond.buffer)
-        set_element(&rcond, 0, 0, 1 / l->call.inverse_norm / real_number(l, ARG_ANORM));
-    set_element(&info, 0, 0, (double)l->call.info);
+    give_numbers(&l->given, &l->call);
+}
+
+static bool is_estimate(const lapack_task *l) {
+    return l->call.views.operation == BMX_OP_ESTIMATE;
 }
 
 static bmx_status run_on_device(void *context) {
@@ -142,7 +69,7 @@ static bmx_status run_on_device(void *context) {
     engine e = engine_for(q, &host, STREAMED, &l->task);
     run_lapack(&e, &l->call);
     queue_give(q);
-    l->cannot_start_again = e.has_written && l->call.views.operation != BMX_OP_ESTIMATE;
+    l->cannot_start_again = e.has_written && !is_estimate(l) && !is_spectral(&l->call.views);
     return e.status;
 }
 
@@ -161,16 +88,21 @@ static bmx_status run(task *t) {
         if (status != BMX_OK && l->cannot_start_again)
             give_up();
         TRY(status);
-        if (!l->named[ARG_RCOND] || is_well_scaled_number(l->call.inverse_norm, l->args.type)) {
-            give_results(l);
-            return BMX_OK;
-        }
-        reason = "the estimate is near overflow";
+        reason = is_estimate(l) && !is_well_scaled_number(l->call.inverse_norm, l->call.views.type)
+                     ? "the estimate is near overflow"
+                     : l->call.refusal;
+    }
+    if (!reason) {
+        give_results(l);
+        return BMX_OK;
     }
     if (!t->where.device->info.is_host)
         t->where = (choice){l->host, reason, false};
-    call_own(l, l->words);
-    l->call.info = integer(l, ARG_INFO);
+    call_own(l);
+    l->call.info = integer_argument(&l->given, ARG_INFO);
+    l->call.count = integer_argument(&l->given, ARG_COUNT);
+    if (l->call.views.routine == BMX_SYEVR)
+        keep_found(&l->call);
     return BMX_OK;
 }
 
@@ -186,8 +118,9 @@ static bool bring_home(task *t, bmx_call *call) {
 static double residual(task *t, const bmx_call *before, const bmx_call *after) {
     lapack_task *l = (lapack_task *)t;
     (void)after;
-    if (l->named[ARG_RCOND])
-        l->call.inverse_norm = 1 / real_number(l, ARG_RCOND) / real_number(l, ARG_ANORM);
+    if (is_estimate(l))
+        l->call.inverse_norm =
+            1 / real_argument(&l->given, ARG_RCOND) / real_argument(&l->given, ARG_ANORM);
     return residual_of(before, &l->call);
 }
 
@@ -198,8 +131,8 @@ static bool dispatch_valid(lapack_task *l, binding *blas) {
     const bool needs_host = !rounds_to_nearest();
     choice host;
     suspend_caller(&l->caller);
-    l->call = describe_lapack(&l->args);
-    l->task = (task){&methods,         &l->args,          workload_of(&l->call.views, true),
+    l->call.cpu = &l->own;
+    l->task = (task){&methods,         &l->given.args,    workload_of(&l->call.views, true),
                      .has_work = true, backends_of(blas), .may_fall_back = true};
     l->task.load.needs_host = needs_host;
     l->task.load.on_arrays = &l->call.views;
@@ -224,9 +157,8 @@ static bool take(lapack_binding *b, void *const words[MAX_LAPACK_WORDS]) {
     binding *blas = ready_binding(handle_of(b->blas));
     blas = blas->is_opaque ? default_binding(blas->spelling) : blas;
     b->max_elements = &blas->cuts[b->variant].max_products;
-    lapack_task l = {.binding = b, .words = words};
-    read_arguments(&l);
-    return is_ours_to_take(&l) && dispatch_valid(&l, blas);
+    lapack_task l = {.own = {b->own, blas->family.prefix, blas->family.suffix, b->integer_size}};
+    return read_fortran_call(b, words, &l.given, &l.call) && dispatch_valid(&l, blas);
 }
 
 /* Inside a call, it is a LAPACK that calls its own routines by name. */

@@ -130,7 +130,10 @@ def wheel_tests(has_lapack):
         need(origin and Path(origin).parent.with_suffix(".libs").is_dir(), advice.format(package))
 
     if has_lapack:
-        for package, routines in ("numpy", ["dgesv", "zungqr"]), ("scipy", in_each_type("potrf")):
+        for package, routines in (
+            ("numpy", ["dgesv", "zungqr", "zheevd", "dgelsd"]),
+            ("scipy", in_each_type("potrf", "gesdd")),
+        ):
             need_wheel(package)
             selection = f"{package}.linalg", "-m", "not slow and not xslow"
             command = pytest(python, package, advice.format(package), *selection)
@@ -155,6 +158,7 @@ def r(_plan):
     # to keep OpenBLAS, with a LAPACK of its own, from being loaded first.
     variables = {"R_LD_LIBRARY_PATH": f"{BUILD}/blasmux:{LAPACK}"}
     routines = ["dgemm", "dsyrk", "dtrsm", "dtrmm", "zgemm", "dgesv", "dpotrf", "zgesv"]
+    routines += ["dsyevr", "dgesdd"]
     yield Job("R", ["Rscript", HERE / "regression.R"], read_answers, routines, variables)
 
 
@@ -162,7 +166,7 @@ def octave(_plan):
     need(shutil.which("octave-cli"), "octave")
     need_reference_lapack()
     command = ["octave-cli", "--norc", "--no-history", HERE / "own_tests.m"]
-    routines = [*in_each_type("gemm", "getrf"), "dgetrs", "zgetrs"]
+    routines = [*in_each_type("gemm", "getrf"), "dgetrs", "zgetrs", "dgesvd"]
     yield Job("Octave's own tests", command, read_octave, routines, **OVER_REFERENCE_LAPACK)
 
 

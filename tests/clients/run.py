@@ -69,7 +69,7 @@ def check_job(checks, job, backend, scratch):
         checks.check(
             f"{job.name}{'' if is_profiled else ', not profiled'}: {summary}",
             not problems,
-            "\n".join([done.stdout, done.stderr[:1000], *problems]),
+            "\n".join([done.stdout, *problems[-20:], done.stderr[:2000]]),
         )
         if is_profiled:
             check_profile(checks, job, name, done.stderr)

@@ -18,7 +18,8 @@ typedef struct {
     int64_t fail_at[POLL + 1]; /* fail that one from now, counted from 1. FAULTY_FAIL_LAUNCH */
     bool loses_device;         /* FAULTY_LOSE */
     bool shares_memory;        /* FAULTY_SHARED: work in place, as a device in the CPU does */
-    bool has_lapack; /* FAULTY_LAPACK: offer factorizations, with the faults of lapack.c */
+    /* FAULTY_LAPACK: 1 offers the routines of lapack.c, and with 2 their first value is wrong. */
+    int has_lapack;
     bmx_status vendor_failure; /* not BMX_OK: take gemv, clear its output and then fail so */
     bool is_held; /* no event is reached, and waiting for a queue counts in `forced_waits` */
     int64_t faults, forced_waits;

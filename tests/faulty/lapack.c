@@ -1,9 +1,12 @@
 /* Unblocked factorizations with a vendor's faults: they use reciprocals, sum squares without
- * scaling, read the imaginary part of a Hermitian diagonal, and go on past a bad pivot. */
+ * scaling, read the imaginary part of a Hermitian diagonal, and go on past a bad pivot. The SVD
+ * raises small singular values, and its U is not orthogonal where they were 0. */
 #include "lapack.h"
+#include "faulty.h"
 
 #include <complex.h>
 #include <math.h>
+#include <stdlib.h>
 
 static double complex get(const bmx_operand *a, int64_t i, int64_t j) {
     const int64_t at = (i + j * a->col_stride) * (1 + is_complex(a->type));
@@ -85,10 +88,88 @@ static void reflect(bmx_factorization *p, int64_t k) {
     set(a, k, k, beta);
 }
 
+static double complex dot(const double complex *x, const double complex *y, int64_t n) {
+    double complex sum = 0;
+    for (int64_t i = 0; i < n; i++)
+        sum += conj(x[i]) * y[i];
+    return sum;
+}
+
+/* A column has A's part and then V's. Gives whether A's parts were orthogonal already. */
+static bool rotate(double complex *x, double complex *y, int64_t n) {
+    const double first = creal(dot(x, x, n)), second = creal(dot(y, y, n));
+    const double complex both = dot(x, y, n);
+    if (!(cabs(both) > 1e-15 * sqrt(first * second)))
+        return true;
+    const double ratio = (second - first) / 2 / cabs(both);
+    const double tangent = copysign(1, ratio) / (fabs(ratio) + hypot(1, ratio));
+    const double cosine = 1 / hypot(1, tangent);
+    const double complex sine = cosine * tangent * both / cabs(both);
+    for (int64_t i = 0; i < 2 * n; i++) {
+        const double complex held = x[i];
+        x[i] = cosine * held - conj(sine) * y[i];
+        y[i] = sine * held + cosine * y[i];
+    }
+    return false;
+}
+
+static void give_results(bmx_factorization *p, const double complex *columns, double shift) {
+    const bool is_svd = p->routine == BMX_GESDD;
+    const int64_t n = p->a.rows;
+    const bmx_operand values = {.buffer = p->vector, .type = (uint8_t)real_type(p->a.type)};
+    bmx_operand u = p->a, v = p->a;
+    u.buffer = is_svd ? p->u : u.buffer;
+    v.buffer = is_svd ? p->v : v.buffer;
+    double *norms = malloc((size_t)n * sizeof *norms), largest = 0;
+    for (int64_t j = 0; j < n; j++)
+        largest =
+            fmax(largest, norms[j] = sqrt(creal(dot(columns + 2 * n * j, columns + 2 * n * j, n))));
+    for (int64_t j = 0; j < n; j++) {
+        int64_t place = 0;
+        for (int64_t k = 0; k < n; k++)
+            place += norms[k] > norms[j] || (norms[k] == norms[j] && k < j);
+        place = is_svd ? place : n - 1 - place;
+        set(&values, place, 0, fmax(norms[j], 1e-12 * largest) - shift);
+        for (int64_t i = 0; i < n; i++) {
+            set(&u, i, place, columns[2 * n * j + i] / norms[j]);
+            set(&v, i, place, columns[2 * n * j + n + i]);
+        }
+    }
+    free(norms);
+    if (faulty.has_lapack > 1)
+        set(&values, 0, 0, get(&values, 0, 0) + (is_svd ? largest : -largest));
+}
+
+/* One-sided Jacobi. A shift makes a Hermitian matrix definite, and its SVD then serves. */
+static void decompose(bmx_factorization *p) {
+    const int64_t n = p->a.rows;
+    double complex *columns = calloc((size_t)(2 * n * n), sizeof *columns);
+    double shift = 0;
+    for (int64_t at = 0; p->routine == BMX_SYEVD && at < n * n; at++)
+        shift = hypot(shift, 1.1 * cabs(get(&p->a, at % n, at / n)));
+    for (int64_t j = 0; j < n; j++) {
+        for (int64_t i = 0; i < n; i++)
+            columns[2 * n * j + i] = get(&p->a, i, j) + (i == j ? shift : 0);
+        columns[2 * n * j + n + j] = 1;
+    }
+    bool is_done = false;
+    for (int sweep = 0; sweep < 30 && !is_done; sweep++) {
+        is_done = true;
+        for (int64_t at = 0; at < n * n; at++)
+            if (at / n < at % n)
+                is_done &= rotate(columns + 2 * n * (at / n), columns + 2 * n * (at % n), n);
+    }
+    give_results(p, columns, shift);
+    free(columns);
+}
+
 void factor_naively(bmx_factorization *problem) {
+    const bmx_routine routine = problem->routine;
     problem->info = 0;
+    if (routine == BMX_SYEVD || routine == BMX_GESDD) {
+        decompose(problem);
+        return;
+    }
     for (int64_t k = 0; k < problem->a.rows && k < problem->a.cols; k++)
-        (problem->routine == BMX_GETRF   ? eliminate
-         : problem->routine == BMX_POTRF ? take_root
-                                         : reflect)(problem, k);
+        (routine == BMX_GETRF ? eliminate : routine == BMX_POTRF ? take_root : reflect)(problem, k);
 }

@@ -54,7 +54,7 @@ static void start(const bmx_services *services) {
     faulty.fail_at[LAUNCH] = (int64_t)number_in("FAULTY_FAIL_LAUNCH", 0);
     faulty.loses_device = getenv("FAULTY_LOSE");
     faulty.shares_memory = getenv("FAULTY_SHARED");
-    faulty.has_lapack = getenv("FAULTY_LAPACK");
+    faulty.has_lapack = (int)number_in("FAULTY_LAPACK", 0);
 }
 
 static bmx_status attempt(fault_kind kind) {
@@ -115,16 +115,21 @@ static bmx_status find(const char *qualifier, const bmx_family *family, int *ind
 }
 
 static bmx_status describe(int index, bmx_device_info *info) {
-    *info = (bmx_device_info){
-        .name = "A faulty device",
-        .library = "none",
-        .memory = (int64_t)number_in("FAULTY_MEMORY", 1 << 30),
-        .largest_allocation = INT64_C(1) << 24,
-        .shares_host_memory = faulty.shares_memory,
-        .has_double = !faulty.lacks_double,
-        .maker = (uint32_t)number_in("FAULTY_MAKER", 0),
-        /* It claims to be fast, so that the router has a choice to make. */
-        .speed = {{1e14, 1e14}, 1e12, 1e11, number_in("FAULTY_LATENCY", 1e-5), 0.05, 0}};
+    *info = (bmx_device_info){.name = "A faulty device",
+                              .library = "none",
+                              .memory = (int64_t)number_in("FAULTY_MEMORY", 1 << 30),
+                              .largest_allocation = INT64_C(1) << 24,
+                              .shares_host_memory = faulty.shares_memory,
+                              .has_double = !faulty.lacks_double,
+                              .maker = (uint32_t)number_in("FAULTY_MAKER", 0),
+                              /* It claims to be fast, so that the router has a choice to make. */
+                              .speed = {{1e14, 1e14},
+                                        1e12,
+                                        1e11,
+                                        number_in("FAULTY_LATENCY", 1e-5),
+                                        0.05,
+                                        0,
+                                        faulty.has_lapack}};
     return index < 2 ? BMX_OK : report(BMX_ERR_UNAVAILABLE, "there are two");
 }
 

@@ -20,7 +20,8 @@ def multiply():
         results.append(bool((a @ (a + 1) == 3.75 * n).all() and a[0] @ a[1] == 2.25 * n))
     a = np.eye(1500) + 1
     factor, (q, r) = np.linalg.cholesky(a), np.linalg.qr(a)
-    products = factor @ factor.T, q @ r, a @ np.linalg.solve(a, a)
+    values, vectors = np.linalg.eigh(a)
+    products = factor @ factor.T, q @ r, a @ np.linalg.solve(a, a), vectors * values @ vectors.T
     results.append(all(np.allclose(product, a) for product in products))
 
 

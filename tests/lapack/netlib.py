@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Runs Netlib's xlintst, unmodified, on the paths of the routines that we take.
+"""Runs Netlib's xlintst and xeigtst, unmodified, on the paths of the routines that we take.
 
-It exits 0 after failures, so this compares its report with the one over reference LAPACK. The
+They exit 0 after failures, so this compares each report with the one over reference LAPACK. The
 profile must show each routine on the device. The harness's own BLAS stays on the CPU, and our
 blocks are narrow, since its matrices are small.
 """
@@ -23,8 +23,10 @@ ROUTINES = {
     "PO": "potrf potrs posv potri pocon",
     "TR": "trtrs trtri",
     "QR": "geqrf orgqr ormqr",
-    "LS": "gels",
+    "LS": "gels gelsd",
 }
+# xeigtst has an input for each of these.
+EIGEN_ROUTINES = {"SEP": "syev syevd syevr", "SVD": "gesdd gesvd", "SG": "sygvd"}
 # Netlib's own input has seven sizes, three numbers of right sides and five of LAPACK's block sizes.
 BRIEF = ["4", "0 1 5 20", "4", "0 1 5 20", "1", "2", "1", "3", "0"]
 
@@ -36,12 +38,34 @@ def input_for(letter, paths, is_brief):
     return "\n".join([*heading, *(line for line in lines[start:] if line[1:3] in paths), ""])
 
 
+def eigen_input_for(letter, path, is_brief):
+    """A brief one has only the first of LAPACK's block sizes, and tests only the drivers."""
+    lines = (FOLDER / f"{letter * (path == 'SG')}{path.lower()}.in").read_text().splitlines()
+    for at, line in enumerate(lines if is_brief else []):
+        if re.search("Number of (values of NB|parameter values)", line):
+            lines[at] = "1"
+        if "test the LAPACK routines" in line:
+            lines[at] = "F"
+    return "\n".join([*lines, ""])
+
+
+def runs(letter, options):
+    """The program, its input, a name for that, and the routines that it must call."""
+    if paths := [path for path in options.paths if path in ROUTINES]:
+        routines = " ".join(ROUTINES[path] for path in paths)
+        yield f"xlintst{letter}", input_for(letter, paths, options.brief), " ".join(paths), routines
+    for path in (path for path in options.paths if path in EIGEN_ROUTINES):
+        text = eigen_input_for(letter, path, options.brief)
+        yield f"xeigtst{letter}", text, path, EIGEN_ROUTINES[path]
+
+
 def verdicts(report):
     return [line.strip() for line in report.splitlines() if re.search("passed|failed", line)]
 
 
-def check_type(checks, letter, options, profile):
-    program, text = FOLDER / f"xlintst{letter}", input_for(letter, options.paths, options.brief)
+def check_run(checks, one, options, profile):
+    program, text, paths, routines = FOLDER / one[0], *one[1:]
+    letter = program.name[-1]
     libraries = f"{FOLDER}:{NETLIB}"
     alone = run(program, stdin=text, LD_LIBRARY_PATH=libraries)
     words = ["run", "--backend", options.backend, "--strict", f"--profile={profile}", program]
@@ -51,14 +75,16 @@ def check_type(checks, letter, options, profile):
     passes = sum(map(int, re.findall(r"(\d+) tests run", ours.stdout)))
     is_clean = ours.returncode == 0 and passes > 0 and "failed" not in ours.stdout
     checks.check(
-        f"{program.name}: {passes} passes", is_clean and found == wanted, ours.stdout + ours.stderr
+        f"{program.name} on {paths}: {passes} passes",
+        is_clean and found == wanted,
+        ours.stdout + ours.stderr,
     )
 
     calls = Counter()
     for row in read_lines(profile):
-        name = row["routine"][1:].replace("ung", "org").replace("unm", "orm")
+        name = row["routine"][1:].replace("ung", "org").replace("unm", "orm").replace("he", "sy")
         calls[name, row["backend"] == options.backend.partition(":")[0]] += row["calls"]
-    for name in " ".join(ROUTINES[path] for path in options.paths).split():
+    for name in routines.split():
         there, elsewhere = calls[name, True], calls[name, False]
         # Many of its matrices are near overflow or underflow, and those stay on the CPU.
         checks.check(f"{letter}{name}: {there} calls there, {elsewhere} not", there > elsewhere / 3)
@@ -68,14 +94,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend")
     parser.add_argument("--types", default="sdcz")
-    parser.add_argument("--paths", nargs="+", choices=ROUTINES, default=list(ROUTINES))
+    paths = [*ROUTINES, *EIGEN_ROUTINES]
+    parser.add_argument("--paths", nargs="+", choices=paths, default=paths)
     parser.add_argument("--brief", action="store_true", help="with fewer sizes")
     options, checks = parser.parse_args(), Checks()
     checks.need((FOLDER / "xlintstd").exists(), "Netlib's LAPACK tests are not installed")
     checks.need_backend(options.backend)
     with tempfile.TemporaryDirectory() as scratch:
         for letter in options.types:
-            check_type(checks, letter, options, Path(scratch, "profile"))
+            for one in runs(letter, options):
+                check_run(checks, one, options, Path(scratch, "profile"))
     return checks.finish()
 
 

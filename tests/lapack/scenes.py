@@ -55,6 +55,10 @@ def conventions(kind):
     qr, taus, work, info = geqrf(tall)
     print("geqrf", np.sign(np.diag(qr).real).tolist(), f"{abs(taus).sum():.3f}", info)
     print("work", work[0].real >= N)
+    if a.dtype.kind == "f":
+        # It reads a vector that gecon leaves in its workspace.
+        t, u, v = np.triu(a[:6, :6]), np.triu(a[6:12, :6]), np.eye(6, dtype=kind)
+        print("tgsyl", f"{lapack.get_lapack_funcs('tgsyl', [a])(t, u, v, v, t, v, ijob=2)[3]:.3g}")
     a[:, 40] = 0
     lu, pivots, info = getrf(a)
     print("singular", info, getri(lu, pivots)[1], trtri(a)[1], gels(a, a[:, :2])[-1])
@@ -103,5 +107,10 @@ def unusual(kind):
             show(name, *routine(a))
 
 
-for each in np.float32, np.float64, np.complex64, np.complex128:
-    globals()[sys.argv[1]](each)
+def play(scene):
+    for kind in np.float32, np.float64, np.complex64, np.complex128:
+        scene(kind)
+
+
+if __name__ == "__main__":
+    play(globals()[sys.argv[1]])

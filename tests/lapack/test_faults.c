@@ -35,8 +35,9 @@ static int64_t run_with_fault(lapack_problem *p, bool is_on_mats, fault_kind kin
 }
 
 /* Every step if `samples` is 0. The last is always among them. */
-static void sweep(int64_t size, bmx_type type, int64_t samples) {
-    for (bmx_routine routine = BMX_GETRF; routine <= BMX_GELS; routine++) {
+static void sweep(bmx_routine first, bmx_routine last, int64_t size, bmx_type type,
+                  int64_t samples) {
+    for (bmx_routine routine = first; routine <= last; routine++) {
         lapack_problem p;
         assert_true(fill_lapack(&p, draw_lapack(routine, type, 1, 0, size), 1));
         for (fault_kind kind = ALLOCATION; kind < FAULT_KINDS; kind++)
@@ -51,11 +52,12 @@ static void sweep(int64_t size, bmx_type type, int64_t samples) {
 }
 
 TEST(a_problem_that_fits) {
-    sweep(FITTING, BMX_F64, 0);
+    sweep(BMX_GETRF, BMX_GELSD, FITTING, BMX_F64, 0);
 }
 
 TEST(a_problem_that_is_streamed) {
-    sweep(STREAMED, BMX_CF64, SAMPLES);
+    sweep(BMX_GETRF, BMX_GELS, STREAMED, BMX_CF64, SAMPLES);
+    sweep(BMX_SYGVD, BMX_GESDD, STREAMED / 2, BMX_CF64, SAMPLES / 2);
 }
 
 /* A triangle comes home in strips. */

@@ -1,4 +1,5 @@
 /* LAPACK on Mats: views, residency and refusals. `blasmux diff` has the arithmetic. */
+#include "base/numbers.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -135,11 +136,77 @@ TEST(refusals_name_their_cause_and_change_nothing) {
     free_all(all, 5);
 }
 
+static const bmx_mat NONE = {0};
+
+/* Its eigenvalues are 1 and 3, times the scale. */
+static void write_pair(bmx_mat a, double scale) {
+    assert_ok(bmx_write(a, BMX_COL_MAJOR, (const double[]){2 * scale, scale, scale, 2 * scale}, 2));
+}
+
+TEST(spectra_at_any_scale_in_views_of_one_mat) {
+    static const double scales[] = {1, 1e300, 1e-300, 0x1p-1060};
+    const bmx_mat all = new_mat(BMX_F64, 2, 8), a = bmx_block(all, 0, 0, 2, 2);
+    const bmx_mat values = bmx_col(all, 2), b = bmx_col(all, 3),
+                  u = bmx_t(bmx_block(all, 0, 4, 2, 2));
+    int64_t rank;
+    for (int at = 0; at < COUNT_OF(scales); at++) {
+        const double scale = scales[at];
+        write_pair(a, scale);
+        assert_ok(bmx_eigh(ctx, bmx_symmetric(a, BMX_UPPER), values, u));
+        assert_true(fabs(element(values, 0, 0) / scale - 1) < 1e-14);
+        assert_true(fabs(element(u, 0, 0) * element(u, 1, 0) + 0.5) < 1e-14);
+        assert_ok(bmx_svd(ctx, a, values, NONE, u));
+        assert_true(fabs(element(values, 0, 0) / scale - 3) < 1e-14);
+        assert_true(fabs(element(u, 0, 0) * element(u, 0, 1) - 0.5) < 1e-14);
+        assert_equal(element(a, 1, 0), scale);
+    }
+    write_pair(a, 1);
+    assert_ok(bmx_write(b, BMX_COL_MAJOR, (const double[]){6, 0}, 2));
+    assert_ok(bmx_lstsq(ctx, a, b, 0.5, values, &rank));
+    assert_int_equal(rank, 1);
+    assert_true(fabs(element(b, 0, 0) - 1) + fabs(element(b, 1, 0) - 1) < 1e-14);
+    write_pair(a, 0);
+    assert_ok(bmx_lstsq(ctx, a, b, 0, values, &rank));
+    assert_true(rank == 0 && element(b, 0, 0) == 0);
+    assert_ok(bmx_free(all));
+}
+
+TEST(spectra_refuse_by_name_and_change_nothing) {
+    const bmx_mat all[] = {numbered(3, 2, 1), numbered(2, 1, 2), numbered(3, 3, 3),
+                           new_mat(BMX_F32, 2, 1)};
+    const bmx_mat a = all[0], values = all[1], u = all[2], square = bmx_block(a, 0, 0, 2, 2);
+    const bmx_status bad = BMX_ERR_ARGUMENT;
+    int64_t rank;
+    assert_refused(bmx_eigh(ctx, square, values, NONE), bad, "see bmx_symmetric");
+    assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, u), bad,
+                   "must be 2 x 2");
+    assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, square), bad,
+                   "overlaps");
+    assert_refused(bmx_svd(ctx, a, all[3], NONE, NONE), bad, "must be BMX_F64");
+    assert_refused(bmx_svd(ctx, a, bmx_col(u, 0), NONE, NONE), bad, "must have 2");
+    assert_refused(bmx_svd(ctx, a, values, u, bmx_block(u, 0, 0, 2, 2)), bad, "overlaps");
+    assert_refused(bmx_lstsq(ctx, a, u, NAN, values, &rank), bad, "rcond is NaN");
+    assert_refused(bmx_lstsq(ctx, a, u, 0, values, NULL), bad, "rank is NULL");
+    assert_ok(bmx_svd(ctx, bmx_block(a, 0, 0, 3, 0), bmx_block(values, 0, 0, 0, 1), NONE, NONE));
+    for (int at = 0; at < 2; at++) {
+        assert_ok(bmx_fill(ctx, bmx_real(at ? NAN : -INFINITY), bmx_block(a, 1, 0, 1, 1)));
+        assert_refused(bmx_svd(ctx, a, values, u, NONE), bad, "not finite");
+        assert_refused(bmx_lstsq(ctx, a, u, 0, values, &rank), bad, "not finite");
+        assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, NONE), bad,
+                       "not finite");
+    }
+    assert_equal(element(values, 1, 0), number_at(1, 0, 2));
+    assert_equal(element(u, 2, 2), number_at(2, 2, 3));
+    free_all(all, 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_view_serves_and_its_neighbours_stay),
         cmocka_unit_test(info_names_the_first_bad_pivot),
         cmocka_unit_test(empty_problems_and_no_reflectors),
+        cmocka_unit_test(spectra_at_any_scale_in_views_of_one_mat),
+        cmocka_unit_test(spectra_refuse_by_name_and_change_nothing),
         cmocka_unit_test(refusals_name_their_cause_and_change_nothing)};
     setenv("BLASMUX_PRIVATE_LAPACK_BLOCK", "8", 1);
     return RUN_ON_BACKEND(tests);

@@ -6,6 +6,7 @@ import pytest
 from harness import COMMAND, LAPACK_ROUTINE, need_backend, read_lines, run
 
 SCRIPT = Path(__file__).with_name("scenes.py")
+SPECTRA = SCRIPT.with_name("spectra.py")
 VENDORS = ["faulty+lapack", "cuda"]
 
 
@@ -22,10 +23,10 @@ def backend(request, monkeypatch):
 def scene(wheel_python, backend, tmp_path):
     """Gives the output under blasmux, and LAPACK's lines of the trace."""
 
-    def outcome(name, *options, **variables):
+    def outcome(name, *options, script=SCRIPT, **variables):
         words = "run", "--backend", backend, "--strict", "--trace", tmp_path / "t", *options
         variables["BLASMUX_PRIVATE_LAPACK_BLOCK"] = 16
-        done = run(COMMAND, *words, wheel_python, SCRIPT, name, **variables)
+        done = run(COMMAND, *words, wheel_python, script, name, **variables)
         assert done.returncode == 0, done.stderr
         lines = read_lines(tmp_path / "t")
         return done.stdout, [line for line in lines if LAPACK_ROUTINE.fullmatch(line["routine"])]
@@ -87,3 +88,34 @@ def test_our_own_algorithms_where_cusolver_is_inexact_or_missing(scene, variable
         (tmp_path / f"libcusolver.so.{major}").touch()
     _, lines = scene("factors", "--verify", **{variable: tmp_path if "PATH" in variable else 1})
     assert [took_the_vendors(line) for line in lines] == 12 * [False]
+
+
+@pytest.mark.parametrize("name", ["ordinary", "deficient", "awkward", "scaled"])
+def test_spectra(scene, wheel_python, backend, name):
+    output, lines = scene(name, "--verify", script=SPECTRA)
+    assert output == run(wheel_python, SPECTRA, name).stdout
+    elsewhere = [line for line in lines if line["backend"] != backend]
+    assert all("badly scaled" in line["reason"] for line in elsewhere)
+    assert len(elsewhere) <= len(lines) * {"deficient": 0.05, "scaled": 0.25}.get(name, 0)
+
+
+def test_spectra_that_stay_on_the_cpu(scene, wheel_python):
+    output, lines = scene("unusual", script=SPECTRA)
+    assert output == run(wheel_python, SPECTRA, "unusual").stdout != ""
+    reasons = {"its input is not finite, or is badly scaled", "B is not positive definite"}
+    assert {line["reason"] for line in lines} == reasons
+
+
+@pytest.mark.parametrize("backend", VENDORS, indirect=True)
+def test_the_vendor_decomposes_an_ordinary_matrix(scene):
+    """Our own reduction would send more than the whole matrix up again."""
+    _, lines = scene("ordinary", script=SPECTRA)
+    for name in "dsyevd", "zgesdd":
+        line = next(line for line in lines if line["routine"] == name and line.get("m", 40) == 40)
+        assert line["uploaded"] < 1.5 * line["n"] * 40 * (8 if name[0] == "d" else 16)
+
+
+@pytest.mark.parametrize("backend", ["faulty"], indirect=True)
+def test_a_vendor_that_is_wrong_without_a_word(scene):
+    _, lines = scene("ordinary", "--verify", script=SPECTRA, FAULTY_LAPACK=2)
+    assert {line["backend"] for line in lines} == {"faulty"}

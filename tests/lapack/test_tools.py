@@ -9,6 +9,7 @@ from harness import COMMAND, need_backend, read_lines, run
 ROUTINES = (
     "getrf getrs gesv getri potrf potrs posv potri trtrs trtri geqrf orgqr ormqr gels gecon pocon"
 )
+SPECTRAL = "syev syevd syevr sygvd gesdd gesvd gelsd"
 SOLVER = """
 import sys, numpy as np
 a = np.random.default_rng(1).standard_normal(2 * [int(sys.argv[1])])
@@ -18,11 +19,12 @@ print(abs(x[0] - 1) < 1e-9)
 """
 
 
-def test_diff_finds_planted_errors_in_every_routine():
-    words = "diff", "faulty", "--type=dc", "--json", "--routine", ROUTINES.replace(" ", ",")
-    report = json.loads(run(COMMAND, *words, "--size=9", "--cases=8", FAULTY_ERROR=1e16).stdout)
+@pytest.mark.parametrize(("routines", "error"), [(ROUTINES, 1e16), (SPECTRAL, 1e3)])
+def test_diff_finds_planted_errors_in_every_routine(routines, error):
+    words = "diff", "faulty", "--type=dc", "--json", "--routine", routines.replace(" ", ",")
+    report = json.loads(run(COMMAND, *words, "--size=9", "--cases=8", FAULTY_ERROR=error).stdout)
     scores = report["backends"][0]["routines"]
-    assert len(scores) == 32
+    assert len(scores) == 2 * len(routines.split())
     assert [name for name, score in scores.items() if not score["failures"]] == []
 
 

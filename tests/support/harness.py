@@ -15,7 +15,9 @@ CLIENT = BUILD / "tests/client"
 SYSTEM_LIBRARIES = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 NETLIB = Path(os.getenv("NETLIB_TESTS", SYSTEM_LIBRARIES / "blas"))
 REFERENCES = NETLIB / "libblas.so.3", NETLIB.parent / "lapack/liblapack.so.3"
-LAPACK_ROUTINE = re.compile(".(ge(tr.|sv|con|qrf|ls)|po(tr.|sv|con)|trtr.|(or|un)[gm]qr)")
+LAPACK_ROUTINE = re.compile(
+    ".(ge(tr.|svd?|con|qrf|lsd?|sdd)|po(tr.|sv|con)|trtr.|(or|un)[gm]qr|(sy|he)(ev[dr]?|gvd))"
+)
 
 
 def run(*words, stdin="", cwd=None, timeout=900, **variables):

@@ -143,10 +143,15 @@ def copies(setup: Setup) -> None:
 
 
 def lapack(setup: Setup) -> None:
-    rows = under_run(setup, "--backend cuda --strict", "lapack_peer.py")
+    rows = under_run(setup, "--backend cuda --strict", "lapack_peer.py factors")
     table("work|blasmux, ms|CuPy, ms|speed-up", rows)
     rows = each(lambda section: peer_rows(setup.handwritten(section), ["name"], 1e3), ["factor"])
     table("work|blasmux, ms|cuSOLVER, ms|speed-up", rows)
+
+
+def spectra(setup: Setup) -> None:
+    rows = under_run(setup, "--backend cuda --strict", "lapack_peer.py spectra")
+    table("work|blasmux, ms|CuPy, ms|speed-up", rows)
 
 
 def blocked(setup: Setup) -> None:
@@ -157,6 +162,7 @@ def blocked(setup: Setup) -> None:
         return [[backend, cap or "none", *compared(*results)]]
 
     runs = [("opencl:gpu", f"{name} --size 8192", "") for name in ("dgetrf", "dpotrf")]
+    runs += [("opencl:gpu", f"{name} --size 4096", "") for name in ("dsyevd", "dgesdd")]
     runs += [("cuda", "dgetrf --size 16384", "1G")]
     table("backend|memory cap|routine|n|blasmux, ms|OpenBLAS, ms|speed-up", each(rows, runs))
 
@@ -271,7 +277,7 @@ def parse_options(sections: list[str]) -> argparse.Namespace:
 
 def main() -> None:
     every: list[Callable[[Setup], None]] = [gemm, level3, large, resident, overhead, numpy, auto]
-    every += [busy, copies, lapack, blocked, chains, recast, batches, sparse, scipy]
+    every += [busy, copies, lapack, spectra, blocked, chains, recast, batches, sparse, scipy]
     sections = {section.__name__: section for section in every}
     options = parse_options(list(sections))
     with tempfile.TemporaryDirectory() as scratch:

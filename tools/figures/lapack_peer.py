@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """SciPy's LAPACK wrappers beside a port to CuPy, from host arrays and back.
 
+    lapack_peer.py factors|spectra
+
 Run it under `blasmux run --backend cuda`. LAPACK overwrites its input, which is restored before the
 clock starts. Results are checked by their product with a vector, without BLAS.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +16,7 @@ import numpy as np
 from scipy.linalg import lapack
 from turns import Side, compare
 
-TURNS = 5
+TURNS = 3
 random = np.random.default_rng(1)
 
 
@@ -98,8 +101,38 @@ def qr(a: Any, x: Any) -> None:
     )
 
 
+def eigh(a: Any, x: Any) -> None:
+    a = (a + a.T).T
+    beside_port(
+        "dsyevd",
+        a,
+        lambda copy: lapack.dsyevd(copy, lower=True, overwrite_a=True)[:2],
+        lambda there: [part.get(order="A") for part in cupy.linalg.eigh(there)],
+        lambda pair: is_near(times(pair[1], pair[0] * times(pair[1].T, x)), times(a, x)),
+    )
+
+
+def svd(a: Any, x: Any, name: str = "dgesdd") -> None:
+    beside_port(
+        name,
+        a,
+        lambda copy: lapack.dgesdd(copy, overwrite_a=True)[:3],
+        lambda there: [part.get(order="A") for part in cupy.linalg.svd(there)],
+        lambda parts: is_near(times(parts[0], parts[1] * times(parts[2], x)), times(a, x)),
+    )
+
+
+def deficient_svd(a: Any, x: Any) -> None:
+    svd((a[:, :100] @ a[:100]).T, x, "dgesdd of rank 100")
+
+
+SECTIONS: dict[str, dict[int, list[Callable[[Any, Any], None]]]] = {
+    "factors": {8192: [solve, cholesky], 4096: [invert, qr]},
+    "spectra": {4096: [eigh, svd, deficient_svd]},
+}
+
 if __name__ == "__main__":
-    for order, kinds in (8192, [solve, cholesky]), (4096, [invert, qr]):
+    for order, kinds in SECTIONS[sys.argv[1]].items():
         matrix, vector = (random.random((order, order)) - 0.5).T, random.random(order)
         for kind in kinds:
             kind(matrix, vector)

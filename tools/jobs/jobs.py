@@ -76,6 +76,12 @@ def svd(rng: np.random.Generator, size: Size) -> Work:
     return lambda: np.linalg.svd(a).S
 
 
+@job(1e-7)
+def lstsq(rng: np.random.Generator, size: Size) -> Work:
+    a, b = rng.random((size(20000), size(2000))), rng.random(size(20000))
+    return lambda: np.linalg.lstsq(a, b)[0]
+
+
 @job()
 def eigsh(rng: np.random.Generator, size: Size) -> Work:
     from scipy.sparse import linalg

@@ -2,23 +2,30 @@
 #ifndef SUITE_LAPACK_H
 #define SUITE_LAPACK_H
 
-#include "routine/lapack.h"
+#include "routine/spectral.h"
 #include "suite/oracle.h"
 
 #include <blasmux.h>
 
 /* What the call does not store is NaN, so that reading it shows. */
 typedef struct {
-    bmx_args args;    /* its buffers are what the call works on */
-    lapack_call call; /* on those, with the results of the latest run */
-    char *before[BMX_ARRAYS];
-    size_t bytes[BMX_ARRAYS];
+    bmx_args args; /* its buffers are what the call works on */
+    spectral_args more;
+    lapack_call given; /* on those */
+    lapack_call call;  /* the same, with the results of the latest run */
+    char *before[BMX_OPERANDS];
+    size_t bytes[BMX_OPERANDS];
 } lapack_problem;
+
+static inline const bmx_argument *array_in(const lapack_problem *p, int slot) {
+    return slot < BMX_ARRAYS ? &p->args.operand[slot] : &p->more.vectors[slot - LEFT_VECTORS];
+}
 
 /* As draw_problem. */
 bmx_args draw_lapack(bmx_routine routine, bmx_type type, uint64_t seed, int number, int64_t size);
 
-/* A leading dimension of 0 becomes the smallest. False if memory ran out. */
+/* A leading dimension of 0 becomes the smallest. A seed of 1 asks for all values and vectors, and
+ * the others draw a spectral call's options. False if memory ran out. */
 bool fill_lapack(lapack_problem *p, bmx_args args, uint64_t seed);
 void free_lapack(lapack_problem *p);
 

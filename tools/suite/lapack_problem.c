@@ -69,66 +69,122 @@ static void fill_taus(const bmx_operand *a, const bmx_operand *taus, uint64_t *r
     }
 }
 
+static void fill_matrix(const lapack_call *call, int slot, bool is_dominant, uint64_t *random) {
+    const bmx_operand *a = &call->views.operand[slot];
+    fill_randomly(input_part(call, slot), is_dominant ? 0.5 / sqrt((double)a->rows) : 1, random);
+    for (int64_t i = 0; is_dominant && a->diag != BMX_UNIT && i < a->rows; i++)
+        set_element(a, i, i, 2 + uniform(random) / 2 + (is_mirrored(a) ? 0 : I * uniform(random)));
+}
+
 /* Triangles and definite matrices get a diagonal that keeps them well conditioned. */
 static void fill_inputs(const lapack_call *call, uint64_t *random) {
     const bmx_call *views = &call->views;
     const bmx_operand *a = &views->operand[BMX_A], *c = &views->operand[BMX_C];
     const bool has_reflectors = views->routine == BMX_ORGQR || views->routine == BMX_ORMQR;
-    const bool is_dominant = a->structure || is_index(input_part(call, BMX_C).type) ||
+    const bool is_dominant = (a->structure && !is_spectral(views)) ||
+                             is_index(input_part(call, BMX_C).type) ||
                              views->operation == BMX_OP_ESTIMATE;
-    fill_randomly(input_part(call, BMX_A), is_dominant ? 0.5 / sqrt((double)a->rows) : 1, random);
-    fill_randomly(input_part(call, BMX_B), 1, random);
-    for (int64_t i = 0; is_dominant && a->diag != BMX_UNIT && i < a->rows; i++)
-        set_element(a, i, i, 2 + uniform(random) / 2 + (is_mirrored(a) ? 0 : I * uniform(random)));
+    fill_matrix(call, BMX_A, is_dominant, random);
+    fill_matrix(call, BMX_B, views->operand[BMX_B].structure, random);
     if (has_reflectors)
         fill_taus(a, c, random);
     for (int64_t i = 0; is_index(c->type) && i < c->rows; i++)
         set_element(c, i, 0, (double)(i + below(random, c->rows - i)));
 }
 
+static spectral_args draw_options(const bmx_args *args, uint64_t random) {
+    const bool is_svd = takes_argument(&routine_table[args->routine], ARG_M);
+    const char *jobs = is_svd ? "SAON" : "VVVN";
+    spectral_args s = {
+        {jobs[0], jobs[0]}, {{.ld = max(args->m, args->n)}, {.ld = args->n}}, {.itype = 1}};
+    if (random == 1)
+        return s;
+    for (int side = 0; side < 2; side++) {
+        s.jobs[side] = jobs[below(&random, 4)];
+        s.vectors[side].ld += below(&random, 3);
+    }
+    if (s.jobs[0] == 'O' && s.jobs[1] == 'O')
+        s.jobs[1] = 'A';
+    s.options.itype += (int)below(&random, 3);
+    s.options.range = args->routine == BMX_SYEVR ? (int)below(&random, 3) : ALL_VALUES;
+    s.options.first = 1 + below(&random, args->n);
+    s.options.last = s.options.first + below(&random, args->n - s.options.first + 1);
+    s.options.lower = 2 * uniform(&random);
+    s.options.upper = s.options.lower + 3;
+    /* Without vectors, a part of the spectrum cannot be judged. */
+    if (s.options.range != ALL_VALUES)
+        s.jobs[0] = 'V';
+    s.options.tolerance = args->routine == BMX_GELSD && below(&random, 2) ? 0.2 : 0;
+    return s;
+}
+
+static bool take_array(lapack_problem *p, int slot, bmx_argument *given, int64_t cols,
+                       bmx_type type) {
+    p->bytes[slot] = (size_t)((given->ld * cols + 1) * size_of(type));
+    if (!(given->buffer = malloc(p->bytes[slot])) || !(p->before[slot] = malloc(p->bytes[slot])))
+        return false;
+    memset(given->buffer, 0xFF, p->bytes[slot]);
+    return true;
+}
+
 bool fill_lapack(lapack_problem *p, bmx_args args, uint64_t seed) {
     const routine_row *row = &routine_table[args.routine];
-    *p = (lapack_problem){.args = args};
+    *p = (lapack_problem){args, .more = draw_options(&args, seed)};
     for (int slot = BMX_A; slot <= BMX_C; slot++) {
         const operand_row *shape = &row->operand[slot];
         bmx_argument *given = &p->args.operand[slot];
         if (!shape->kind)
             continue;
         given->ld = given->ld && shape->kind == KIND_MATRIX ? given->ld : min_ld(&args, slot);
-        p->bytes[slot] = (size_t)((given->ld * size_value(&args, shape->cols) + 1) *
-                                  size_of(shape->type ? shape->type : args.type));
-        if (!(given->buffer = malloc(p->bytes[slot])) ||
-            !(p->before[slot] = malloc(p->bytes[slot])))
+        if (!take_array(p, slot, given, size_value(&args, shape->cols),
+                        result_type(shape, args.type)))
             return false;
-        memset(given->buffer, 0xFF, p->bytes[slot]);
     }
-    p->call = describe_lapack(&p->args);
+    for (int side = 0; side < 2; side++) {
+        const bool is_square = p->more.jobs[0] == 'A' || p->more.jobs[0] == 'O';
+        if (takes_argument(row, side ? ARG_VT : ARG_U) &&
+            !take_array(p, LEFT_VECTORS + side, &p->more.vectors[side],
+                        !side && is_square ? args.m : args.n, args.type))
+            return false;
+    }
+    p->given = describe_lapack(&p->args);
+    if (is_spectral(&p->given.views))
+        describe_spectral(&p->more, &p->given);
+    p->call = p->given;
     fill_inputs(&p->call, &seed);
-    for (int slot = BMX_A; slot <= BMX_C; slot++)
+    for (int slot = 0; slot < BMX_OPERANDS; slot++)
         if (p->before[slot])
-            memcpy(p->before[slot], p->args.operand[slot].buffer, p->bytes[slot]);
+            memcpy(p->before[slot], array_in(p, slot)->buffer, p->bytes[slot]);
     return true;
 }
 
 void free_lapack(lapack_problem *p) {
-    for (int slot = BMX_A; slot <= BMX_C; slot++) {
-        free(p->args.operand[slot].buffer);
+    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
+        free(array_in(p, slot)->buffer);
         free(p->before[slot]);
     }
 }
 
-/* Putting the old elements back where it may write must leave the array as it was. */
-static bool stays_within(const lapack_problem *p, const bmx_operand *before, int slot) {
+/* Putting the old elements back where it may write must leave the array as it was. A spectral
+ * routine of LAPACK's may destroy A. */
+static bool stays_within(const lapack_problem *p, int slot) {
+    const bmx_call *views = &p->given.views;
+    const void *array = array_in(p, slot)->buffer;
     char *copy = malloc(p->bytes[slot]);
-    bmx_operand written = *before, restored;
     if (!copy)
         return false;
-    if (written.diag == BMX_UNIT)
-        *(written.uplo == BMX_UPPER ? &written.kl : &written.ku) = -1;
-    restored = written;
-    restored.buffer = memcpy(copy, p->args.operand[slot].buffer, p->bytes[slot]);
-    if (writes_operand(&p->call.views, slot))
+    memcpy(copy, array, p->bytes[slot]);
+    for (int at = 0; at < BMX_OPERANDS; at++) {
+        bmx_operand written = views->operand[at];
+        if (written.buffer != array || !(writes_operand(views, at) || is_spectral(views)))
+            continue;
+        if (written.diag == BMX_UNIT)
+            *(written.uplo == BMX_UPPER ? &written.kl : &written.ku) = -1;
+        bmx_operand restored = written;
+        written.buffer = p->before[slot];
+        restored.buffer = copy;
         copy_stored(&restored, &written);
+    }
     const bool is_same = memcmp(copy, p->before[slot], p->bytes[slot]) == 0;
     free(copy);
     return is_same;
@@ -137,9 +193,9 @@ static bool stays_within(const lapack_problem *p, const bmx_operand *before, int
 verdict judge_lapack(const lapack_problem *p) {
     bmx_call before = p->call.views;
     verdict v = {.worst = INFINITY};
-    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+    for (int slot = 0; slot < BMX_OPERANDS; slot++) {
         before.operand[slot].buffer = p->before[slot];
-        if (p->before[slot] && !stays_within(p, &before.operand[slot], slot)) {
+        if (p->before[slot] && !stays_within(p, slot)) {
             snprintf(v.text, sizeof v.text, "it wrote where it must not, in array %d", slot + 1);
             return v;
         }

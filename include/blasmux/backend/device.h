@@ -16,6 +16,7 @@ typedef struct bmx_speed {
     double latency;   /* seconds for the smallest call on host arrays */
     double start;     /* seconds to open it */
     double first_use; /* seconds that each routine and type takes the first time */
+    bool has_lapack;  /* a vendor's, so that the host has no panels to do */
 } bmx_speed;
 
 typedef struct bmx_device_info {

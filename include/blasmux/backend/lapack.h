@@ -6,10 +6,13 @@
 #include <blasmux/backend/call.h>
 #include <blasmux/backend/queue.h>
 
+/* getrf, geqrf and potrf of the lower triangle leave LAPACK's factors in A, and syevd the
+ * eigenvectors. gesdd destroys A. For these two it is square, and has no gaps. */
 typedef struct bmx_factorization {
-    bmx_routine routine; /* getrf, geqrf, or potrf of the lower triangle */
-    bmx_operand a;       /* not empty, by columns and not conjugated */
-    void *vector;        /* a buffer for the taus, or for pivots of 64 bits that count from 1 */
+    bmx_routine routine;
+    bmx_operand a; /* not empty, by columns and not conjugated */
+    void *vector;  /* a buffer for the taus, the values, or pivots of 64 bits that count from 1 */
+    void *u, *v;   /* buffers for gesdd's vectors, by columns with no gaps */
     void *work;
     int64_t work_bytes;
     int info;
@@ -20,7 +23,7 @@ typedef struct bmx_factorization {
 typedef struct bmx_lapack_table {
     /* Sets work_bytes. It has no buffers yet. */
     bmx_status (*size_work)(bmx_queue *queue, bmx_factorization *problem);
-    /* Waits for the result, and sets info. */
+    /* Waits for the result, and sets info: not 0 if it has doubts. */
     bmx_status (*factor)(bmx_queue *queue, bmx_factorization *problem);
 } bmx_lapack_table;
 

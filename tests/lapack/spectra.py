@@ -1,0 +1,148 @@
+"""spectra.py SCENE: eigenvalues, SVD and least squares in NumPy and SciPy.
+
+A scene checks its own results, and prints what must be the same without blasmux.
+"""
+
+import sys
+
+import numpy as np
+from scenes import matrix, play, show
+from scipy import linalg
+from scipy.linalg import lapack
+
+N = 40
+
+
+def product(*factors):
+    return (
+        factors[0] if len(factors) == 1 else np.einsum("ik,kj", factors[0], product(*factors[1:]))
+    )
+
+
+def adjoint(a):
+    return a.conj().T
+
+
+def near(x, y, size=1):
+    error = np.abs(x - y).max(initial=0)
+    assert error <= 30 * N * np.finfo(x.dtype).eps * size, (error, size)
+
+
+def orthonormal(q):
+    near(product(adjoint(q), q), np.eye(q.shape[1]))
+
+
+def check_eigh(a, **options):
+    values, vectors = linalg.eigh(a, **options)
+    near(product(a, vectors), vectors * values, np.abs(a).sum(axis=0).max())
+    orthonormal(vectors)
+    assert (np.diff(values) >= 0).all()
+    return values
+
+
+def check_svd(a, **options):
+    u, values, vh = linalg.svd(a, **options)
+    near(product(u[:, : len(values)] * values, vh[: len(values)]), a, values[0])
+    orthonormal(u)
+    orthonormal(adjoint(vh))
+    near(linalg.svdvals(a), values, values[0])
+    assert (np.diff(values) <= 0).all() and values[-1] >= 0
+    return values
+
+
+def hermitian(kind):
+    a = matrix(kind, N, N)
+    return a + adjoint(a)
+
+
+def ordinary(kind):
+    a, tall = hermitian(kind), matrix(kind, 2 * N, N)
+    values = check_eigh(a, driver="evd")
+    size = np.abs(values).max()
+    for driver in "ev", "evr":
+        near(check_eigh(a, driver=driver, lower=False), values, size)
+    near(check_eigh(a, subset_by_index=(3, 9)), values[3:10], size)
+    between = (values[:-1] + values[1:]) / 2
+    near(check_eigh(a, subset_by_value=(between[4], between[20])), values[5:21], size)
+    near(check_eigh(a, subset_by_value=(-np.inf, between[2])), values[:3], size)
+    assert len(check_eigh(a, subset_by_value=(2 * size, np.inf))) == 0
+    b = product(adjoint(tall), tall)
+    values, vectors = linalg.eigh(a, b)
+    near(product(adjoint(vectors), b, vectors), np.eye(N), 10)
+    near(product(adjoint(vectors), a, vectors), np.diag(values), 10)
+    for driver in "gesdd", "gesvd":
+        for is_full in False, True:
+            for shaped in tall, tall.T, a:
+                check_svd(shaped, full_matrices=is_full, lapack_driver=driver)
+    x, squares, rank, _ = linalg.lstsq(tall, tall[::-1, :2])
+    residual = product(tall, x) - tall[::-1, :2]
+    near(squares, (abs(residual) ** 2).sum(axis=0), N)
+    print(rank, [f"{value:.3g}" for value in values[::13]])
+
+
+def deficient(kind):
+    for rank in 0, 1, 7, N - 1:
+        for rows, cols in (N, N), (2 * N, N), (N, 2 * N):
+            a = product(matrix(kind, rows, rank), matrix(kind, rank, cols))
+            b, rcond = matrix(kind, rows, 2), 2 * N * np.finfo(kind).eps
+            x, _, found, _ = linalg.lstsq(a, b, rcond)
+            inverse, counted = linalg.pinv(a, return_rank=True)
+            assert np.linalg.matrix_rank(a) == found == counted == rank
+            assert check_svd(a)[rank] <= 8 * np.finfo(kind).eps * linalg.svdvals(a)[0]
+            if rank < N - 1:
+                near(x, product(inverse, b), 10 * np.abs(x).max())
+
+
+def awkward(kind):
+    """Kinds of matrix on which users of cuSOLVER have met failures and wrong results."""
+    q, column = np.linalg.qr(matrix(kind, N, N))[0], matrix(kind, N, 1)
+    graded = column * np.logspace(0, -6, N, dtype=np.finfo(kind).dtype)[:, None]
+    steps, eps = np.arange(N), np.finfo(kind).eps
+    spectra = 1 + eps * steps, steps // 10, 0.5**steps
+    for a in (
+        np.zeros((N, N)),
+        np.eye(N),
+        np.ones((N, N)),
+        np.diag(steps % 7 == 0),
+        product(graded, adjoint(graded)),
+        np.diag(abs(steps - N // 2)) + np.eye(N, k=1) + np.eye(N, k=-1),
+        np.exp(-(np.subtract.outer(steps, steps) ** 2) / 400),
+        *(product(q * spectrum, adjoint(q)) for spectrum in spectra),
+    ):
+        a = a.astype(kind)
+        a = (a + adjoint(a)) / 2
+        values = check_eigh(a, driver="evd")
+        near(check_eigh(a, driver="evr"), values, np.abs(values).max())
+        near(check_svd(a), np.sort(abs(values))[::-1], np.abs(values).max())
+
+
+def scaled(kind):
+    """The last sizes of each type are left to the CPU."""
+    a = hermitian(kind)
+    values, singular = linalg.eigvalsh(a), linalg.svdvals(a)
+    is_double = np.finfo(kind).bits == 64
+    for exponent in (40, 160, 260, 300) if is_double else (6, 20, 26, 34):
+        for size in 10.0**exponent, 10.0**-exponent:
+            near(check_eigh(a * size, driver="evd") / size, values, singular[0])
+            near(
+                check_eigh(a * size, subset_by_value=(0, np.inf)) / size,
+                values[values > 0],
+                singular[0],
+            )
+            near(check_svd(a * size) / size, singular, singular[0])
+            near(
+                linalg.lstsq(a * size, a[:, :1])[0] * size, np.eye(N, 1), singular[0] / singular[-1]
+            )
+
+
+def unusual(kind):
+    """Inputs that stay on the CPU, where the bits are the same."""
+    prefix = "he" if np.dtype(kind).kind == "c" else "sy"
+    evd, gvd, gesdd = lapack.get_lapack_funcs([prefix + "evd", prefix + "gvd", "gesdd"], dtype=kind)
+    a = hermitian(kind)
+    show("indefinite", gvd(a, a)[-1])
+    a[3, 3] = np.nan
+    show("NaN", *evd(a), gesdd(a)[-1])
+
+
+play(globals()[sys.argv[1]])
