@@ -88,65 +88,67 @@ static void reflect(bmx_factorization *p, int64_t k) {
     set(a, k, k, beta);
 }
 
-static double complex dot(const double complex *x, const double complex *y, int64_t n) {
-    double complex sum = 0;
+static long double complex dot(const long double complex *x, const long double complex *y,
+                               int64_t n) {
+    long double complex sum = 0;
     for (int64_t i = 0; i < n; i++)
-        sum += conj(x[i]) * y[i];
+        sum += conjl(x[i]) * y[i];
     return sum;
 }
 
 /* A column has A's part and then V's. Gives whether A's parts were orthogonal already. */
-static bool rotate(double complex *x, double complex *y, int64_t n) {
-    const double first = creal(dot(x, x, n)), second = creal(dot(y, y, n));
-    const double complex both = dot(x, y, n);
-    if (!(cabs(both) > 1e-15 * sqrt(first * second)))
+static bool rotate(long double complex *x, long double complex *y, int64_t n) {
+    const long double first = creall(dot(x, x, n)), second = creall(dot(y, y, n));
+    const long double complex both = dot(x, y, n);
+    if (!(cabsl(both) > 1e-17 * sqrtl(first * second)))
         return true;
-    const double ratio = (second - first) / 2 / cabs(both);
-    const double tangent = copysign(1, ratio) / (fabs(ratio) + hypot(1, ratio));
-    const double cosine = 1 / hypot(1, tangent);
-    const double complex sine = cosine * tangent * both / cabs(both);
+    const long double ratio = (second - first) / 2 / cabsl(both);
+    const long double tangent = copysignl(1, ratio) / (fabsl(ratio) + hypotl(1, ratio));
+    const long double cosine = 1 / hypotl(1, tangent);
+    const long double complex sine = cosine * tangent * both / cabsl(both);
     for (int64_t i = 0; i < 2 * n; i++) {
-        const double complex held = x[i];
-        x[i] = cosine * held - conj(sine) * y[i];
+        const long double complex held = x[i];
+        x[i] = cosine * held - conjl(sine) * y[i];
         y[i] = sine * held + cosine * y[i];
     }
     return false;
 }
 
-static void give_results(bmx_factorization *p, const double complex *columns, double shift) {
+static void give_results(bmx_factorization *p, const long double complex *columns,
+                         long double shift) {
     const bool is_svd = p->routine == BMX_GESDD;
     const int64_t n = p->a.rows;
     const bmx_operand values = {.buffer = p->vector, .type = (uint8_t)real_type(p->a.type)};
     bmx_operand u = p->a, v = p->a;
     u.buffer = is_svd ? p->u : u.buffer;
     v.buffer = is_svd ? p->v : v.buffer;
-    double *norms = malloc((size_t)n * sizeof *norms), largest = 0;
+    long double *norms = malloc((size_t)n * sizeof *norms), largest = 0;
     for (int64_t j = 0; j < n; j++)
-        largest =
-            fmax(largest, norms[j] = sqrt(creal(dot(columns + 2 * n * j, columns + 2 * n * j, n))));
+        largest = fmaxl(largest,
+                        norms[j] = sqrtl(creall(dot(columns + 2 * n * j, columns + 2 * n * j, n))));
     for (int64_t j = 0; j < n; j++) {
         int64_t place = 0;
         for (int64_t k = 0; k < n; k++)
             place += norms[k] > norms[j] || (norms[k] == norms[j] && k < j);
         place = is_svd ? place : n - 1 - place;
-        set(&values, place, 0, fmax(norms[j], 1e-12 * largest) - shift);
+        set(&values, place, 0, (double)(fmaxl(norms[j], 1e-12 * largest) - shift));
         for (int64_t i = 0; i < n; i++) {
-            set(&u, i, place, columns[2 * n * j + i] / norms[j]);
-            set(&v, i, place, columns[2 * n * j + n + i]);
+            set(&u, i, place, (double complex)(columns[2 * n * j + i] / norms[j]));
+            set(&v, i, place, (double complex)columns[2 * n * j + n + i]);
         }
     }
     free(norms);
     if (faulty.has_lapack > 1)
-        set(&values, 0, 0, get(&values, 0, 0) + (is_svd ? largest : -largest));
+        set(&values, 0, 0, get(&values, 0, 0) + (double)(is_svd ? largest : -largest));
 }
 
 /* One-sided Jacobi. A shift makes a Hermitian matrix definite, and its SVD then serves. */
 static void decompose(bmx_factorization *p) {
     const int64_t n = p->a.rows;
-    double complex *columns = calloc((size_t)(2 * n * n), sizeof *columns);
-    double shift = 0;
+    long double complex *columns = calloc((size_t)(2 * n * n), sizeof *columns);
+    long double shift = 0;
     for (int64_t at = 0; p->routine == BMX_SYEVD && at < n * n; at++)
-        shift = hypot(shift, 1.1 * cabs(get(&p->a, at % n, at / n)));
+        shift = hypotl(shift, 1.1 * cabsl(get(&p->a, at % n, at / n)));
     for (int64_t j = 0; j < n; j++) {
         for (int64_t i = 0; i < n; i++)
             columns[2 * n * j + i] = get(&p->a, i, j) + (i == j ? shift : 0);

@@ -12,13 +12,13 @@ test('faults in a vendor\'s LAPACK', faults, suite: 'faulty', env: as_a_vendor, 
 
 if not is_sanitized
   netlib = files('netlib.py')
-  test('xlintst on faulty', python, args: [netlib, 'faulty', '--brief'], suite: 'faulty', env: variables,
+  test('Netlib\'s LAPACK on faulty', python, args: [netlib, 'faulty', '--brief'], suite: 'faulty', env: variables,
     kwargs: common)
-  test('xlintst by a vendor', python, args: [netlib, 'faulty', '--brief', '--types=sz'], suite: 'faulty',
+  test('Netlib\'s LAPACK by a vendor', python, args: [netlib, 'faulty', '--brief', '--types=sz'], suite: 'faulty',
     env: as_a_vendor, kwargs: common)
-  test('xlintst on opencl', python, args: [netlib, 'opencl', '--brief'], suite: ['opencl', 'long'],
+  test('Netlib\'s LAPACK on opencl', python, args: [netlib, 'opencl', '--brief'], suite: ['opencl', 'long'],
     env: variables, kwargs: common)
-  test('xlintst on cuda', python, args: [netlib, 'cuda', '--brief'], suite: 'cuda', env: variables,
+  test('Netlib\'s LAPACK on cuda', python, args: [netlib, 'cuda', '--brief'], suite: 'cuda', env: variables,
     kwargs: common)
 
   words = [pytest, files('test_entrance.py', 'test_programs.py', 'test_tools.py'), '-m']

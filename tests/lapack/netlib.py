@@ -2,7 +2,7 @@
 """Runs Netlib's xlintst and xeigtst, unmodified, on the paths of the routines that we take.
 
 They exit 0 after failures, so this compares each report with the one over reference LAPACK. The
-profile must show each routine on the device. The harness's own BLAS stays on the CPU, and our
+trace must show each routine on the device. The harness's own BLAS stays on the CPU, and our
 blocks are narrow, since its matrices are small.
 """
 
@@ -10,7 +10,7 @@ import argparse
 import re
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
@@ -27,6 +27,8 @@ ROUTINES = {
 }
 # xeigtst has an input for each of these.
 EIGEN_ROUTINES = {"SEP": "syev syevd syevr", "SVD": "gesdd gesvd", "SG": "sygvd"}
+# Up to two thirds of a routine's matrices are near overflow or underflow, and a few more are 0.
+LEFT_TO_THE_CPU = {"its input is not finite, or is badly scaled", "the estimate is near overflow"}
 # Netlib's own input has seven sizes, three numbers of right sides and five of LAPACK's block sizes.
 BRIEF = ["4", "0 1 5 20", "4", "0 1 5 20", "1", "2", "1", "3", "0"]
 
@@ -39,12 +41,12 @@ def input_for(letter, paths, is_brief):
 
 
 def eigen_input_for(letter, path, is_brief):
-    """A brief one has only the first of LAPACK's block sizes, and tests only the drivers."""
+    """A brief one has only the first of LAPACK's block sizes, and tests fewer other routines."""
     lines = (FOLDER / f"{letter * (path == 'SG')}{path.lower()}.in").read_text().splitlines()
     for at, line in enumerate(lines if is_brief else []):
         if re.search("Number of (values of NB|parameter values)", line):
             lines[at] = "1"
-        if "test the LAPACK routines" in line:
+        if "test the LAPACK routines" in line and path != "SG":
             lines[at] = "F"
     return "\n".join([*lines, ""])
 
@@ -63,13 +65,14 @@ def verdicts(report):
     return [line.strip() for line in report.splitlines() if re.search("passed|failed", line)]
 
 
-def check_run(checks, one, options, profile):
+def check_run(checks, one, options, trace):
     program, text, paths, routines = FOLDER / one[0], *one[1:]
     letter = program.name[-1]
     libraries = f"{FOLDER}:{NETLIB}"
     alone = run(program, stdin=text, LD_LIBRARY_PATH=libraries)
-    words = ["run", "--backend", options.backend, "--strict", f"--profile={profile}", program]
+    words = ["run", "--backend", options.backend, "--strict", "--trace", trace, program]
     private = {"BLASMUX_PRIVATE_LAPACK_BLOCK": 8, "BLASMUX_PRIVATE_ONLY_LAPACK": 1}
+    trace.write_text("")
     ours = run(COMMAND, *words, stdin=text, LD_LIBRARY_PATH=libraries, timeout=3600, **private)
     found, wanted = verdicts(ours.stdout), verdicts(alone.stdout)
     passes = sum(map(int, re.findall(r"(\d+) tests run", ours.stdout)))
@@ -80,14 +83,16 @@ def check_run(checks, one, options, profile):
         ours.stdout + ours.stderr,
     )
 
-    calls = Counter()
-    for row in read_lines(profile):
-        name = row["routine"][1:].replace("ung", "org").replace("unm", "orm").replace("he", "sy")
-        calls[name, row["backend"] == options.backend.partition(":")[0]] += row["calls"]
+    reasons = defaultdict(Counter)
+    for line in read_lines(trace):
+        name = line["routine"][1:].replace("ung", "org").replace("unm", "orm").replace("he", "sy")
+        is_there = line["backend"] == options.backend.partition(":")[0]
+        reasons[name]["there" if is_there else line["reason"]] += 1
     for name in routines.split():
-        there, elsewhere = calls[name, True], calls[name, False]
-        # Many of its matrices are near overflow or underflow, and those stay on the CPU.
-        checks.check(f"{letter}{name}: {there} calls there, {elsewhere} not", there > elsewhere / 3)
+        there = reasons[name].pop("there", 0)
+        elsewhere = reasons[name].total()
+        holds = there > elsewhere / 4 and set(reasons[name]) <= LEFT_TO_THE_CPU
+        checks.check(f"{letter}{name}: {there} calls there, {elsewhere} not", holds, reasons[name])
 
 
 def main():
@@ -103,7 +108,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for letter in options.types:
             for one in runs(letter, options):
-                check_run(checks, one, options, Path(scratch, "profile"))
+                check_run(checks, one, options, Path(scratch, "trace"))
     return checks.finish()
 
 
