@@ -102,9 +102,11 @@ bmx_status run_cusolver(bmx_queue *queue, bmx_factorization *problem) {
     void *host = malloc(sizes.host + 1);
     if (!host || sizes.device > (size_t)problem->work_bytes)
         result = CUSOLVER_STATUS_ALLOC_FAILED;
-    result = result ? result : launch(queue, problem, sizes, host, &perturbation);
-    cudaError_t error = cudaMemcpyAsync(&problem->info, queue->scratch, sizeof problem->info,
-                                        cudaMemcpyDeviceToHost, queue->stream);
+    cudaError_t error = cudaMemsetAsync(queue->scratch, 0, sizeof problem->info, queue->stream);
+    result = result || error ? result : launch(queue, problem, sizes, host, &perturbation);
+    error = error ? error
+                  : cudaMemcpyAsync(&problem->info, queue->scratch, sizeof problem->info,
+                                    cudaMemcpyDeviceToHost, queue->stream);
     error = error ? error : cudaStreamSynchronize(queue->stream);
     free(host);
     /* gesvdp perturbs a matrix that is nearly singular. On some input, an iteration gives up. */
