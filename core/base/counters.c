@@ -24,6 +24,10 @@ void count(bmx_counter counter, int64_t change) {
         moved.downloaded += change;
 }
 
+void count_spared(int64_t bytes) {
+    moved.spared += bytes;
+}
+
 traffic thread_traffic(void) {
     return moved;
 }
@@ -31,6 +35,7 @@ traffic thread_traffic(void) {
 void add_thread_traffic(traffic more) {
     moved.uploaded += more.uploaded;
     moved.downloaded += more.downloaded;
+    moved.spared += more.spared;
 }
 
 int64_t bmx_count(bmx_counter counter) {

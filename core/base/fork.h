@@ -11,6 +11,7 @@ typedef enum {
     FORK_BACKGROUND,
     FORK_GATE,
     FORK_SELECTIONS,
+    FORK_KEEP,
     FORK_STORAGE,
     FORK_STAGING,
     FORK_DEVICES,

@@ -54,6 +54,10 @@ static void read_settings(void) {
     current.takes_lapack = read_switch("BLASMUX_LAPACK", true);
     current.takes_only_lapack = read_switch("BLASMUX_PRIVATE_ONLY_LAPACK", false);
     current.lapack_block = read_size("BLASMUX_PRIVATE_LAPACK_BLOCK", 1, "a count from 1 up");
+    current.keeps = read_switch("BLASMUX_KEEP", false);
+    const int64_t min_kept = read_size("BLASMUX_PRIVATE_MIN_KEPT", 1, "a size from 1 up");
+    /* A smaller matrix is sent in less time than it takes to watch it. */
+    current.min_kept_bytes = min_kept ? min_kept : 8 * MIB;
     current.verify_every = max(1, read_size("BLASMUX_VERIFY_EVERY", 1, "a count from 1 up"));
     current.device_memory =
         read_size("BLASMUX_DEVICE_MEMORY", MIB, "a size from 1M up, such as 512M or 8G");

@@ -8,6 +8,7 @@
 #include "binding/thunks.h"
 #include "elf/imports.h"
 #include "guest/handlers.h"
+#include "keep/watch.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -57,8 +58,10 @@ static void *choose_function(const char *name, void *current, void *context) {
     importer *from = context;
     scope *s = &from->scope;
     const standard_symbol *symbol = symbol_among(standard_symbols, standard_symbol_count, name);
-    if (!symbol)
-        return choose_lapack(from, name, current);
+    if (!symbol) {
+        void *guard = watch_import(name, current, NULL);
+        return guard ? guard : choose_lapack(from, name, current);
+    }
     if (!is_bound_to(s, s->ours, name, current))
         return NULL;
     if (symbol->variant == NO_VARIANT) {

@@ -10,6 +10,8 @@
 #define KEPT_BYTES (256 * MIB)
 
 enum { SMALLEST_BLOCK = 512, CLASSES_PER_DOUBLING = 8 };
+/* No size has this class. */
+enum { PARKED = SIZE_CLASSES - 1 };
 
 static bool (*_Atomic evictor)(device *d);
 
@@ -159,15 +161,30 @@ bmx_status pool_take(queue *q, int64_t bytes, block **taken) {
     return status;
 }
 
-void pool_give(device *d, block *b) {
-    if (!b)
-        return;
-    /* Leave most of the memory to other programs. */
-    const int64_t max_idle = d->info.is_host ? 256 * MIB : d->info.memory / 4 / d->sharers;
-    block **list = idle_list(d, b->bytes);
+/* The device is locked. */
+static int64_t parked_bytes(const device *d) {
+    int64_t bytes = 0;
+    for (const block *b = d->idle_blocks[PARKED]; b; b = b->next)
+        bytes += b->bytes;
+    return bytes;
+}
+
+/* Leave most of the memory to other programs. Parked blocks may take as much again. */
+static int64_t max_idle(const device *d) {
+    return d->info.is_host ? 256 * MIB : d->info.memory / 4 / d->sharers;
+}
+
+int64_t pool_parking_room(device *d) {
+    LOCKED(&d->lock);
+    return max_idle(d) - parked_bytes(d);
+}
+
+static void make_idle(device *d, block *b, block **list) {
     const bool is_lost = device_is_lost(d);
     pthread_mutex_lock(&d->lock);
-    const bool is_kept = !is_lost && d->idle_bytes + b->bytes <= max_idle;
+    const int64_t alike =
+        list == &d->idle_blocks[PARKED] ? parked_bytes(d) : d->idle_bytes - parked_bytes(d);
+    const bool is_kept = !is_lost && alike + b->bytes <= max_idle(d);
     if (is_kept) {
         b->next = *list;
         *list = b;
@@ -183,6 +200,31 @@ void pool_give(device *d, block *b) {
     }
     if (!is_kept)
         release_block(d, b);
+}
+
+void pool_give(device *d, block *b) {
+    if (b)
+        make_idle(d, b, idle_list(d, b->bytes));
+}
+
+uint64_t pool_park(device *d, block *b) {
+    static _Atomic uint64_t tickets;
+    const uint64_t ticket = b->ticket = ++tickets;
+    make_idle(d, b, &d->idle_blocks[PARKED]);
+    return ticket;
+}
+
+block *pool_reclaim(device *d, uint64_t ticket) {
+    LOCKED(&d->lock);
+    block **link = &d->idle_blocks[PARKED];
+    while (*link && (*link)->ticket != ticket)
+        link = &(*link)->next;
+    block *b = *link;
+    if (b) {
+        *link = b->next;
+        d->idle_bytes -= b->bytes;
+    }
+    return b;
 }
 
 void pool_give_after(queue *q, block *b) {

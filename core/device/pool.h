@@ -9,6 +9,7 @@ struct block {
     int64_t bytes;
     usage use;
     int64_t idle_since; /* in sweeps */
+    uint64_t ticket;    /* while it is parked */
     block *next;
 };
 
@@ -20,6 +21,13 @@ bmx_status pool_take(queue *q, int64_t bytes, block **taken);
 void pool_give(device *d, block *b);
 /* For a block that only this queue has used since it was taken. */
 void pool_give_after(queue *q, block *b);
+
+/* A parked block is idle, but is given to nobody else: it keeps its contents until it is released.
+ * No work may be queued on it. Its ticket brings it back, or NULL if it has gone. */
+uint64_t pool_park(device *d, block *b);
+block *pool_reclaim(device *d, uint64_t ticket);
+/* How many more bytes may be parked. */
+int64_t pool_parking_room(device *d);
 
 /* What a request really takes. */
 int64_t pool_rounded(int64_t bytes);

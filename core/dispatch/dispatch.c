@@ -1,6 +1,7 @@
 /* The one way of every call: route, observe, verify, recover. */
 #include "base/crowd.h"
 #include "dispatch/recover.h"
+#include "keep/keep.h"
 #include "observe/observe.h"
 #include "observe/verify.h"
 
@@ -74,6 +75,8 @@ bmx_status dispatch(task *t) {
     if (t->load.on_arrays && is_in_crowd())
         return run_nested(t);
     const bool observes = is_observing();
+    if (t->load.on_arrays && t->has_work)
+        t->load.spared = note_operands(t->load.on_arrays);
     if (t->methods->label && (observes || t->backends->count > 1))
         t->methods->label(t);
     t->load.variant = BMX_VARIANT(t->args->routine, t->args->type);

@@ -73,7 +73,7 @@ static eigenpairs decompose(engine *e, lapack_call *call, bmx_operand a, workspa
     if (e->status != BMX_OK)
         return all;
     const eigenpairs found = is_done ? in_range(all, &o) : by_reduction(e, call, &o, a, all);
-    unscale(e, found.values, scale);
+    unscale_values(e, found.values, scale);
     return found;
 }
 
@@ -96,6 +96,13 @@ static bmx_operand make_standard(engine *e, lapack_call *call, bmx_operand a, wo
     return b;
 }
 
+/* LAPACK reduces an upper triangle from its last column. Callers choose the triangle by that, since
+ * a graded matrix keeps its small values only if its large end comes first. */
+static bmx_operand in_order_of(const bmx_call *call, bmx_operand a) {
+    return call->operand[BMX_A].uplo == BMX_UPPER && !has_operand(call, BMX_B) ? rows_reversed(a)
+                                                                               : a;
+}
+
 void find_eigenvalues(engine *e, lapack_call *call) {
     WORKSPACE(matrix);
     WORKSPACE(factor);
@@ -104,7 +111,8 @@ void find_eigenvalues(engine *e, lapack_call *call) {
     const bmx_operand *operand = call->views.operand;
     const int64_t n = operand[BMX_A].rows;
     const bmx_operand a = borrow(e, &matrix, call->views.type, n, n);
-    copy_block(e, operand[BMX_A], a);
+    copy_block(e, operand[BMX_A],
+               transposed(in_order_of(&call->views, transposed(in_order_of(&call->views, a)))));
     const bmx_operand b = operand[BMX_B].type ? make_standard(e, call, a, &factor) : NO_OPERAND;
     const eigenpairs found = decompose(e, call, a, &values, &vectors);
     if (b.type && found.vectors.type && goes_well(e, call) && call->options.itype == 3)
@@ -117,7 +125,9 @@ void find_eigenvalues(engine *e, lapack_call *call) {
     keep_found(call);
     put(e, found.values, operand[BMX_C]);
     if (found.vectors.type)
-        copy_block(e, cols_of(found.vectors, 0, operand[LEFT_VECTORS].cols), operand[LEFT_VECTORS]);
+        copy_block(e,
+                   in_order_of(&call->views, cols_of(found.vectors, 0, operand[LEFT_VECTORS].cols)),
+                   operand[LEFT_VECTORS]);
     if (b.type)
         copy_block(e, bare(b), bare(operand[BMX_B]));
 }

@@ -2,6 +2,7 @@
 
 #include "lapack/backup.h"
 #include "lapack/vendor.h"
+#include "stream/offload.h"
 #include "transfer/staging.h"
 
 static bool travels(const bmx_operand *a) {
@@ -57,20 +58,18 @@ static bmx_status bring_back(queue *q, const lapack_call *there, lapack_call *ca
 }
 
 static bmx_status there_and_back(const engine *e, algorithm method, lapack_call *call,
-                                 block *blocks[BMX_OPERANDS]) {
+                                 const held_copies *held, block *blocks[BMX_OPERANDS]) {
     engine resident = engine_for(e->queue, e->host, RESIDENT, NULL);
     lapack_call there = *call;
     move inputs[BMX_ARRAYS];
     int count = 0;
     for (int slot = 0; slot < BMX_OPERANDS; slot++) {
         bmx_operand host = call->views.operand[slot], *copy = &there.views.operand[slot];
-        int64_t elements;
+        const held_copy kept = slot < BMX_ARRAYS ? held->of[slot] : (held_copy){.array = NULL};
         if (!travels(&host))
             continue;
-        *copy = compacted(host, &elements);
-        TRY(pool_take(e->queue, elements * size_of(host.type), &blocks[slot]));
-        copy->buffer = blocks[slot]->buffer;
-        if (reads_operand(&call->views, slot))
+        TRY(place_operand(e->queue, &host, &kept, &blocks[slot], copy));
+        if (reads_operand(&call->views, slot) && !kept.is_current)
             inputs[count++] = (move){host, *copy, .may_bypass = true};
     }
     BACKUP(saved);
@@ -90,9 +89,13 @@ static bool run_on_device(engine *e, algorithm method, lapack_call *call) {
     device *d = e->queue->device;
     block *blocks[BMX_OPERANDS] = {NULL};
     d->offloads++;
-    const bmx_status status = there_and_back(e, method, call, blocks);
+    held_copies held = {.bytes = 0};
+    if (e->task)
+        hold_copies(e->queue, &call->views, e->budget.bytes / 4 * 3, &held);
+    const bmx_status status = there_and_back(e, method, call, &held, blocks);
     if (status != BMX_OK && !d->lost_because)
         d->backend->queues.finish(e->queue->handle);
+    release_copies(&held, status == BMX_OK);
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         pool_give_after(e->queue, blocks[slot]);
     const bool goes_on = status == BMX_OK || retry_with_less(d, &e->budget, status);

@@ -1,5 +1,6 @@
 /* A = Q R, with Q as reflectors below the diagonal, and least squares. */
 #include "lapack/algorithms.h"
+#include "lapack/scaling.h"
 
 /* A product of reflectors, as I - V T V^H. */
 typedef struct {
@@ -128,6 +129,8 @@ void gels(engine *e, lapack_call *call) {
     const bool is_tall = a.rows > a.cols || (a.rows == a.cols && !runs_by_rows(&a));
     const bmx_operand qr = is_tall ? a : adjoint(a), x = rows_of(b, 0, qr.cols);
     const bmx_operand r = triangle(rows_of(qr, 0, qr.cols), BMX_UPPER, BMX_NON_UNIT);
+    const double a_scale = scale_if_extreme(e, call, a);
+    const double b_scale = scale_if_extreme(e, call, rows_of(b, 0, a.rows));
     WORKSPACE(w);
     lapack_call by_q = lapack_call_of(BMX_ORMQR, qr, b, borrow(e, &w, a.type, qr.cols, 1));
     run_routine(e, BMX_GEQRF, qr, NO_OPERAND, by_q.views.operand[BMX_C]);
@@ -140,4 +143,5 @@ void gels(engine *e, lapack_call *call) {
         fill_block(e, 0, rows_of(b, qr.cols, b.rows - qr.cols));
         run_lapack(e, &by_q);
     }
+    unscale_solution(e, b, a.cols, a_scale, b_scale);
 }

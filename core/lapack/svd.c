@@ -7,14 +7,15 @@
 #include "lapack/vendor.h"
 #include "routine/host.h"
 
-#include <float.h>
+#include <math.h>
 
 enum { QR, TAUS, SQUARE, VALUES, U, V, PARTS };
 
-/* A or its adjoint is Q U diag(values) V^H. Q is the identity if there are no taus. The values are
- * on the host. U and V are both NO_OPERAND, or neither. */
+/* A or its adjoint, times the scale, is Q U diag(values) V^H. Q is the identity if there are no
+ * taus. The values are on the host. U and V are both NO_OPERAND, or neither. */
 typedef struct {
     bool is_wide;
+    double scale;
     bmx_operand part[PARTS];
     workspace room[PARTS];
 } decomposition;
@@ -62,7 +63,7 @@ static void decompose(engine *e, lapack_call *call, bool wants_vectors, decompos
     const bmx_operand a = take_part(e, d, m > n ? QR : SQUARE, type, m, n);
     d->is_wide = given.rows < given.cols;
     copy_block(e, d->is_wide ? adjoint(given) : given, a);
-    const double scale = scale_to_unity(e, call, a);
+    d->scale = scale_to_unity(e, call, a);
     if (m > n && goes_well(e, call)) {
         run_routine(e, BMX_GEQRF, a, NO_OPERAND, take_part(e, d, TAUS, type, n, 1));
         copy_block(e, triangle(rows_of(a, 0, n), BMX_UPPER, BMX_NON_UNIT),
@@ -75,7 +76,6 @@ static void decompose(engine *e, lapack_call *call, bool wants_vectors, decompos
         return;
     if (!has_vendor(e) || !decompose_by_vendor(e, d->part[SQUARE], values, d->part[U], d->part[V]))
         by_reduction(e, call, d, wants_vectors);
-    unscale(e, values, scale);
 }
 
 /* The first columns of Q diag(U, I). */
@@ -90,6 +90,22 @@ static bmx_operand long_vectors(engine *e, const decomposition *d, int64_t count
     return vectors;
 }
 
+static double value_at(const decomposition *d, int64_t i) {
+    return creal(element_at(&d->part[VALUES], i, 0));
+}
+
+/* Divide and conquer finds a value only to within rounding of the largest. LAPACK's gesvd can do
+ * better, and is chosen for that. */
+static bool has_small_values(const decomposition *d) {
+    const bmx_operand *values = &d->part[VALUES];
+    return value_at(d, values->rows - 1) < sqrt(epsilon_of(values->type)) * value_at(d, 0);
+}
+
+static void give_values(engine *e, const lapack_call *call, const decomposition *d) {
+    unscale_values(e, d->part[VALUES], d->scale);
+    put(e, d->part[VALUES], call->views.operand[BMX_C]);
+}
+
 void find_singular_values(engine *e, lapack_call *call) {
     DECOMPOSITION(d);
     WORKSPACE(w);
@@ -97,24 +113,29 @@ void find_singular_values(engine *e, lapack_call *call) {
     const bmx_operand wanted[] = {operand[LEFT_VECTORS], adjoint(operand[RIGHT_VECTORS])};
     decompose(e, call, wanted[0].type || wanted[1].type, &d);
     const bmx_operand longer = wanted[d.is_wide], shorter = wanted[!d.is_wide];
+    if (goes_well(e, call) && call->has_fallback && call->views.routine == BMX_GESVD &&
+        has_small_values(&d))
+        call->refusal = "it has singular values far below the largest";
     if (!goes_well(e, call))
         return;
     if (longer.type)
         copy_block(e, long_vectors(e, &d, longer.cols, &w), longer);
     if (shorter.type)
         copy_block(e, d.part[V], shorter);
-    put(e, d.part[VALUES], operand[BMX_C]);
+    give_values(e, call, &d);
 }
 
-/* As in LAPACK, an rcond outside (0, 1) stands for the unit roundoff. */
-static int64_t rank_of(bmx_operand values, double rcond) {
-    const double roundoff = (is_double(values.type) ? DBL_EPSILON : FLT_EPSILON) / 2;
-    const double floor =
-        (rcond > 0 && rcond < 1 ? rcond : roundoff) * creal(element_at(&values, 0, 0));
-    int64_t rank = 0;
-    while (rank < values.rows && creal(element_at(&values, rank, 0)) > floor)
-        rank++;
-    return rank;
+/* Where rounding decides the rank, the caller's own LAPACK gives the one that it always gave. */
+static void find_rank(lapack_call *call, const decomposition *d) {
+    const int64_t n = d->part[VALUES].rows;
+    const double cut = call->options.tolerance * value_at(d, 0);
+    const double noise = (4 + sqrt((double)n)) * epsilon_of(call->views.type) * value_at(d, 0);
+    call->count = 0;
+    for (int64_t i = 0; i < n; i++) {
+        call->count += value_at(d, i) > cut;
+        if (call->has_fallback && fabs(value_at(d, i) - cut) < noise)
+            call->refusal = "its rank depends on rounding";
+    }
 }
 
 /* x = to inverse(diag(values)) from^H x, over the values that count. */
@@ -138,19 +159,22 @@ void gelsd(engine *e, lapack_call *call) {
     const bmx_operand *operand = call->views.operand;
     const int64_t m = operand[BMX_A].rows, n = operand[BMX_A].cols;
     decompose(e, call, true, &d);
+    if (goes_well(e, call))
+        find_rank(call, &d);
     if (!goes_well(e, call))
         return;
     const bmx_operand b = borrow(e, &w, call->views.type, max(m, n), operand[BMX_B].cols);
     lapack_call by_q = lapack_call_of(BMX_ORMQR, d.part[QR], b, d.part[TAUS]);
     by_q.trans = m > n ? BMX_CONJ_TRANS : BMX_NO_TRANS;
-    call->count = rank_of(d.part[VALUES], call->options.tolerance);
     copy_block(e, rows_of(operand[BMX_B], 0, m), rows_of(b, 0, m));
     fill_block(e, 0, rows_of(b, m, b.rows - m));
+    const double b_scale = scale_if_extreme(e, call, b);
     if (m > n)
         run_lapack(e, &by_q);
     apply_pseudoinverse(e, &d, call->count, rows_of(b, 0, min(m, n)));
     if (m < n)
         run_lapack(e, &by_q);
+    unscale_solution(e, b, n, d.scale, b_scale);
     copy_block(e, b, operand[BMX_B]);
-    put(e, d.part[VALUES], operand[BMX_C]);
+    give_values(e, call, &d);
 }

@@ -5,7 +5,6 @@
 
 #include "routine/host.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { THRESHOLD = 30 };
@@ -40,8 +39,7 @@ static bool are_near(const prober *p, bmx_operand x, bmx_operand y, double scale
     for (int64_t i = 0; p->engine->status == BMX_OK && i < x.rows; i++)
         squares += pow(cabs(element_at(&x, i, 0) - element_at(&y, i, 0)), 2);
     return p->engine->status == BMX_OK &&
-           sqrt(squares) <=
-               THRESHOLD * (double)x.rows * scale * (is_double(x.type) ? DBL_EPSILON : FLT_EPSILON);
+           sqrt(squares) <= THRESHOLD * (double)x.rows * scale * epsilon_of(x.type);
 }
 
 /* V^H V x = x, U^H U x = x and A V x = U diag(values) x. */

@@ -183,11 +183,12 @@ bmx_status bmx_svd(bmx_ctx *ctx, bmx_mat a, bmx_mat values, bmx_mat u, bmx_mat v
 bmx_status bmx_lstsq(bmx_ctx *ctx, bmx_mat a, bmx_mat b, double rcond, bmx_mat values,
                      int64_t *rank) {
     request r = with_system(__func__, ctx, BMX_GELSD, &a, &b);
-    lapack_call done = {.options.tolerance = rcond};
+    lapack_call done = {.options.tolerance =
+                            rcond < 0 ? (double)max(a.rows, a.cols) * epsilon_of(a.type) : rcond};
     take_values(&r, &values);
     require(&r, !isnan(rcond), "rcond is NaN");
-    require(&r, rank, "rank is NULL");
     TRY(submit_lapack(&r, &done));
-    *rank = done.count;
+    if (rank)
+        *rank = done.count;
     return BMX_OK;
 }

@@ -30,7 +30,10 @@ void note_fork(void) {
 }
 
 int open_private(const char *path, int flags) {
-    const int first = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+    return make_private(open(path, flags | O_CLOEXEC | O_NOCTTY, 0666));
+}
+
+int make_private(int first) {
     if (first < 0)
         return -1;
     /* RLIMIT_NOFILE may leave no room that high. */

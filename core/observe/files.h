@@ -4,6 +4,8 @@
 
 /* As open, but the descriptor closes on exec, and lies above those that the program gets next. */
 int open_private(const char *path, int flags);
+/* Moves a descriptor there. It passes on a failure's -1. */
+int make_private(int first);
 
 /* Opens for writing the file that a variable names, or gives -1 after a notice. A relative name
  * means the folder in which the library was loaded. If the pattern starts with `literal`, which may

@@ -19,6 +19,7 @@ static void add_row(totals *sums, const profile_row *row) {
     add(&sums->seconds, row->seconds);
     add(&sums->flops, row->flops);
     add(&sums->bytes, row->bytes);
+    add(&sums->spared, row->spared);
     add(&sums->wall_seconds, row->wall_seconds);
 }
 
@@ -91,6 +92,7 @@ int ledger_rows(const ledger *book, const profile_row **rows) {
                                   sums->seconds,
                                   sums->flops,
                                   sums->bytes,
+                                  sums->spared,
                                   sums->wall_seconds,
                                   NULL};
         }
@@ -111,6 +113,8 @@ void put_profile(FILE *file, const ledger *book) {
     const locale_t before = uselocale(plain_locale());
     for (const profile_row *row = rows; row < rows + count; row++) {
         put_place(file, row);
+        if (row->spared > 0)
+            fprintf(file, ",\"bytes_spared\":%.0f", row->spared);
         fprintf(file, ",\"calls\":%.0f,\"seconds\":%.9f,\"gflops\":%.6g,\"bytes_moved\":%.0f}\n",
                 row->calls, row->seconds, gflops_of(row), row->bytes);
     }

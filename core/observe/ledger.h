@@ -14,7 +14,7 @@ enum { LEDGER_DEVICES = 16, LEDGER_REASONS = 16, LABEL_SIZE = 32 };
 #define AMPLE_WORK INT64_C(10000000000)
 
 typedef struct {
-    _Atomic double calls, seconds, flops, bytes, wall_seconds;
+    _Atomic double calls, seconds, flops, bytes, spared, wall_seconds;
 } totals;
 
 typedef struct {
@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     const char *routine, *backend;
     int device;
-    double calls, seconds, flops, bytes;
+    double calls, seconds, flops, bytes, spared;
     double wall_seconds;      /* calls that run side by side divide their time */
     const char *host_library; /* NULL unless it ran on the CPU; only for ledger_add */
 } profile_row;

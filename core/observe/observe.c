@@ -113,6 +113,8 @@ static void trace(const profile_row *row, const bmx_args *args, const char *reas
     const locale_t before = uselocale(plain_locale());
     put_place(line, row);
     put_arguments(line, args, ",\"%s\":", "\"");
+    if (moved.spared)
+        fprintf(line, ",\"spared\":%ld", moved.spared);
     fprintf(line, ",\"seconds\":%.9f,\"uploaded\":%ld,\"downloaded\":%ld,\"reason\":\"%s\"}\n",
             row->seconds, moved.uploaded, moved.downloaded, reason);
     uselocale(before);
@@ -137,7 +139,8 @@ void observe_end(const observation *started, const task *t) {
     const device *d = t->where.device;
     const traffic now = thread_traffic();
     const traffic moved = {now.uploaded - started->before.uploaded,
-                           now.downloaded - started->before.downloaded};
+                           now.downloaded - started->before.downloaded,
+                           now.spared - started->before.spared};
     const double seconds = seconds_now() - started->start;
     const profile_row row = {.routine = routine_name(args->routine, args->type),
                              .backend = d ? d->backend_name : "none",
@@ -146,6 +149,7 @@ void observe_end(const observation *started, const task *t) {
                              .seconds = seconds,
                              .flops = d ? t->load.flops : 0,
                              .bytes = (double)(moved.uploaded + moved.downloaded),
+                             .spared = (double)moved.spared,
                              .wall_seconds = t->company > 1 ? seconds / t->company : seconds,
                              .host_library = d && d->info.is_host ? d->info.library : NULL};
     record(&row, args, d ? t->where.reason : "nothing to do", moved);
@@ -155,7 +159,7 @@ void observe_scalar(bmx_routine routine, bmx_type type) {
     if (!is_observing())
         return;
     const profile_row row = {routine_name(routine, type), host_backend_name(), .calls = 1};
-    record(&row, &(bmx_args){.routine = routine, .type = type}, "scalar", (traffic){0, 0});
+    record(&row, &(bmx_args){.routine = routine, .type = type}, "scalar", (traffic){0});
     the_ledger()->skipped += the_settings()->verify != NULL;
 }
 

@@ -25,10 +25,11 @@ double round_trip_seconds(const bmx_speed *speed, const workload *load) {
     const double work = arithmetic_seconds(speed, load);
     if (speed->link == 0)
         return speed->latency + work * (1 + load->host_slowness);
-    const double up = load->read / speed->link, down = load->written / speed->link;
+    const double sent = load->read - load->spared;
+    const double up = sent / speed->link, down = load->written / speed->link;
     /* The three overlap, but not fully. */
     const double seconds = 0.75 * fmax(work, fmax(up, down)) + 0.25 * (work + up + down);
-    const double staging = load->is_crowded ? (load->read + load->written) / one_core_link : 0;
+    const double staging = load->is_crowded ? (sent + load->written) / one_core_link : 0;
     return speed->latency + load->serial_seconds[speed->has_lapack] + fmax(seconds, staging);
 }
 

@@ -13,7 +13,7 @@ static const double handicap = 1.1;
 /* Staging reads the same memory as the CPU would. Where that has turned out slower than we thought,
  * it is no reason to hope for more from a device. */
 static double unmeasured_slowdown(const offer *host, const workload *load) {
-    return host && is_memory_bound(&host->candidate->device->info.speed, load)
+    return host && load->spared == 0 && is_memory_bound(&host->candidate->device->info.speed, load)
                ? fmax(1, host->known.slowdown)
                : 1;
 }

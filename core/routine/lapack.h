@@ -32,6 +32,8 @@ typedef struct {
     void *witness; /* on the host, or NULL: gets the product with the inverse that showed it */
     int64_t count; /* of syevr's values; gelsd's rank */
     const char *refusal; /* why a spectral call has no results, or NULL */
+    /* The caller's own LAPACK has the call if it is refused, and has badly scaled input. */
+    bool has_fallback;
     /* For a spectral call. */
     spectral_options options;
     const struct cpu_lapack *cpu; /* NULL only for the identity, which needs none */
@@ -72,6 +74,10 @@ bmx_operand input_part(const lapack_call *call, int slot);
 double lapack_flops(const bmx_call *call);
 /* Fills in what the model of BLAS's calls lacks. */
 void add_lapack_costs(const bmx_call *call, workload *load);
+
+static inline double epsilon_of(bmx_type type) {
+    return is_double(type) ? 0x1p-52 : 0x1p-23;
+}
 
 /* Of a vector on which to try a result. None is small, so that no column goes unseen. */
 static inline double probe_element(int64_t i) {

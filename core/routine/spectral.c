@@ -55,8 +55,12 @@ static bool describe_singular_vectors(const spectral_args *given, bmx_call *view
 
 bool describe_spectral(const spectral_args *given, lapack_call *call) {
     call->options = given->options;
-    if (call->views.routine == BMX_GELSD)
+    if (call->views.routine == BMX_GELSD) {
+        /* In LAPACK, an rcond outside (0, 1) stands for the unit roundoff. */
+        if (call->options.tolerance <= 0 || call->options.tolerance >= 1)
+            call->options.tolerance = epsilon_of(call->views.type) / 2;
         return !isnan(call->options.tolerance);
+    }
     return call->views.operand[BMX_A].structure ? describe_eigenvectors(given, call)
                                                 : describe_singular_vectors(given, &call->views);
 }

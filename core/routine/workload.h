@@ -15,7 +15,8 @@ typedef struct {
 typedef struct {
     int variant;
     double flops, read, written; /* the last two in bytes */
-    int64_t sides[4];            /* calls whose sides are alike are taken to be as fast */
+    double spared;    /* of those that it reads, the ones that a device need not be sent */
+    int64_t sides[4]; /* calls whose sides are alike are taken to be as fast */
     /* For LAPACK: the share by which the CPU takes longer than those costs say, and the time that a
      * device spends on small steps or waits for the host, by its speed's has_lapack. */
     double host_slowness, serial_seconds[2];

@@ -132,6 +132,7 @@ static bool dispatch_valid(lapack_task *l, binding *blas) {
     choice host;
     suspend_caller(&l->caller);
     l->call.cpu = &l->own;
+    l->call.has_fallback = true;
     l->task = (task){&methods,         &l->given.args,    workload_of(&l->call.views, true),
                      .has_work = true, backends_of(blas), .may_fall_back = true};
     l->task.load.needs_host = needs_host;

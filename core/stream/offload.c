@@ -5,6 +5,7 @@
 
 /* The least number of tiles that the budget must hold: slots, and workspaces for staging. */
 enum { MIN_TILES = 16 };
+#define SMALL_OPERAND (4 * MIB)
 
 int64_t largest_tile(const offloading *o) {
     const int64_t largest =
@@ -53,14 +54,42 @@ static bmx_status offload_halves(offloading *o, const bmx_call *call) {
     return BMX_OK;
 }
 
+/* With nothing large to send or bring back, tiles would have nothing to overlap. */
+static bool has_little_to_move(const offloading *o, const bmx_call *call, const held_copies *held) {
+    for (int slot = BMX_A; slot <= BMX_C; slot++) {
+        int64_t elements;
+        compacted(call->operand[slot], &elements);
+        if ((slot == BMX_C || !held->of[slot].is_current) &&
+            elements * size_of(call->operand[slot].type) > min(largest_tile(o), SMALL_OPERAND))
+            return false;
+    }
+    return true;
+}
+
+/* A quarter of the budget is left for the tiles of what is not kept. */
+static bmx_status offload_product(offloading *o, const bmx_call *call, bool *can_retry) {
+    held_copies held = {.bytes = 0};
+    if (o->task)
+        hold_copies(o->queue, call, o->budget.bytes / 4 * 3, &held);
+    const int64_t budget = o->budget.bytes;
+    o->budget.bytes -= held.bytes;
+    const bmx_status status =
+        fits_one_tile(o, call) || (held.bytes && has_little_to_move(o, call, &held))
+            ? offload_whole(o, call, &held)
+            : offload_tiles(o, call, &held, can_retry);
+    release_copies(&held, status == BMX_OK && *can_retry);
+    o->budget.bytes = *can_retry ? budget : o->budget.bytes;
+    return status;
+}
+
 static bmx_status attempt(offloading *o, const bmx_call *call, bool *can_retry) {
     TRY(device_open(o->queue->device));
     if (can_work_in_place(o, call))
         return offload_in_place(o, call);
-    if (!can_be_cut(call) || fits_one_tile(o, call))
-        return offload_whole(o, call);
+    if (!can_be_cut(call) || (!is_product(call) && fits_one_tile(o, call)))
+        return offload_whole(o, call, &(held_copies){.bytes = 0});
     if (is_product(call) && plan_size(call, choose_tiling(call, largest_tile(o))) <= MAX_STEPS)
-        return offload_tiles(o, call, can_retry);
+        return offload_product(o, call, can_retry);
     *can_retry = false;
     /* Half a tile leaves room for padding. */
     return is_product(call) ? offload_halves(o, call)

@@ -11,22 +11,41 @@ enum { STEPS_IN_FLIGHT = 8, WORKSPACE_TILES = 3 };
 
 typedef struct {
     const bmx_call *call;
+    const held_copies *held; /* their tiles lie there, and not in slots */
     plan plan;
     queue *up, *compute, *down;
     block **slots;
     staging *staging;
     bmx_event *step_ends[STEPS_IN_FLIGHT];
-    int64_t earlier_uploads, earlier_downloads; /* moves that the rings carried before ours */
-    int loads_started, steps_started, steps_ended, stores_started, stores_ended;
+    int64_t earlier_uploads, earlier_downloads; /* the rings' moves that have been counted */
+    int loads_started, loads_ended, steps_started, steps_ended, stores_started, stores_ended;
 } pipeline;
 
 static bmx_operand in_slot(const pipeline *p, tile which, int slot) {
     if (slot == NO_SLOT)
         return (bmx_operand){0};
+    if (p->held->of[which.operand].array) {
+        bmx_call kept = *p->call;
+        kept.operand[which.operand] = p->held->of[which.operand].copy;
+        return tile_view(&kept, p->plan.tiling, which);
+    }
     int64_t elements;
     bmx_operand copy = compacted(tile_view(p->call, p->plan.tiling, which), &elements);
     copy.buffer = p->slots[slot]->buffer;
     return copy;
+}
+
+static bool is_there(const pipeline *p, const transfer *load) {
+    return p->held->of[load->tile.operand].is_current;
+}
+
+static void count_loads(pipeline *p) {
+    for (; p->loads_ended < p->loads_started; p->loads_ended++) {
+        const bool was_sent = !is_there(p, &p->plan.loads[p->loads_ended]);
+        if (was_sent && p->earlier_uploads >= p->staging->up.moves_delivered)
+            return;
+        p->earlier_uploads += was_sent;
+    }
 }
 
 static bmx_status feed(pipeline *p, ring *r, const transfer *list, int count, int *started,
@@ -38,10 +57,11 @@ static bmx_status feed(pipeline *p, ring *r, const transfer *list, int count, in
             next->after_stores > p->stores_ended)
             return BMX_OK;
         /* While a tile of C is an input too, a failure must not leave it half written. */
-        ring_put(r, &(move){tile_view(p->call, p->plan.tiling, next->tile),
-                            in_slot(p, next->tile, next->slot),
-                            .is_guarded = !r->is_up && reads_operand(p->call, BMX_C),
-                            .may_bypass = true});
+        if (!r->is_up || !is_there(p, next))
+            ring_put(r, &(move){tile_view(p->call, p->plan.tiling, next->tile),
+                                in_slot(p, next->tile, next->slot),
+                                .is_guarded = !r->is_up && reads_operand(p->call, BMX_C),
+                                .may_bypass = true});
         ++*started;
     }
 }
@@ -68,11 +88,11 @@ static bmx_status compute(pipeline *p, bool *progressed) {
         p->steps_ended += reached;
         *progressed |= reached;
     }
-    const int64_t loads_ended = p->staging->up.moves_delivered - p->earlier_uploads;
+    count_loads(p);
     for (; p->steps_started < min(p->plan.step_count, p->steps_ended + STEPS_IN_FLIGHT);
          p->steps_started++) {
         const step *next = &p->plan.steps[p->steps_started];
-        if (next->after_loads > loads_ended || next->after_stores > p->stores_ended)
+        if (next->after_loads > p->loads_ended || next->after_stores > p->stores_ended)
             break;
         TRY(start_step(p, next));
         *progressed = true;
@@ -183,13 +203,14 @@ static double upload_share(const device *d, const bmx_call *call) {
     return bytes_read(call) / speed->link / (flops_of(call) / speed->flops[is_double(call->type)]);
 }
 
-bmx_status offload_tiles(offloading *o, const bmx_call *call, bool *can_retry) {
+bmx_status offload_tiles(offloading *o, const bmx_call *call, const held_copies *held,
+                         bool *can_retry) {
     const tiling t = choose_tiling(call, largest_tile(o));
     /* Tiles beside a band's diagonal can be larger than the first. */
     const int64_t slot_bytes = pool_rounded(
         is_band(&call->operand[BMX_A]) ? largest_tile(o) : largest_tile_bytes(call, t));
     const int slots = (int)min(o->budget.bytes / slot_bytes - WORKSPACE_TILES, MAX_STEPS);
-    pipeline p = {.call = call, .compute = o->queue};
+    pipeline p = {.call = call, .held = held, .compute = o->queue};
     if (!make_plan(call, t, slots, upload_share(o->queue->device, call), &p.plan))
         return no_host_memory();
     bmx_status status = acquire_and_drive(&p);

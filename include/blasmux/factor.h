@@ -9,7 +9,7 @@
 #define BLASMUX_FACTOR_H
 
 #include <blasmux/context.h>
-#include <blasmux/mat.h>
+#include <blasmux/view.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -46,9 +46,10 @@ BMX_API bmx_status bmx_orgqr(bmx_ctx *ctx, bmx_mat qr, bmx_mat tau);
 BMX_API bmx_status bmx_ormqr(bmx_ctx *ctx, bmx_side side, bmx_trans trans, bmx_mat qr, bmx_mat tau,
                              bmx_mat c);
 
-/* Solves A X = B for an m x n matrix of full rank: by least squares if it is tall, and with the
- * least norm if it is wide. `b` has max(m, n) rows, and holds B in its first m and then X in its
- * first n. `a` is overwritten. If `info` is not 0, there is no X. A must not be empty. */
+/* Solves A X = B for an m x n matrix of full rank that is not empty: by least squares if it is
+ * tall, and with the least norm if it is wide. `b` has max(m, n) rows, and holds B in its first m
+ * and then X in its first n. `a` is overwritten. `info` tells only of an exact 0 on the diagonal of
+ * R, and there is then no X. If the rank is in doubt, use bmx_lstsq. */
 BMX_API bmx_status bmx_gels(bmx_ctx *ctx, bmx_mat a, bmx_mat b, int64_t *info);
 
 #ifdef __cplusplus

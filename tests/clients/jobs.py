@@ -157,7 +157,7 @@ def r(_plan):
     # R puts this variable in front of LD_LIBRARY_PATH. It loads LAPACK late, so the drop-in has
     # to keep OpenBLAS, with a LAPACK of its own, from being loaded first.
     variables = {"R_LD_LIBRARY_PATH": f"{BUILD}/blasmux:{LAPACK}"}
-    routines = ["dgemm", "dsyrk", "dtrsm", "dtrmm", "zgemm", "dgesv", "dpotrf", "zgesv"]
+    routines = ["dgemm", "dsyrk", "dtrsm", "dpotri", "zgemm", "dgesv", "dpotrf", "zgesv"]
     routines += ["dsyevr", "dgesdd"]
     yield Job("R", ["Rscript", HERE / "regression.R"], read_answers, routines, variables)
 

@@ -125,7 +125,7 @@ static bmx_status describe(int index, bmx_device_info *info) {
                               /* It claims to be fast, so that the router has a choice to make. */
                               .speed = {{1e14, 1e14},
                                         1e12,
-                                        1e11,
+                                        number_in("FAULTY_LINK", 1e11),
                                         number_in("FAULTY_LATENCY", 1e-5),
                                         0.05,
                                         0,

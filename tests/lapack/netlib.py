@@ -28,7 +28,12 @@ ROUTINES = {
 # xeigtst has an input for each of these.
 EIGEN_ROUTINES = {"SEP": "syev syevd syevr", "SVD": "gesdd gesvd", "SG": "sygvd"}
 # Up to two thirds of a routine's matrices are near overflow or underflow, and a few more are 0.
-LEFT_TO_THE_CPU = {"its input is not finite, or is badly scaled", "the estimate is near overflow"}
+LEFT_TO_THE_CPU = {
+    "its input is not finite, or is badly scaled",
+    "the estimate is near overflow",
+    "it has singular values far below the largest",
+    "its rank depends on rounding",
+}
 # Netlib's own input has seven sizes, three numbers of right sides and five of LAPACK's block sizes.
 BRIEF = ["4", "0 1 5 20", "4", "0 1 5 20", "1", "2", "1", "3", "0"]
 

@@ -135,12 +135,27 @@ def scaled(kind):
             )
 
 
+def graded(kind):
+    """LAPACK finds these small values if the triangle is the one that starts at the large end."""
+    tall, steps = matrix(kind, 2 * N, N), np.logspace(0, -8, N, dtype=np.finfo(kind).dtype)
+    a = product(adjoint(tall), tall) * steps * steps[:, None]
+    for smallest in np.linalg.eigvalsh(a, "L")[0], linalg.eigvalsh(a[::-1, ::-1], lower=False)[0]:
+        print(f"{smallest:.2g}")
+
+
 def unusual(kind):
     """Inputs that stay on the CPU, where the bits are the same."""
     prefix = "he" if np.dtype(kind).kind == "c" else "sy"
     evd, gvd, gesdd = lapack.get_lapack_funcs([prefix + "evd", prefix + "gvd", "gesdd"], dtype=kind)
     a = hermitian(kind)
     show("indefinite", gvd(a, a)[-1])
+    show(
+        "small values",
+        *linalg.svd(np.diag(0.25 ** np.arange(N)).astype(kind), lapack_driver="gesvd"),
+    )
+    tall = matrix(kind, 5 * N, N // 2)
+    tall[:, 4::6] = 0
+    show("zero columns", *linalg.lstsq(tall, tall[::-1, 0]))
     a[3, 3] = np.nan
     show("NaN", *evd(a), gesdd(a)[-1])
 

@@ -136,8 +136,6 @@ TEST(refusals_name_their_cause_and_change_nothing) {
     free_all(all, 5);
 }
 
-static const bmx_mat NONE = {0};
-
 /* Its eigenvalues are 1 and 3, times the scale. */
 static void write_pair(bmx_mat a, double scale) {
     assert_ok(bmx_write(a, BMX_COL_MAJOR, (const double[]){2 * scale, scale, scale, 2 * scale}, 2));
@@ -155,7 +153,7 @@ TEST(spectra_at_any_scale_in_views_of_one_mat) {
         assert_ok(bmx_eigh(ctx, bmx_symmetric(a, BMX_UPPER), values, u));
         assert_true(fabs(element(values, 0, 0) / scale - 1) < 1e-14);
         assert_true(fabs(element(u, 0, 0) * element(u, 1, 0) + 0.5) < 1e-14);
-        assert_ok(bmx_svd(ctx, a, values, NONE, u));
+        assert_ok(bmx_svd(ctx, a, values, bmx_no_mat(), u));
         assert_true(fabs(element(values, 0, 0) / scale - 3) < 1e-14);
         assert_true(fabs(element(u, 0, 0) * element(u, 0, 1) - 0.5) < 1e-14);
         assert_equal(element(a, 1, 0), scale);
@@ -171,28 +169,44 @@ TEST(spectra_at_any_scale_in_views_of_one_mat) {
     assert_ok(bmx_free(all));
 }
 
+TEST(least_squares_near_overflow_and_underflow) {
+    static const double sizes[][2] = {{1.2e308, 1e300}, {1e300, 1.2e308}, {1e-310, 1e-310}};
+    const bmx_mat all[] = {new_mat(BMX_F64, 3, 2), new_mat(BMX_F64, 3, 2), new_mat(BMX_F64, 2, 1)};
+    for (int at = 0; at < 2 * COUNT_OF(sizes); at++) {
+        const double x = sizes[at / 2][0], y = sizes[at / 2][1];
+        int64_t info = 0;
+        assert_ok(bmx_write(all[0], BMX_COL_MAJOR, (const double[]){x, x, x, x, 0, -x}, 3));
+        assert_ok(bmx_fill(ctx, bmx_real(y), all[1]));
+        assert_ok(at % 2 ? bmx_gels(ctx, all[0], all[1], &info)
+                         : bmx_lstsq(ctx, all[0], all[1], -1, all[2], NULL));
+        assert_int_equal(info, 0);
+        assert_near(element(all[1], 0, 1), y / x, 1e-13);
+    }
+    free_all(all, 3);
+}
+
 TEST(spectra_refuse_by_name_and_change_nothing) {
     const bmx_mat all[] = {numbered(3, 2, 1), numbered(2, 1, 2), numbered(3, 3, 3),
                            new_mat(BMX_F32, 2, 1)};
     const bmx_mat a = all[0], values = all[1], u = all[2], square = bmx_block(a, 0, 0, 2, 2);
     const bmx_status bad = BMX_ERR_ARGUMENT;
     int64_t rank;
-    assert_refused(bmx_eigh(ctx, square, values, NONE), bad, "see bmx_symmetric");
+    assert_refused(bmx_eigh(ctx, square, values, bmx_no_mat()), bad, "see bmx_symmetric");
     assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, u), bad,
                    "must be 2 x 2");
     assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, square), bad,
                    "overlaps");
-    assert_refused(bmx_svd(ctx, a, all[3], NONE, NONE), bad, "must be BMX_F64");
-    assert_refused(bmx_svd(ctx, a, bmx_col(u, 0), NONE, NONE), bad, "must have 2");
+    assert_refused(bmx_svd(ctx, a, all[3], bmx_no_mat(), bmx_no_mat()), bad, "must be BMX_F64");
+    assert_refused(bmx_svd(ctx, a, bmx_col(u, 0), bmx_no_mat(), bmx_no_mat()), bad, "must have 2");
     assert_refused(bmx_svd(ctx, a, values, u, bmx_block(u, 0, 0, 2, 2)), bad, "overlaps");
     assert_refused(bmx_lstsq(ctx, a, u, NAN, values, &rank), bad, "rcond is NaN");
-    assert_refused(bmx_lstsq(ctx, a, u, 0, values, NULL), bad, "rank is NULL");
-    assert_ok(bmx_svd(ctx, bmx_block(a, 0, 0, 3, 0), bmx_block(values, 0, 0, 0, 1), NONE, NONE));
+    assert_ok(bmx_svd(ctx, bmx_block(a, 0, 0, 3, 0), bmx_block(values, 0, 0, 0, 1), bmx_no_mat(),
+                      bmx_no_mat()));
     for (int at = 0; at < 2; at++) {
         assert_ok(bmx_fill(ctx, bmx_real(at ? NAN : -INFINITY), bmx_block(a, 1, 0, 1, 1)));
-        assert_refused(bmx_svd(ctx, a, values, u, NONE), bad, "not finite");
+        assert_refused(bmx_svd(ctx, a, values, u, bmx_no_mat()), bad, "not finite");
         assert_refused(bmx_lstsq(ctx, a, u, 0, values, &rank), bad, "not finite");
-        assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, NONE), bad,
+        assert_refused(bmx_eigh(ctx, bmx_symmetric(square, BMX_LOWER), values, bmx_no_mat()), bad,
                        "not finite");
     }
     assert_equal(element(values, 1, 0), number_at(1, 0, 2));
@@ -206,6 +220,7 @@ int main(void) {
         cmocka_unit_test(info_names_the_first_bad_pivot),
         cmocka_unit_test(empty_problems_and_no_reflectors),
         cmocka_unit_test(spectra_at_any_scale_in_views_of_one_mat),
+        cmocka_unit_test(least_squares_near_overflow_and_underflow),
         cmocka_unit_test(spectra_refuse_by_name_and_change_nothing),
         cmocka_unit_test(refusals_name_their_cause_and_change_nothing)};
     setenv("BLASMUX_PRIVATE_LAPACK_BLOCK", "8", 1);

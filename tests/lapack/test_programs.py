@@ -99,11 +99,16 @@ def test_spectra(scene, wheel_python, backend, name):
     assert len(elsewhere) <= len(lines) * {"deficient": 0.05, "scaled": 0.25}.get(name, 0)
 
 
+@pytest.mark.parametrize("backend", ["faulty"], indirect=True)
+def test_our_reduction_starts_where_lapacks_does(scene, wheel_python):
+    assert scene("graded", script=SPECTRA)[0] == run(wheel_python, SPECTRA, "graded").stdout != ""
+
+
 def test_spectra_that_stay_on_the_cpu(scene, wheel_python):
     output, lines = scene("unusual", script=SPECTRA)
     assert output == run(wheel_python, SPECTRA, "unusual").stdout != ""
-    reasons = {"its input is not finite, or is badly scaled", "B is not positive definite"}
-    assert {line["reason"] for line in lines} == reasons
+    assert {line["backend"] for line in lines} == {"cpu"}
+    assert len({line["reason"] for line in lines}) == 4
 
 
 @pytest.mark.parametrize("backend", VENDORS, indirect=True)

@@ -29,6 +29,8 @@ def run(*words, stdin="", cwd=None, timeout=900, **variables):
     kept["LD_LIBRARY_PATH"] = ":".join([str(variables.pop("LD_LIBRARY_PATH", "")), *folders]).strip(
         ":"
     )
+    if os.getenv("KEEP"):
+        kept |= {"BLASMUX_KEEP": "1", "BLASMUX_PRIVATE_MIN_KEPT": "1"}
     return subprocess.run(
         [str(word) for word in words],
         env=kept | {name: str(value) for name, value in variables.items()},

@@ -34,7 +34,11 @@ class Trial:
 
     def __init__(self, name: str, options: argparse.Namespace) -> None:
         alone = [sys.executable, "-B", str(WORKER), name, str(options.scale)]
-        self.sides = [alone, [str(options.command), "run", "--", *alone], alone]
+        self.sides = [
+            alone,
+            [str(options.command), "run", *["--keep"] * options.keep, "--", *alone],
+            alone,
+        ]
         self.turns, self.tolerance = options.turns, JOBS[name].tolerance
         self.warm_seconds = WARM_SECONDS * min(1, options.scale)
         self.expected: list[float] = []
@@ -120,6 +124,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--command", type=Path, default=Path("build/tools/blasmux"))
     parser.add_argument("--turns", type=int, default=3, help="for each side (default 3)")
     parser.add_argument("--only", choices=["warm", "cold"])
+    parser.add_argument("--keep", action="store_true", help="gives `run` that option")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the jobs' sizes")
     options = parser.parse_args()
     if unknown := set(options.jobs) - set(JOBS):

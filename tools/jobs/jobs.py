@@ -257,6 +257,19 @@ def poisson(rng: np.random.Generator, size: Size) -> Work:
     return lambda: sparse.linalg.cg(a, b, maxiter=100)[0]
 
 
+@job(1e-7)
+def dense_cg(rng: np.random.Generator, size: Size) -> Work:
+    """200 steps of conjugate gradients on an integral operator."""
+    from scipy.sparse import linalg
+
+    n = size(16000)
+    points, b = np.arange(n) / n, rng.random(n)
+    a = np.subtract.outer(points, points)
+    np.exp(-np.abs(a, out=a), out=a)
+    a[np.diag_indices(n)] += n / 1000
+    return lambda: linalg.cg(a, b, rtol=0, maxiter=200)[0]
+
+
 # Jobs that should gain nothing
 
 

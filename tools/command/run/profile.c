@@ -83,10 +83,21 @@ static void print_reasons(const ledger *book, double wall) {
                 r->sums.calls, r->sums.calls == 1 ? "" : "s", r->text);
 }
 
+static void print_spared(const ledger *book) {
+    const profile_row *rows;
+    const int count = ledger_rows(book, &rows);
+    double spared = 0;
+    for (const profile_row *row = rows; row < rows + count; row++)
+        spared += row->spared;
+    if (spared > 0)
+        fprintf(stderr, "%.0f bytes were kept on a device, and not sent again\n", spared);
+}
+
 void explain_time(const ledger *book, const outcome *ended) {
     char place[PLACE_SIZE];
     print_shares(book, ended->seconds);
     print_reasons(book, ended->seconds);
+    print_spared(book);
     for (const device_totals *d = book->devices; d < book->devices + LEDGER_DEVICES; d++)
         if (d->has_library)
             fprintf(stderr, "%s is %s\n", place_of(d->backend, d->device, place), d->library);
