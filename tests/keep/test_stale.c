@@ -12,9 +12,9 @@
 
 /* The matrix starts and ends in the middle of a page. */
 enum { N = 150, LD = 153, ELEMENTS = LD * (N - 1) + N, OFFSET = 1000, SIDES = 3 };
-enum { PAGE = 4096, MAPPED = 48 * PAGE, ROUNDS = 150, PATIENCE = 100 };
+enum { PAGE = 4096, MAPPED = 48 * PAGE, ROUNDS = 150, PATIENCE = 2000 };
 
-static unsigned seed = 1;
+static _Thread_local unsigned seed = 1;
 
 static int below(int limit) {
     return rand_r(&seed) % limit;
@@ -235,10 +235,55 @@ TEST(the_program_can_still_grow_the_mapping) {
     munmap(grown, 64L * MAPPED);
 }
 
+static void *read_and_change(void *shared) {
+    double *own = map_matrix(NULL, MAPPED, MAP_PRIVATE);
+    seed += (unsigned)gettid();
+    for (int call = 0; call < ROUNDS; call++) {
+        check_product(below(2) ? shared : own, below(2) * below(N / 2), below(2), 1 + below(SIDES),
+                      below(4) == 0);
+        if (below(30) == 0)
+            (below(2) ? store : update_on_the_device)(own);
+    }
+    munmap(pages_of(own), MAPPED);
+    return NULL;
+}
+
+TEST(threads_share_a_copy_and_have_their_own) {
+    double *shared = map_matrix(NULL, MAPPED, MAP_PRIVATE);
+    pthread_t threads[4];
+    have_it_kept(shared);
+    for (int at = 0; at < COUNT_OF(threads); at++)
+        assert_int_equal(pthread_create(&threads[at], NULL, read_and_change, shared), 0);
+    for (int at = 0; at < COUNT_OF(threads); at++)
+        pthread_join(threads[at], NULL);
+    munmap(pages_of(shared), MAPPED);
+}
+
+/* The call then ends on the CPU, with the copy half made or half updated. */
+TEST(a_failure_leaves_no_copy) {
+    faulty_controls *controls = faulty_device();
+    double *a = map_matrix(NULL, MAPPED, MAP_PRIVATE);
+    if (!controls)
+        skip();
+    for (int step = 0; step < 60; step++) {
+        const fault_kind kind = step % (POLL + 1);
+        have_it_kept(a);
+        if (step / 4 % 2)
+            store(a);
+        controls->fail_at[kind] = 1 + step / 8;
+        step / 4 % 2 ? (void)is_kept(a) : update_on_the_device(a);
+        controls->fail_at[kind] = 0;
+        is_kept(a);
+    }
+    munmap(pages_of(a), MAPPED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_change_goes_unseen),
                                        cmocka_unit_test(memory_that_is_freed_and_taken_again),
                                        cmocka_unit_test(a_huge_page_that_is_discarded),
+                                       cmocka_unit_test(threads_share_a_copy_and_have_their_own),
+                                       cmocka_unit_test(a_failure_leaves_no_copy),
                                        cmocka_unit_test(shared_memory_is_never_kept),
                                        cmocka_unit_test(the_program_can_still_grow_the_mapping)};
     return RUN_ON_BACKEND(tests);
