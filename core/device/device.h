@@ -28,12 +28,12 @@ typedef struct device {
     bmx_device *handle;
     bmx_device_info info;
     const char *backend_name;
-    int index, instance;        /* as in the backend's find_queue */
-    char label[NAME_SIZE + 16]; /* such as "cuda:0" */
-    atomic_int sharers;         /* the ranks of this machine that use it */
-    atomic_bool is_open, is_tuned, is_loss_told;
-    atomic_bool was_reset;            /* so it is lost, and a new device takes its place */
     const char *_Atomic lost_because; /* NULL while it can be used */
+    int index, instance;              /* as in the backend's find_queue */
+    char label[NAME_SIZE + 16];       /* such as "cuda:0" */
+    atomic_int sharers;               /* the ranks of this machine that use it */
+    atomic_bool is_open, is_tuned, is_loss_told;
+    atomic_bool was_reset; /* so it is lost, and a new device takes its place */
     atomic_bool has_run[BMX_VARIANTS];
     atomic_bool launched[LAUNCH_KINDS][BMX_ROUTINES][BMX_BF16]; /* as in device_launch */
     atomic_int offloads; /* calls on host arrays that may hold memory for the moment */

@@ -265,8 +265,8 @@ TEST(a_failure_leaves_no_copy) {
     double *a = map_matrix(NULL, MAPPED, MAP_PRIVATE);
     if (!controls)
         skip();
-    for (int step = 0; step < 60; step++) {
-        const fault_kind kind = step % (POLL + 1);
+    for (int step = 0; controls && step < 60; step++) {
+        const int kind = step % (POLL + 1);
         have_it_kept(a);
         if (step / 4 % 2)
             store(a);

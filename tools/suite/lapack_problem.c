@@ -106,7 +106,7 @@ static spectral_args draw_options(const bmx_args *args, uint64_t random) {
     if (s.jobs[0] == 'O' && s.jobs[1] == 'O')
         s.jobs[1] = 'A';
     s.options.itype += (int)below(&random, 3);
-    s.options.range = args->routine == BMX_SYEVR ? (int)below(&random, 3) : ALL_VALUES;
+    s.options.range = args->routine == BMX_SYEVR ? (unsigned)below(&random, 3) : ALL_VALUES;
     s.options.first = 1 + below(&random, args->n);
     s.options.last = s.options.first + below(&random, args->n - s.options.first + 1);
     s.options.lower = 2 * uniform(&random);
