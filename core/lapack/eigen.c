@@ -12,6 +12,16 @@ typedef struct {
     bmx_operand vectors; /* NO_OPERAND if they are not wanted */
 } eigenpairs;
 
+/* LAPACK reduces an upper triangle from its last column. Callers choose the triangle by that, since
+ * a graded matrix keeps its small values only if its large end comes first. */
+static bool is_reversed(const bmx_call *call) {
+    return call->operand[BMX_A].uplo == BMX_UPPER && !has_operand(call, BMX_B);
+}
+
+static bmx_operand in_order_of(const bmx_call *call, bmx_operand a) {
+    return is_reversed(call) ? rows_reversed(a) : a;
+}
+
 static eigenpairs some_of(eigenpairs all, int64_t first, int64_t count) {
     return (eigenpairs){rows_of(all.values, first, count),
                         all.vectors.type ? cols_of(all.vectors, first, count) : NO_OPERAND};
@@ -42,11 +52,14 @@ static eigenpairs by_reduction(engine *e, lapack_call *call, const spectral_opti
     const bmx_operand z = room.vectors.type
                               ? borrow_on_host(e, &solved, room.values.type, n, room.vectors.cols)
                               : NO_OPERAND;
-    tridiagonalize(e, a, diagonals, taus);
+    /* The tridiagonal matrix is then LAPACK's, and so mostly are the vectors' signs. */
+    bmx_operand ordered = in_order_of(&call->views, diagonals);
+    ordered.col_stride -= is_reversed(&call->views);
+    tridiagonalize(e, a, ordered, taus);
     const eigenpairs found =
         some_of(room, 0, solve_tridiagonal(e, call, o, diagonals, room.values, z));
     if (z.type && goes_well(e, call)) {
-        put(e, cols_of(z, 0, found.vectors.cols), found.vectors);
+        put(e, cols_of(z, 0, found.vectors.cols), in_order_of(&call->views, found.vectors));
         reflect_back(e, a, 1, taus, found.vectors);
     }
     return found;
@@ -94,13 +107,6 @@ static bmx_operand make_standard(engine *e, lapack_call *call, bmx_operand a, wo
         solve_triangle(e, 1, conjugated(l), transposed(a));
     }
     return b;
-}
-
-/* LAPACK reduces an upper triangle from its last column. Callers choose the triangle by that, since
- * a graded matrix keeps its small values only if its large end comes first. */
-static bmx_operand in_order_of(const bmx_call *call, bmx_operand a) {
-    return call->operand[BMX_A].uplo == BMX_UPPER && !has_operand(call, BMX_B) ? rows_reversed(a)
-                                                                               : a;
 }
 
 void find_eigenvalues(engine *e, lapack_call *call) {
