@@ -32,10 +32,10 @@ def test_the_table(compare):
 
 def test_a_wrong_answer_fails_its_job_alone(compare):
     faults = {"BLASMUX_BACKEND": "faulty", "FAULTY_ERROR": 4, "FAULTY_SINGLE": 1}
-    status, rows = compare("--only=cold", "script", "poisson", **faults)
+    status, rows = compare("--only=cold", "script", "similarity", **faults)
     assert status == 1
     assert rows["script"][0].startswith("FAILED: the answers differ")
-    assert float(rows["poisson"][2]) > 0
+    assert float(rows["similarity"][2]) > 0
 
 
 @pytest.mark.long
