@@ -263,9 +263,7 @@ TEST(threads_share_a_copy_and_have_their_own) {
 TEST(a_failure_leaves_no_copy) {
     faulty_controls *controls = faulty_device();
     double *a = map_matrix(NULL, MAPPED, MAP_PRIVATE);
-    if (!controls)
-        skip();
-    for (int step = 0; controls && step < 60; step++) {
+    for (int step = 0; step < 60; step++) {
         const int kind = step % (POLL + 1);
         have_it_kept(a);
         if (step / 4 % 2)
@@ -286,5 +284,8 @@ int main(void) {
                                        cmocka_unit_test(a_failure_leaves_no_copy),
                                        cmocka_unit_test(shared_memory_is_never_kept),
                                        cmocka_unit_test(the_program_can_still_grow_the_mapping)};
-    return RUN_ON_BACKEND(tests);
+    open_backend();
+    if (!faulty_device())
+        cmocka_set_skip_filter("a_failure_*");
+    return cmocka_run_group_tests(tests, NULL, close_backend);
 }
