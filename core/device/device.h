@@ -34,6 +34,7 @@ typedef struct device {
     atomic_int sharers;               /* the ranks of this machine that use it */
     atomic_bool is_open, is_tuned, is_loss_told;
     atomic_bool was_reset; /* so it is lost, and a new device takes its place */
+    bool is_swept;         /* under the lock */
     atomic_bool has_run[BMX_VARIANTS];
     atomic_bool launched[LAUNCH_KINDS][BMX_ROUTINES][BMX_BF16]; /* as in device_launch */
     atomic_int offloads; /* calls on host arrays that may hold memory for the moment */
@@ -44,7 +45,6 @@ typedef struct device {
     block *idle_blocks[SIZE_CLASSES];
     int64_t held_bytes, idle_bytes;
     int64_t sweeps; /* of the idle blocks, so far */
-    bool is_swept;
 } device;
 
 /* Loads the backend's plugin if need be. Opens nothing. */
