@@ -96,7 +96,9 @@ def check_run(checks, one, options, trace):
     for name in routines.split():
         there = reasons[name].pop("there", 0)
         elsewhere = reasons[name].total()
-        holds = there > elsewhere / 4 and set(reasons[name]) <= LEFT_TO_THE_CPU
+        # gelsd also leaves to the CPU each matrix whose rank rounding decides.
+        most_elsewhere = 4 if name == "gelsd" else 3
+        holds = there > elsewhere / most_elsewhere and set(reasons[name]) <= LEFT_TO_THE_CPU
         checks.check(f"{letter}{name}: {there} calls there, {elsewhere} not", holds, reasons[name])
 
 
