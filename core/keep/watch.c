@@ -200,6 +200,10 @@ static byte_range end_of(const watch *w, int which) {
                  : (byte_range){w->bytes.start, w->pages.start};
 }
 
+static char *copy_of_end(const watch *w, int which) {
+    return w->ends + (which ? length_of(end_of(w, 0)) : 0);
+}
+
 bool start_watch(watch *w, byte_range bytes, void (*before_adding)(byte_range)) {
     byte_range pages = {next_page(bytes.start), page_of(bytes.end)};
     if (length_of(pages) == 0)
@@ -208,8 +212,7 @@ bool start_watch(watch *w, byte_range bytes, void (*before_adding)(byte_range)) 
         return false;
     *w = (watch){bytes, pages, malloc(length_of(bytes) - length_of(pages) + 1), era};
     for (int which = 0; w->ends && which < 2; which++)
-        memcpy(w->ends + (which ? length_of(end_of(w, 0)) : 0), end_of(w, which).start,
-               length_of(end_of(w, which)));
+        memcpy(copy_of_end(w, which), end_of(w, which).start, length_of(end_of(w, which)));
     return w->ends;
 }
 
@@ -227,8 +230,7 @@ bool has_changed(const watch *w, byte_range part) {
     for (int which = 0; which < 2; which++) {
         const byte_range end = end_of(w, which), shared = common_part(end, part);
         if (length_of(shared) > 0 &&
-            memcmp(shared.start,
-                   w->ends + (which ? length_of(end_of(w, 0)) : 0) + (shared.start - end.start),
+            memcmp(shared.start, copy_of_end(w, which) + (shared.start - end.start),
                    length_of(shared)) != 0)
             return true;
     }

@@ -2,7 +2,6 @@
 
 #include "observe/probe.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -218,7 +217,7 @@ double residual_of(const bmx_call *before, const lapack_call *after) {
                      all + 2 * length,
                      all + 3 * length,
                      length,
-                     THRESHOLD * (double)order * (is_double(a->type) ? DBL_EPSILON : FLT_EPSILON)};
+                     THRESHOLD * (double)order * epsilon_of(a->type)};
     for (int64_t i = 0; i < length; i++)
         p.x[i] = (entry){probe_element(i), 0, probe_element(i) * probe_element(i)};
     const double error = error_of(&p, before->operand, after);
