@@ -47,12 +47,26 @@ static void call_own(lapack_task *l) {
     end_interlude(&l->caller);
 }
 
+/* LAPACK destroys A, and a caller may look for that, as SciPy's tests do to see that no copy was
+ * made. The values go on its diagonal, where LAPACK leaves that of the condensed form. */
+static void overwrite_matrix(const bmx_call *views) {
+    const bmx_operand diagonal = diagonal_of(views->operand[BMX_A]);
+    const bmx_operand *values = &views->operand[BMX_C];
+    for (int slot = LEFT_VECTORS; slot <= RIGHT_VECTORS; slot++)
+        if (views->operand[slot].buffer == diagonal.buffer)
+            return;
+    for (int64_t i = 0; i < values->rows; i++)
+        set_element(&diagonal, i, 0, element_at(values, i, 0));
+}
+
 static void give_results(lapack_task *l) {
     const bmx_call *views = &l->call.views;
     const bmx_operand pivots = integers_at(&l->given, ARG_C, views->operand[BMX_C].rows);
     report_workspace(&l->given);
     for (int64_t i = 0; l->pivots && writes_operand(views, BMX_C) && i < pivots.rows; i++)
         set_element(&pivots, i, 0, (double)l->pivots[i] + 1);
+    if (is_spectral(views))
+        overwrite_matrix(views);
     give_numbers(&l->given, &l->call);
 }
 

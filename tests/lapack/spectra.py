@@ -80,6 +80,15 @@ def ordinary(kind):
     print(rank, [f"{value:.3g}" for value in values[::13]])
 
 
+def destroyed(kind):
+    """SciPy's tests look for this."""
+    for find in linalg.eigvalsh, linalg.svdvals, linalg.svd, linalg.eigvals:
+        a = np.asfortranarray(hermitian(kind))
+        given = a.copy()
+        find(a, overwrite_a=True)
+        assert (a != given).any(), find
+
+
 def deficient(kind):
     for rank in 0, 1, 7, N - 1:
         for rows, cols in (N, N), (2 * N, N), (N, 2 * N):

@@ -97,6 +97,11 @@ def test_spectra(scene, wheel_python, backend, name):
     assert len(elsewhere) <= len(lines) * {"deficient": 0.05, "scaled": 0.25}.get(name, 0)
 
 
+def test_a_matrix_that_lapack_destroys_is_changed(scene, backend):
+    _, lines = scene("destroyed", "--verify", script=SPECTRA)
+    assert {line["backend"] for line in lines if line["routine"][1:] != "geev"} == {backend}
+
+
 @pytest.mark.parametrize("backend", ["faulty"], indirect=True)
 def test_our_reduction_starts_where_lapacks_does(scene, wheel_python):
     assert scene("graded", script=SPECTRA)[0] == run(wheel_python, SPECTRA, "graded").stdout != ""
