@@ -43,7 +43,8 @@ static void copy_piece(const void *context, int64_t piece) {
 void post_copy(copy_job *copy) {
     const double bytes = stored_elements(&copy->from) * (double)size_of(copy->from.type);
     const int64_t pieces = min(lround(bytes / PIECE_BYTES), MAX_PIECES), helpers = workers();
-    if (pieces > 0 && helpers > 0)
+    /* To wake the workers takes the cores from the CPU library, which one piece does not repay. */
+    if (pieces > 1 && helpers > 0)
         post_job(&copy->job, copy_piece, copy, pieces, helpers);
     else
         (pieces > 0 ? stream_copy : copy_stored)(&copy->to, &copy->from);
