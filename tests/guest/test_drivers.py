@@ -29,8 +29,9 @@ def test_without_a_gpu_no_driver_or_vendor_is_loaded():
 
 
 def test_a_driver_for_the_cpu_is_not_loaded_beside_a_gpu(tmp_path):
-    """A private /dev stands for a machine with a GPU that OpenCL has no driver for."""
-    script = 'mount -t tmpfs none /dev && mkdir /dev/dri && touch /dev/dri/renderD128 && exec "$@"'
+    """A private /dev and /sys/bus stand for a machine with a GPU that OpenCL has no driver for."""
+    script = "mount -t tmpfs none /dev && mount -t tmpfs none /sys/bus && mkdir /dev/dri"
+    script += ' && touch /dev/dri/renderD128 && exec "$@"'
     words = ["unshare", "-rm", "sh", "-c", script, "-"]
     if run(*words, "true").returncode != 0 or not CUDA_PLUGIN.with_name("opencl.so").exists():
         pytest.skip("it needs the opencl backend, and a mount namespace")

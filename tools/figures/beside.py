@@ -84,8 +84,9 @@ def all_jobs() -> list[Job]:
         Job("resident", f"dgemm --size 4096 --repeat 5 {CUDA}"),
         Job("resident", f"dnrm2 --size {2**26} --repeat 5 {CUDA}"),
         Job("resident", f"dtrsm --size 4096 --repeat 5 {OPENCL}"),
-        Job("scipy", f"spmv --size 30000,1000000 {CPU}"),
-        Job("scipy", f"cg --size 30000 {CG} {CPU}"),
+        # These must outlast the spinning of OpenBLAS's new threads.
+        Job("scipy", f"spmv --size 30000,1000000 --repeat 100 {CPU}"),
+        Job("scipy", f"cg --size 30000 --precond none --repeat 20 {CPU}"),
         Job("sparse", f"cg --size 30000,8000000 {CG} {CUDA}"),
         Job("sparse", f"spmv --matrix power-law --size 4000000 {OPENCL}"),
         Job("gemm", f"sgemm --size 512:4096 --repeat 5 {HOST}"),

@@ -158,7 +158,7 @@ def spectra(setup: Setup) -> None:
 def blocked(setup: Setup) -> None:
     def rows(run: tuple[str, str, str]) -> Rows:
         backend, words, cap = run
-        line = f"{words} --backend {backend} --peer libopenblas.so.0 --repeat 3"
+        line = f"{words} --backend {backend} --peer libopenblas.so.0 --repeat {1 if cap else 3}"
         results = setup.bench(line, BLASMUX_DEVICE_MEMORY=cap, BLASMUX_STRICT="1")
         return [[backend, cap or "none", *compared(*results)]]
 
@@ -187,7 +187,7 @@ def emulation(setup: Setup) -> None:
         for routine, n, *rest in map(compared, found[::2], found[1::2]):
             yield [f"{routine}, n = {n}", *rest]
 
-    runs = ["sgemm --size 256,512,1024,2048,3000,4096", "cgemm --size 4096"]
+    runs = ["sgemm --size 256,384,512,768,1024,2048,3000,4096", "cgemm --size 4096"]
     runs += [f"{routine} --size 8192" for routine in ("ssyrk", "strsm")]
     rows = chain(each(times, ["resident"]), each(benchmarks, runs))
     table("on Mats|emulated, ms|cuBLAS, ms|speed-up", rows)
