@@ -46,7 +46,8 @@ subdir('cuda')
 if has_cuda
   plugins += shared_module('cuda',
     'cuda/devices.c', 'cuda/emulation.c', 'cuda/interop.c', 'cuda/lapack.c', 'cuda/loader.c',
-    'cuda/memory.c', 'cuda/method.c', 'cuda/plugin.c', 'cuda/run.c', 'cuda/sparse.c',
+    'cuda/memory.c', 'cuda/method.c', 'cuda/plans.c', 'cuda/plugin.c', 'cuda/run.c',
+    'cuda/sparse.c',
     custom_target(output: 'cublas_caller.c', command: generate, depend_files: generator_inputs),
     cuda_kernels,
     link_with: launches,

@@ -9,9 +9,11 @@
 
 struct cusparse_functions cusparse;
 struct cusolver_functions cusolver;
+struct cublaslt_functions cublaslt;
 struct geev_functions geev;
 struct emulation_functions emulation;
 
+bool has_cublaslt;
 static bool has_cusparse, has_cusolver, has_emulation;
 
 typedef struct {
@@ -44,6 +46,12 @@ static bool load(const char *name, int major, const symbol *wanted) {
 
 #define CUSPARSE_SYMBOL(name) {"cusparse" #name, (void **)&cusparse.name},
 #define CUSOLVER_SYMBOL(name) {"cusolverDn" #name, (void **)&cusolver.name},
+#define CUBLASLT_SYMBOL(name) {"cublasLt" #name, (void **)&cublaslt.name},
+
+void find_cublaslt(void) {
+    static const symbol wanted[] = {EACH_CUBLASLT_FUNCTION(CUBLASLT_SYMBOL){0}};
+    has_cublaslt = load("cublasLt", CUBLAS_VER_MAJOR, wanted);
+}
 
 static void find_cusparse(void) {
     static const symbol wanted[] = {EACH_CUSPARSE_FUNCTION(CUSPARSE_SYMBOL){0}};

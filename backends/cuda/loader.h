@@ -1,9 +1,11 @@
 /* cuSPARSE and cuSOLVER, which are loaded when first needed: they are large, and most programs
- * never call them. And the parts of cuBLAS that its older releases lack. */
+ * never call them. And cuBLASLt, which cuBLAS brings, and what its older releases lack. */
 #ifndef CUDA_LOADER_H
 #define CUDA_LOADER_H
 
 #include "cuda/vendor.h"
+
+#include <cublasLt.h>
 
 /* clang-format off */
 #define EACH_CUSPARSE_FUNCTION(X) \
@@ -16,6 +18,10 @@
     X(Create) X(CreateParams) X(SetStream) X(Xgetrf_bufferSize) X(Xgetrf) X(Xpotrf_bufferSize) \
     X(Xpotrf) X(Xgeqrf_bufferSize) X(Xgeqrf) X(Xsyevd_bufferSize) X(Xsyevd) \
     X(Xgesvdp_bufferSize) X(Xgesvdp)
+#define EACH_CUBLASLT_FUNCTION(X) \
+    X(MatrixLayoutCreate) X(MatrixLayoutDestroy) X(MatmulDescCreate) X(MatmulDescDestroy) \
+    X(MatmulDescSetAttribute) X(MatmulPreferenceCreate) X(MatmulPreferenceDestroy) \
+    X(MatmulPreferenceSetAttribute) X(MatmulAlgoGetHeuristic) X(Matmul)
 /* clang-format on */
 
 #define CUSPARSE_FIELD(name) __typeof__(cusparse##name) *(name);
@@ -23,6 +29,11 @@ extern struct cusparse_functions { EACH_CUSPARSE_FUNCTION(CUSPARSE_FIELD) } cusp
 
 #define CUSOLVER_FIELD(name) __typeof__(cusolverDn##name) *(name);
 extern struct cusolver_functions { EACH_CUSOLVER_FUNCTION(CUSOLVER_FIELD) } cusolver;
+
+#define CUBLASLT_FIELD(name) __typeof__(cublasLt##name) *(name);
+extern struct cublaslt_functions { EACH_CUBLASLT_FUNCTION(CUBLASLT_FIELD) } cublaslt;
+extern bool has_cublaslt;
+void find_cublaslt(void);
 
 /* NULL before CUDA 12.6 update 2, whose headers lack them too. Their arguments begin alike. */
 #define GEEV_ARGUMENTS                                                                             \

@@ -1,5 +1,5 @@
 /* The cuda backend: its queues, events and vtable. */
-#include "cuda/vendor.h"
+#include "cuda/loader.h"
 
 #include <stdlib.h>
 
@@ -7,6 +7,7 @@ bmx_fail report;
 
 static void start(const bmx_services *services) {
     report = services->fail;
+    find_cublaslt();
 }
 
 static bmx_status new_queue(bmx_device *device, bmx_queue **made) {

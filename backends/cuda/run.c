@@ -40,10 +40,12 @@ static cublasStatus_t need_handle(bmx_queue *queue) {
     if (result == CUBLAS_STATUS_SUCCESS)
         result =
             cublasSetMathMode(handle, exact | CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
-    if (result == CUBLAS_STATUS_SUCCESS)
-        queue->cublas = handle;
-    else
+    if (result != CUBLAS_STATUS_SUCCESS) {
         cublasDestroy(handle);
+        return result;
+    }
+    queue->cublas = handle;
+    queue->plans = new_plans();
     return result;
 }
 
@@ -105,26 +107,27 @@ static cublasStatus_t solve_batch(bmx_queue *queue, const bmx_args *args) {
     return result;
 }
 
-bmx_status run_cublas(bmx_queue *queue, const bmx_args *args) {
-    if (args->layout == BMX_ROW_MAJOR)
-        return report(BMX_ERR_UNSUPPORTED, "cuBLAS has no row-major layout");
+static cublasStatus_t call_routine(bmx_queue *queue, const bmx_args *args) {
     /* Results and rotm's parameters are on the device; alpha and beta are on the host. */
     const bmx_routine routine = args->routine;
     const bool points_to_device = routine == BMX_ROTM || routine == BMX_DOT ||
                                   routine == BMX_DOTC || routine == BMX_NRM2 ||
                                   routine == BMX_ASUM || routine == BMX_IAMAX;
-    enter(queue->device);
-    cublasStatus_t result = need_handle(queue);
-    if (result != CUBLAS_STATUS_SUCCESS)
-        return leave_cublas(result);
     if (points_to_device != queue->points_to_device)
         cublasSetPointerMode(queue->cublas, points_to_device ? CUBLAS_POINTER_MODE_DEVICE
                                                              : CUBLAS_POINTER_MODE_HOST);
     queue->points_to_device = points_to_device;
-    if (args->routine == BMX_GEMM_F16 || args->routine == BMX_GEMM_BF16)
-        return leave_cublas(multiply_halves(queue->cublas, args));
-    return leave_cublas(args->routine == BMX_TRSM_BATCH ? solve_batch(queue, args)
-                                                        : call_cublas(queue->cublas, args));
+    if (routine == BMX_GEMM_F16 || routine == BMX_GEMM_BF16)
+        return multiply_halves(queue->cublas, args);
+    return routine == BMX_TRSM_BATCH ? solve_batch(queue, args) : call_cublas(queue->cublas, args);
+}
+
+bmx_status run_cublas(bmx_queue *queue, const bmx_args *args) {
+    if (args->layout == BMX_ROW_MAJOR)
+        return report(BMX_ERR_UNSUPPORTED, "cuBLAS has no row-major layout");
+    enter(queue->device);
+    const cublasStatus_t result = need_handle(queue);
+    return leave_cublas(result ? result : call_routine(queue, args));
 }
 
 static cudaError_t launch_kernel(const bmx_queue *queue, bmx_type type, int kernel, int64_t groups,
@@ -164,8 +167,11 @@ bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
 }
 
 bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
-    if (!call->emulation)
-        return run_cublas(queue, &call->args);
     enter(queue->device);
-    return leave_cublas(run_emulated(queue, call));
+    if (call->emulation)
+        return leave_cublas(run_emulated(queue, call));
+    cublasStatus_t result = need_handle(queue);
+    if (!result && (result = run_planned(queue, &call->args)) == CUBLAS_STATUS_NOT_SUPPORTED)
+        result = call_routine(queue, &call->args);
+    return leave_cublas(result);
 }

@@ -17,11 +17,14 @@ struct bmx_device {
     int major; /* of its compute capability */
 };
 
+typedef struct gemm_plans gemm_plans;
+
 struct bmx_queue {
     bmx_device *device;
     cudaStream_t stream, own; /* the first may be the program's */
     cublasHandle_t cublas;    /* made by the first call, as is `scratch`: copying needs neither */
     bool points_to_device;    /* the handle's pointer mode */
+    gemm_plans *plans;        /* made with the handle; NULL leaves every gemm to it */
     cublasHandle_t emulating;
     cusparseHandle_t cusparse;
     cusolverDnHandle_t cusolver;
@@ -72,6 +75,10 @@ bmx_status run_strided(bmx_queue *queue, const bmx_call *call);
 bmx_status run_cusparse(bmx_queue *queue, bmx_sparse_call *call);
 bmx_status run_sparse_step(bmx_queue *queue, const bmx_sparse_call *call,
                            const bmx_sparse_step *step);
+
+gemm_plans *new_plans(void);
+/* CUBLAS_STATUS_NOT_SUPPORTED, with nothing queued, for a call that has no plan. */
+cublasStatus_t run_planned(bmx_queue *queue, const bmx_args *args);
 
 /* `slowdown` is that of double precision against single. */
 void offer_emulation(int major, int slowdown, bmx_speed *speed);

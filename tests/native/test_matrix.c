@@ -215,6 +215,51 @@ TEST(bad_batches_are_refused) {
     assert_ok(bmx_free(a) | bmx_free(c) | bmx_free(wrapped));
 }
 
+/* Each bit of `form` picks one of two values for a size, a transpose, an alignment or the like. */
+static void check_small_product(int form) {
+    const int64_t m = 32 << (form & 1), n = 32 << (form >> 1 & 1), k = 32 << (form >> 2 & 1);
+    const int64_t shapes[3][2] = {{m, k}, {k, n}, {m, n}};
+    const int keeps_c = form >> 3 & 1;
+    bmx_mat wholes[3], views[3];
+    int64_t tops[3];
+    bool turns[3];
+    for (int at = 0; at < 3; at++) {
+        const int bits = form >> (5 + 3 * at);
+        const bmx_mat numbers = numbered(bits & 1 ? 67 : 72, 64, at);
+        assert_ok(
+            bmx_new(form & 16 ? BMX_F32 : BMX_F64, BMX_COL_MAJOR, numbers.rows, 64, &wholes[at]));
+        assert_ok(bmx_convert(ctx, numbers, wholes[at]) | bmx_free(numbers));
+        tops[at] = bits >> 1 & 1;
+        turns[at] = bits & 4;
+        views[at] =
+            bmx_block(wholes[at], tops[at], 0, shapes[at][turns[at]], shapes[at][!turns[at]]);
+        views[at] = turns[at] ? bmx_t(views[at]) : views[at];
+    }
+    assert_ok(keeps_c ? BMX_OK : bmx_fill(ctx, bmx_real(NAN), views[2]));
+    assert_ok(bmx_gemm(ctx, bmx_real(3), views[0], views[1], bmx_real(2 * keeps_c), views[2]));
+    const bmx_mat found = numbered(m, n, 0);
+    double *elements;
+    assert_ok(bmx_convert(ctx, views[2], found) | bmx_host(found, BMX_READ, (void **)&elements));
+#define GIVEN(at, i, j) number_at(tops[at] + (turns[at] ? (j) : (i)), turns[at] ? (i) : (j), at)
+    for (int64_t at = 0; at < m * n; at++) {
+        double wanted = 2 * keeps_c * GIVEN(2, at % m, at / m);
+        for (int64_t term = 0; term < k; term++)
+            wanted += 3 * GIVEN(0, at % m, term) * GIVEN(1, term, at / m);
+        assert_equal(elements[at], wanted);
+    }
+    assert_ok(bmx_free(found) | bmx_free(wholes[0]) | bmx_free(wholes[1]) | bmx_free(wholes[2]));
+}
+
+/* cuda keeps its choice of kernel for the latest shapes. */
+TEST(small_products_that_differ_in_one_respect) {
+    enum { BITS = 14, ALL = (1 << BITS) - 1 };
+    for (int form = 0; form <= ALL; form += ALL / 3)
+        for (int bit = 0; bit < BITS; bit++) {
+            check_small_product(form);
+            check_small_product(form ^ 1 << bit);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(identity_and_triangles_at_any_size),
@@ -226,6 +271,7 @@ int main(void) {
         cmocka_unit_test(long_rows_with_steps_multiply_a_vector),
         cmocka_unit_test(a_batch_may_interleave_with_its_inputs),
         cmocka_unit_test(bad_batches_are_refused),
+        cmocka_unit_test(small_products_that_differ_in_one_respect),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
     return RUN_ON_BACKEND(tests);
