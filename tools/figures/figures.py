@@ -14,6 +14,7 @@ from pathlib import Path
 
 from beside import compare_builds
 from programs import Build, Result, Rows, each, failed, failures, output_of, peer_results, table
+from sizes import sizes
 
 NVBLAS_SETTINGS = [(tile, pins) for tile in (2048, 4096, 8192) for pins in (True, False)]
 # Without pinning NVBLAS loses at every size from 2048, so the long runs leave that out.
@@ -306,7 +307,7 @@ def parse_options(sections: list[str]) -> argparse.Namespace:
 def main() -> None:
     every: list[Callable[[Setup], None]] = [gemm, level3, large, resident, overhead, numpy, auto]
     every += [busy, copies, lapack, spectra, blocked, chains, recast, batches, sparse, scipy]
-    every += [emulation]
+    every += [emulation, sizes]
     sections = {section.__name__: section for section in every}
     options = parse_options(list(sections))
     with tempfile.TemporaryDirectory() as scratch:

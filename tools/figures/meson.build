@@ -11,3 +11,6 @@ executable('handwritten-peers',
   'handwritten/trmm.c', peer_kernels,
   link_with: suite, build_rpath: cuda_libdir,
   kwargs: tool_options + {'dependencies': [blasmux, libc, cuda, peer_libraries]})
+
+executable('lapack-sizes', 'lapack_sizes.c', include_directories: core_includes,
+  dependencies: [headers, libc, cc.find_library('lapack', required: false, disabler: true)])
