@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Times whole jobs alone and under `blasmux run`, compares their answers, and prints Markdown.
 
-Run it with a Python that has pip's NumPy, SciPy and scikit-learn. The sides take turns, with one
-alone before and after each. Cold is a whole process that does the work once. Warm is the work
-alone, in a process that has done it before. A ratio is the median time alone over the side's. The
-control is the least and the greatest ratio of a turn alone to the next one alone.
+Run it with a Python that has pip's NumPy, SciPy and scikit-learn. The sides take turns. Cold is a
+whole process that does the work once. Warm is the work alone, in a process that has done it before.
+A ratio is the median time alone over the side's. The control is the least and the greatest ratio of
+a turn alone to the next one alone.
 """
 
 import argparse
@@ -47,13 +47,13 @@ class Trial:
         return process
 
     def in_turns(self, timers: list[Callable[[], float]], seconds: float) -> Times:
-        times: Times = [[timers[0]()], *([] for _ in timers[1:])]
+        times: Times = [[] for _ in timers]
         deadline = time.monotonic() + seconds
         for turn in range(max(self.options.turns, MAX_TURNS)):
             if turn >= self.options.turns and time.monotonic() >= deadline:
                 break
-            for side in *range(1, len(timers)), 0:
-                times[side].append(timers[side]())
+            for side, timer in zip(times, timers, strict=True):
+                side.append(timer())
         return times
 
     def cold(self) -> tuple[Times, list[Process]]:
@@ -113,7 +113,7 @@ def columns_of(ways: dict[str, Times]) -> tuple[list[str], dict[int, float]]:
             ratios[len(cells) + 1] = statistics.median(alone) / statistics.median(side)
             cells += [f"{statistics.median(side):.3g}", f"{ratios[len(cells) + 1]:.2f}"]
         control = [before / after for before, after in pairwise(alone)]
-        cells.append(f"{min(control):.2f} to {max(control):.2f}")
+        cells.append(f"{min(control):.2f} to {max(control):.2f}" if control else "none")
     return cells, ratios
 
 
