@@ -79,6 +79,7 @@ static bmx_status add_device(const plugin *owner, int index, int instance, devic
     d->backend_name = owner->name;
     d->index = index;
     d->instance = instance;
+    d->number = device_count;
     d->sharers = 1;
     snprintf(d->label, sizeof d->label, "%s:%d", owner->name, index);
     pthread_mutex_init(&d->lock, NULL);

@@ -30,6 +30,7 @@ typedef struct device {
     const char *backend_name;
     const char *_Atomic lost_because; /* NULL while it can be used */
     int index, instance;              /* as in the backend's find_queue */
+    int number;                       /* among all devices, in the order of finding */
     char label[NAME_SIZE + 16];       /* such as "cuda:0" */
     atomic_int sharers;               /* the ranks of this machine that use it */
     atomic_bool is_open, is_tuned, is_loss_told;

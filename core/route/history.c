@@ -29,15 +29,16 @@ static uint64_t size_class(int64_t size) {
     return 2 * (uint64_t)doublings + (doublings > 0 && (size >> (doublings - 1) & 1));
 }
 
+/* The entries of one shape lie side by side. If two of them collided, each would erase the other,
+ * and its trials would never end. */
 static uint64_t key_of(const device *d, const workload *load) {
     const uint64_t is_kept = !d->info.is_host && load->spared > 0;
     const uint64_t is_emulated = !d->info.is_host && load->emulated_side > 0;
     const uint64_t way = 4 * is_emulated + 2 * is_kept + load->is_crowded;
-    uint64_t key =
-        ((uintptr_t)d + 8 * (uint64_t)load->variant + way) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t key = (uint64_t)load->variant * UINT64_C(0x9E3779B97F4A7C15);
     for (int at = 0; at < COUNT_OF(load->sides); at++)
         key = ((key ^ key >> 29) + size_class(load->sides[at])) * UINT64_C(0x9E3779B97F4A7C15);
-    return key;
+    return key + ((8 * (uint64_t)d->number + way) << (64 - ENTRY_BITS));
 }
 
 static entry entry_for(uint64_t key) {

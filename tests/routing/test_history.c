@@ -20,7 +20,7 @@ static int passes_until_stale(const device *d, double ratio) {
 }
 
 static void a_bad_trial_is_not_held_against_a_device_for_ever(void **state) {
-    static device d;
+    static device d = {.number = 0};
     (void)state;
     try_out(&d, 4);
     assert_in_range(passes_until_stale(&d, 1.01), 2, 20);
@@ -30,7 +30,7 @@ static void a_bad_trial_is_not_held_against_a_device_for_ever(void **state) {
 }
 
 static void repeated_trials_lose_a_fiftieth_of_the_time(void **state) {
-    static device d;
+    static device d = {.number = 1};
     (void)state;
     for (int trial = 0; trial < 5; trial++) {
         try_out(&d, 2);
@@ -39,7 +39,7 @@ static void repeated_trials_lose_a_fiftieth_of_the_time(void **state) {
 }
 
 static void a_very_slow_device_waits_twice_as_long_each_time(void **state) {
-    static device d;
+    static device d = {.number = 2};
     (void)state;
     for (int trial = 0; trial < 5; trial++) {
         try_out(&d, 100);
@@ -48,9 +48,24 @@ static void a_very_slow_device_waits_twice_as_long_each_time(void **state) {
 }
 
 static void one_that_the_model_finds_hopeless_is_never_tried(void **state) {
-    static device d;
+    static device d = {.number = 3};
     (void)state;
     assert_int_equal(passes_until_stale(&d, HOPELESS_RATIO), 10000);
+}
+
+static void the_devices_of_one_shape_never_erase_each_other(void **state) {
+    static device devices[16];
+    (void)state;
+    for (int variant = 0; variant < BMX_VARIANTS; variant++)
+        for (int is_stored = 0; is_stored < 2; is_stored++)
+            for (int at = 0; at < 32; at++) {
+                const workload load = {.variant = variant, .sides = {99}, .is_crowded = at & 1};
+                devices[at / 2].number = at / 2;
+                if (is_stored)
+                    assert_true(recall(&devices[at / 2], &load).samples > 0);
+                else
+                    remember(&devices[at / 2], &load, 2);
+            }
 }
 
 int main(void) {
@@ -58,7 +73,8 @@ int main(void) {
         cmocka_unit_test(a_bad_trial_is_not_held_against_a_device_for_ever),
         cmocka_unit_test(repeated_trials_lose_a_fiftieth_of_the_time),
         cmocka_unit_test(a_very_slow_device_waits_twice_as_long_each_time),
-        cmocka_unit_test(one_that_the_model_finds_hopeless_is_never_tried)};
+        cmocka_unit_test(one_that_the_model_finds_hopeless_is_never_tried),
+        cmocka_unit_test(the_devices_of_one_shape_never_erase_each_other)};
     cmocka_set_message_output(CM_OUTPUT_TAP);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
