@@ -108,9 +108,9 @@ def test_where_it_cannot_watch_it_says_so_once(scene, notice):
 
 @pytest.mark.parametrize("options", [[], ["--keep"]])
 def test_the_router_tries_a_device_only_if_the_matrix_can_stay(wheel_python, tmp_path, options):
-    """The device claims a link far slower than the host's memory."""
+    """The device claims a link far slower than the host's memory. A young process starts none."""
     words = "run", "--backend=cpu,faulty", "--trace", tmp_path / "t", *options, wheel_python
-    script = START + "for _ in range(1500): a @ x"
+    script = START + "import time; time.sleep(0.5)\nfor _ in range(3000): a @ x"
     assert run(COMMAND, *words, "-c", script, FAULTY_LINK=1e9).returncode == 0
     spared = [
         line.get("spared") for line in read_lines(tmp_path / "t") if line["backend"] == "faulty"
