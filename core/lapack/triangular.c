@@ -21,6 +21,17 @@ void trtrs(engine *e, lapack_call *call) {
         solve_triangle(e, 1, call->views.operand[BMX_A], call->views.operand[BMX_B]);
 }
 
+/* By solving X U = I, which spares a round trip to the host. */
+static void invert_on_device(engine *e, bmx_operand u) {
+    WORKSPACE(w);
+    const bmx_operand x = borrow(e, &w, u.type, u.rows, u.cols);
+    bmx_operand stored = bare(u);
+    stored.kl = u.diag == BMX_UNIT ? -1 : 0;
+    fill_block(e, 1, x);
+    solve_triangle(e, 1, transposed(u), x);
+    copy_block(e, bare_like(transposed(x), &stored), stored);
+}
+
 /* A block column is multiplied by what has been inverted, and solved with what has not. That keeps
  * X U - I small, which getri needs. */
 static void invert_upper(engine *e, lapack_call *call) {
@@ -36,7 +47,10 @@ static void invert_upper(engine *e, lapack_call *call) {
         lapack_call panel = lapack_call_of(BMX_TRTRI, diagonal, NO_OPERAND, NO_OPERAND);
         multiply_by_triangle(e, 1, block_of(u, 0, 0, j, j), above);
         solve_triangle(e, -1, transposed(diagonal), transposed(above));
-        run_panel(e, invert_upper, &panel);
+        if (e->where == RESIDENT)
+            invert_on_device(e, diagonal);
+        else
+            run_part(e, invert_upper, &panel);
     }
 }
 

@@ -6,8 +6,6 @@
 #include "routine/host.h"
 #include "transfer/staging.h"
 
-#include <math.h>
-
 /* Within these limits, neither a square nor a reciprocal loses a digit. */
 static bool has_sound_diagonal(engine *e, bmx_operand a) {
     const double limit = is_double(a.type) ? 0x1p450 : 0x1p45;
@@ -16,8 +14,7 @@ static bool has_sound_diagonal(engine *e, bmx_operand a) {
     fetch(e, diagonal_of(a), diagonal);
     bool is_sound = e->status == BMX_OK;
     for (int64_t i = 0; is_sound && i < diagonal.rows; i++) {
-        const double complex element = element_at(&diagonal, i, 0);
-        const double size = fabs(creal(element)) + fabs(cimag(element));
+        const double size = measure_at(BMX_OP_IAMAX, &diagonal, i);
         is_sound = size < limit && size > 1 / limit;
     }
     return is_sound;
