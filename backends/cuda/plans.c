@@ -7,8 +7,8 @@
 
 /* Narrower products get kernels of cuBLAS's own, and larger ones hide the choice. */
 enum { MIN_SIDE = 32, MAX_SIDE = 768 };
-/* The work is for sums that are split along k. No kernel asks for more alignment. */
-enum { PLANS = 16, WORK_BYTES = 4 << 20, FULL_ALIGNMENT = 16 };
+/* With less work or alignment than cuBLAS allows for, cuBLASLt chooses slower kernels. */
+enum { PLANS = 16, MAX_WORK_BYTES = 32 << 20, FULL_ALIGNMENT = 256 };
 
 /* All that the choice depends on. It has no padding, so that it compares as bytes. */
 typedef struct {
@@ -28,7 +28,8 @@ typedef struct {
 struct gemm_plans {
     plan of[PLANS];
     int oldest;
-    void *work; /* made for the first kernel that needs it */
+    void *work; /* for sums that are split along k */
+    size_t work_bytes;
 };
 
 gemm_plans *new_plans(void) {
@@ -74,7 +75,7 @@ static bool choose_kernel(cublasLtHandle_t handle, plan *p) {
     static const cublasLtMatmulPreferenceAttributes_t alignments[] = {
         CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
         CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES};
-    const uint64_t work_bytes = WORK_BYTES;
+    const uint64_t work_bytes = MAX_WORK_BYTES;
     cublasLtMatmulPreference_t limits;
     int found = 0;
     if (cublaslt.MatmulPreferenceCreate(&limits))
@@ -108,6 +109,24 @@ static const plan *plan_for(gemm_plans *plans, cublasLtHandle_t handle, gemm_sha
     return p;
 }
 
+/* It grows by doubling, since freeing waits for the whole device. */
+static bool has_work_for(gemm_plans *plans, size_t bytes) {
+    if (bytes <= plans->work_bytes)
+        return true;
+    size_t wanted = 1 << 20;
+    void *work;
+    while (wanted < bytes)
+        wanted *= 2;
+    if (cudaMalloc(&work, wanted) != cudaSuccess) {
+        cudaGetLastError();
+        return false;
+    }
+    cudaFree(plans->work);
+    plans->work = work;
+    plans->work_bytes = wanted;
+    return true;
+}
+
 cublasStatus_t run_planned(bmx_queue *queue, const bmx_args *args) {
     gemm_plans *plans = queue->plans;
     if (!plans || args->routine != BMX_GEMM || is_complex(args->type) || !is_small(args->m) ||
@@ -116,12 +135,8 @@ cublasStatus_t run_planned(bmx_queue *queue, const bmx_args *args) {
     /* NVIDIA's manual allows this cast. */
     const cublasLtHandle_t handle = (cublasLtHandle_t)queue->cublas;
     const plan *p = plan_for(plans, handle, shape_of(args));
-    if (!p->has_kernel)
+    if (!p->has_kernel || !has_work_for(plans, p->kernel.workspaceSize))
         return CUBLAS_STATUS_NOT_SUPPORTED;
-    if (p->kernel.workspaceSize && !plans->work && cudaMalloc(&plans->work, WORK_BYTES)) {
-        cudaGetLastError();
-        return CUBLAS_STATUS_NOT_SUPPORTED;
-    }
     const float singles[] = {(float)args->alpha.re, (float)args->beta.re};
     const bool is_wide = is_double(args->type);
     void *c = argument_address(args, BMX_C);
