@@ -44,7 +44,7 @@ core_sources = files(
   'execute/lower.c', 'execute/method.c', 'execute/norm.c', 'execute/reflect.c', 'execute/resident.c',
   'execute/strided.c',
   'guest/background.c', 'guest/caller.c', 'guest/descriptors.c', 'guest/driver.c', 'guest/handlers.c',
-  'guest/threads.c',
+  'guest/mappings.c', 'guest/threads.c',
   'keep/keep.c', 'keep/watch.c',
   'lapack/algorithms.c', 'lapack/backup.c', 'lapack/cholesky.c', 'lapack/condensed.c', 'lapack/condition.c',
   'lapack/eigen.c', 'lapack/engine.c', 'lapack/lu.c', 'lapack/nonsymmetric.c', 'lapack/parts.c', 'lapack/qr.c',

@@ -10,6 +10,8 @@ enum { MAX_THREADS = 15, MIN_PIECE = 512, MIN_LENGTH = 4 * MIN_PIECE, LINE = 64 
 /* Threads take as long to wake as a column takes to copy, and then spin. So they serve a series of
  * copies with next to nothing in between, or a very long one. */
 enum { MIN_SERIES = 4, MIN_LENGTH_ALONE = 1 << 16, MAX_GAP_NANOSECONDS = 20000 };
+/* Pages are asked for once so much has been filled, and then a few times as much as that. */
+enum { PAGE = 4096, MIN_FILLED = 2 << 20, LOOK_AHEAD = 4, MAX_AHEAD = 64 << 20 };
 
 typedef struct {
     char *to;
@@ -49,29 +51,61 @@ static int64_t nanoseconds_now(void) {
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static int64_t pieces_for(const bmx_device *library, int64_t length) {
-    const int threads = library_threads(library), spared = threads - threads / 12;
-    const int wanted = spared < MAX_THREADS ? spared : MAX_THREADS;
-    return length / MIN_PIECE < wanted ? length / MIN_PIECE : wanted;
+static int64_t least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t threads_of(const bmx_device *library) {
+    const int threads = library_threads(library);
+    return least(threads - threads / 12, MAX_THREADS);
+}
+
+/* Columns that are gathered one after another into a new array spend most of their time on page
+ * faults, which are far quicker side by side. The source's step tells how many may follow. */
+static void page_ahead(const strided_copy *c, int64_t threads) {
+    static _Thread_local struct {
+        uintptr_t to, from;
+        int64_t columns, paged; /* so far; the second in bytes */
+    } last;
+    const int64_t bytes = c->length * c->size, pitch = (int64_t)((uintptr_t)c->to - last.to);
+    const bool goes_on = c->to_step == c->size && (uintptr_t)(c->from - c->size) == last.from &&
+                         bytes <= pitch && pitch < 2 * bytes;
+    last.to = (uintptr_t)c->to;
+    last.from = (uintptr_t)c->from;
+    last.columns = goes_on ? last.columns + 1 : 0;
+    last.paged = goes_on ? last.paged : MIN_FILLED;
+    const int64_t filled = last.columns * pitch;
+    if (filled < last.paged)
+        return;
+    const int64_t left = (c->from_step / c->size - last.columns - 1) * pitch + bytes;
+    const int64_t ahead = least(least(LOOK_AHEAD * filled, MAX_AHEAD), left);
+    services->populate_ahead(c->to, ahead, threads);
+    last.paged = filled + ahead;
+}
+
+/* The first row that is scattered into a new array meets all its pages. */
+static bool meets_new_pages(const strided_copy *c) {
+    return c->to_step >= PAGE && services->lacks_page(c->to + c->length / 2 * c->to_step);
 }
 
 bool copy_on_threads(const bmx_device *library, const bmx_args *args) {
     static _Thread_local struct { int64_t ended, length; } series;
     if (args->routine != BMX_COPY || args->n < MIN_LENGTH)
         return false;
-    const int64_t size = size_of(args->type);
+    const int64_t size = size_of(args->type), threads = threads_of(library);
     strided_copy c = {argument_address(args, BMX_C),
                       argument_address(args, BMX_A),
                       args->operand[BMX_C].ld * size,
                       args->operand[BMX_A].ld * size,
                       size,
                       args->n,
-                      pieces_for(library, args->n)};
+                      least(args->n / MIN_PIECE, threads)};
     if (c.pieces < 2 || (c.to_step < LINE && c.from_step < LINE) || !are_apart(&c))
         return false;
     series.length = nanoseconds_now() - series.ended < MAX_GAP_NANOSECONDS ? series.length + 1 : 1;
-    if (series.length < MIN_SERIES && c.length < MIN_LENGTH_ALONE)
+    if (series.length < MIN_SERIES && c.length < MIN_LENGTH_ALONE && !meets_new_pages(&c))
         c.pieces = 1;
+    page_ahead(&c, threads);
     services->parallel_for(copy_piece, &c, c.pieces);
     series.ended = nanoseconds_now();
     return true;

@@ -9,6 +9,7 @@
 #include "device/gate.h"
 #include "elf/imports.h"
 #include "guest/driver.h"
+#include "guest/mappings.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -96,7 +97,8 @@ static bmx_status open_backend(const char *name, const bmx_backend **backend) {
                    "%s was built for plugin ABI %u, and this library has %d", path, (*backend)->abi,
                    BMX_BACKEND_ABI);
     UNAVAILABLE_IF(missing_slot(*backend), "%s lacks %s", path, missing_slot(*backend));
-    static const bmx_services services = {set_error,    usable_cores, rank_cores,     parallel_for,
+    static const bmx_services services = {set_error,    usable_cores, rank_cores,
+                                          parallel_for, lacks_page,   populate_ahead,
                                           gate_install, find_definer, rebind_for_good};
     (*backend)->start(&services);
     return BMX_OK;

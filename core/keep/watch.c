@@ -8,7 +8,6 @@
 
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -148,29 +147,6 @@ static bool are_all(byte_range pages, bool must_be_unwritten) {
                       .wanted = IS_WATCHED};
     return length_of(pages) == 0 || (ioctl(pagemap.number, SCAN_PAGES, &scan) == 1 &&
                                      run.start == scan.start && run.end == scan.end);
-}
-
-/* Gives those that hold the pages, or nothing if one is shared, a file's or the main stack. */
-static byte_range mappings_of(byte_range pages) {
-    FILE *maps = fdopen(open_private("/proc/self/maps", O_RDONLY), "r");
-    byte_range found = {NULL, pages.start};
-    char *line = NULL, permissions[5];
-    size_t size = 0;
-    while (maps && found.end < pages.end && getline(&line, &size, maps) > 0) {
-        void *start, *end;
-        int at = 0;
-        if (sscanf(line, "%p-%p %4s %*s %*s %n", &start, &end, permissions, &at) != 3 ||
-            (char *)end <= found.end)
-            continue;
-        if ((char *)start > found.end || permissions[3] != 'p' || line[at] != '0' ||
-            strstr(line, "[stack]"))
-            break;
-        found = (byte_range){found.start ? found.start : start, end};
-    }
-    free(line);
-    if (maps)
-        fclose(maps);
-    return found.end >= pages.end ? found : (byte_range){NULL, NULL};
 }
 
 static bool set_protection(byte_range pages, bool is_on) {

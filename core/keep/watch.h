@@ -6,19 +6,13 @@
 #ifndef KEEP_WATCH_H
 #define KEEP_WATCH_H
 
+#include "guest/mappings.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 extern pthread_mutex_t keep_lock;
-
-typedef struct {
-    const char *start, *end;
-} byte_range;
-
-static inline bool ranges_meet(byte_range a, byte_range b) {
-    return a.start < b.end && b.start < a.end;
-}
 
 typedef struct {
     byte_range bytes, pages;

@@ -2,19 +2,14 @@
 
 #include "base/crowd.h"
 #include "base/ranks.h"
+#include "guest/mappings.h"
 #include "routine/host.h"
 #include "transfer/stream_copy.h"
 
 #include <math.h>
-#include <sys/mman.h>
-
-/* From Linux 5.14. An older kernel refuses it, and the copy then takes the faults. */
-#ifndef MADV_POPULATE_WRITE
-#define MADV_POPULATE_WRITE 23
-#endif
 
 /* More threads than this only compete for the memory bus. */
-enum { MAX_WORKERS = 14, PIECE_BYTES = 128 * 1024, HUGE_PAGE = 2 << 20, MIN_HUGE_PAGES = 8 };
+enum { MAX_WORKERS = 14, PIECE_BYTES = 128 * 1024, MIN_HUGE_PAGES = 8 };
 /* Threads that meet in a fresh huge page would each clear one. */
 enum { MAX_PIECES = 64 };
 
@@ -55,13 +50,12 @@ static char *page_of(const copy_job *copy, int64_t piece) {
 }
 
 static void populate_page(const void *copy, int64_t piece) {
-    madvise(page_of(copy, piece), HUGE_PAGE, MADV_POPULATE_WRITE);
+    populate_huge_page(page_of(copy, piece));
 }
 
 void post_paging(copy_job *copy) {
     const bmx_operand *c = &copy->to;
     int64_t lowest, highest;
-    unsigned char is_resident = 1;
     index_range(c, &lowest, &highest);
     const int64_t pages = (highest - lowest) * size_of(c->type) / HUGE_PAGE - 1;
     /* Pages that are mostly padding are not ours to ask for. */
@@ -69,6 +63,6 @@ void post_paging(copy_job *copy) {
         return;
     char *start = (char *)c->buffer + lowest * size_of(c->type);
     copy->from.buffer = start + (HUGE_PAGE - (uintptr_t)start % HUGE_PAGE);
-    if (mincore(page_of(copy, pages / 2), 1, &is_resident) == 0 && !(is_resident & 1))
+    if (lacks_page(page_of(copy, pages / 2)))
         post_job(&copy->job, populate_page, copy, pages, workers());
 }

@@ -6,6 +6,8 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { COLUMNS = 12, LONG_COLUMN = 70001, SHORT_COLUMN = 2049 };
 
@@ -57,17 +59,23 @@ static int count_workers(void) {
     return count;
 }
 
-TEST(threads_are_used_only_as_the_library_would_use_them) {
+/* False unless OpenBLAS is the library, and there are two cores. */
+static bool set_threads(int count) {
     cpu_set_t cores;
     sched_getaffinity(0, sizeof cores, &cores);
     check_columns(8, 3, 1, 1, false);
     void *openblas = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD);
-    void (*set_threads)(int) = openblas ? dlsym(openblas, "openblas_set_num_threads") : NULL;
-    if (!set_threads || CPU_COUNT(&cores) < 2) {
+    void (*set)(int) = openblas ? dlsym(openblas, "openblas_set_num_threads") : NULL;
+    if (set)
+        set(count);
+    return set && CPU_COUNT(&cores) >= 2;
+}
+
+TEST(threads_are_used_only_as_the_library_would_use_them) {
+    if (!set_threads(1)) {
         skip();
         return;
     }
-    set_threads(1);
     check_columns(8, LONG_COLUMN, 16, 1, false);
     set_threads(2);
     check_columns(8, LONG_COLUMN, 1, 1, false);
@@ -91,9 +99,52 @@ TEST(where_the_order_matters_it_is_kept) {
     check_columns(8, LONG_COLUMN, 16, 16, true);
 }
 
+enum { ORDER = 4096, MIB = 1 << 20, ROOM = 64 * MIB };
+
+/* Gathers the first columns of a matrix into new memory, and gives the MiB that then have pages. */
+static int pages_after_gathering(int columns, int width, int sharing, size_t own_bytes) {
+    static unsigned char is_resident[ROOM / 4096];
+    double *matrix = malloc(sizeof(double) * ORDER * (size_t)width);
+    char *room = mmap(NULL, ROOM, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    double *to =
+        mmap(room, own_bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    assert_true(matrix && room != MAP_FAILED && to != MAP_FAILED);
+    madvise(room, ROOM, MADV_NOHUGEPAGE);
+    for (int at = 0; at < ORDER * width; at++)
+        matrix[at] = at;
+    for (ptrdiff_t j = 0; j < columns; j++)
+        cblas_dcopy(ORDER, matrix + j, width, to + j * ORDER, 1);
+    assert_int_equal(mincore(room, ROOM, is_resident), 0);
+    int pages = 0;
+    for (int page = 0; page < ROOM / getpagesize(); page++)
+        pages += is_resident[page] & 1;
+    for (int at = 0; at < (int)(own_bytes / sizeof *to); at++) {
+        const int i = at % ORDER, j = at / ORDER;
+        assert_equal(to[at], j < columns ? i * width + j : 0);
+    }
+    munmap(room, ROOM);
+    free(matrix);
+    return pages * getpagesize() / MIB;
+}
+
+/* 32 columns are a MiB. */
+TEST(pages_come_ahead_of_a_gather_only_in_its_own_private_memory) {
+    char probe[1];
+    if (!set_threads(2) ||
+        madvise(probe - (uintptr_t)probe % (uintptr_t)getpagesize(), 1, MADV_POPULATE_WRITE) != 0) {
+        skip();
+        return;
+    }
+    assert_int_equal(pages_after_gathering(512, 512, MAP_PRIVATE, ROOM), 16);
+    assert_in_range(pages_after_gathering(384, 2048, MAP_PRIVATE, ROOM), 40, 50);
+    assert_in_range(pages_after_gathering(384, 2048, MAP_PRIVATE, (size_t)20 * MIB), 16, 20);
+    assert_int_equal(pages_after_gathering(384, 2048, MAP_SHARED, ROOM), 12);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_are_used_only_as_the_library_would_use_them),
+        cmocka_unit_test(pages_come_ahead_of_a_gather_only_in_its_own_private_memory),
         cmocka_unit_test(each_type_and_direction),
         cmocka_unit_test(where_the_order_matters_it_is_kept)};
     return RUN_ON_BACKEND(tests);

@@ -25,6 +25,11 @@ typedef struct bmx_services {
      * number goes to the same thread each time. */
     void (*parallel_for)(void (*work)(const void *context, int64_t number), const void *context,
                          int64_t count);
+    /* Whether a write there would have to wait for a new page. */
+    bool (*lacks_page)(const void *address);
+    /* Provides, on so many threads, pages that are likely to be written. A wrong guess costs only
+     * memory. */
+    void (*populate_ahead)(void *start, int64_t bytes, int64_t threads);
 
     /* To be called as soon as a CPU library is loaded, so that fork waits for calls before that
      * library's own handler runs. */
