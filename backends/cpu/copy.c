@@ -64,14 +64,14 @@ static int64_t threads_of(const bmx_device *library) {
  * faults, which are far quicker side by side. The source's step tells how many may follow. */
 static void page_ahead(const strided_copy *c, int64_t threads) {
     static _Thread_local struct {
-        uintptr_t to, from;
+        uintptr_t to, next;     /* its target, and the source of the column after it */
         int64_t columns, paged; /* so far; the second in bytes */
     } last;
     const int64_t bytes = c->length * c->size, pitch = (int64_t)((uintptr_t)c->to - last.to);
-    const bool goes_on = c->to_step == c->size && (uintptr_t)(c->from - c->size) == last.from &&
+    const bool goes_on = c->to_step == c->size && (uintptr_t)c->from == last.next &&
                          bytes <= pitch && pitch < 2 * bytes;
     last.to = (uintptr_t)c->to;
-    last.from = (uintptr_t)c->from;
+    last.next = (uintptr_t)(c->from + c->size);
     last.columns = goes_on ? last.columns + 1 : 0;
     last.paged = goes_on ? last.paged : MIN_FILLED;
     const int64_t filled = last.columns * pitch;

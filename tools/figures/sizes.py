@@ -30,7 +30,7 @@ def sweep(program: subprocess.Popen[str]) -> Sweep:
 
 def rows_for(build: Build) -> Rows:
     def start(*launcher: str) -> subprocess.Popen[str]:
-        words = *launcher, build.command.parent / "figures/lapack-sizes"
+        words = *launcher, str(build.command.parent / "figures/lapack-sizes")
         return subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     with start() as alone, start(str(build.command), "run") as ours:
