@@ -35,6 +35,7 @@ def test_a_driver_for_the_cpu_is_not_loaded_beside_a_gpu(tmp_path):
     words = ["unshare", "-rm", "sh", "-c", script, "-"]
     if run(*words, "true").returncode != 0 or not CUDA_PLUGIN.with_name("opencl.so").exists():
         pytest.skip("it needs the opencl backend, and a mount namespace")
+    words += ["env", "-u", "OCL_ICD_FILENAMES"]
     # With many cores, the product would not be worth a device's start.
     words += ["taskset", "-c", min(os.sched_getaffinity(0)), COMMAND, "run", GUEST, "plain"]
     (tmp_path / "pocl.icd").write_text("libpocl.so.2\n")
