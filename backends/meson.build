@@ -17,8 +17,8 @@ host_callers = static_library('host_callers',
   custom_target(output: 'host_callers.c', command: generate, depend_files: generator_inputs),
   kwargs: plugin_options)
 plugins = [shared_module('cpu', 'cpu/call.c', 'cpu/copy.c', 'cpu/library.c', 'cpu/workarounds.c',
-  'cpu/plugin.c', 'cpu/rebind.c', 'cpu/threads.c', link_with: [host_callers, host_kernels],
-  link_args: '-Wl,-z,nodelete',
+  'cpu/plugin.c', 'cpu/rebind.c', 'cpu/reductions.c', 'cpu/threads.c',
+  link_with: [host_callers, host_kernels], link_args: '-Wl,-z,nodelete',
   kwargs: plugin_options + installed_plugin)]
 
 opencl = [dependency('OpenCL', required: get_option('opencl')),

@@ -31,7 +31,7 @@ void call_library(bmx_function function, const bmx_family *family, const bmx_arg
  * with errno set, if it cannot. */
 bool bind_to_itself(void *handle);
 
-/* Ours, with 32-bit integers, where libraries answer wrongly; NULL for the other variants. */
+/* Ours, with 32-bit integers, where libraries answer wrongly or lack the routine; else NULL. */
 bmx_function workaround_for(int variant);
 
 #endif

@@ -1,45 +1,13 @@
 /* Stand-ins for what OpenBLAS gets wrong: iamax among NaNs; dsdot, which it sums in single
  * precision; and scasum, whose AVX-512 kernel before 0.3.26 adds the wrong elements at the end.
- * Lengths and increments are positive. */
+ * Its other searches and its sum are ours too, since other libraries lack them. Lengths and
+ * increments are positive. */
 #include "cpu/library.h"
+#include "cpu/reductions.h"
 
-#include <string.h>
 #include <tgmath.h>
 
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define WIDEST_VECTORS
-#endif
-
-#define PASTE(a, b) a##b
-#define JOIN(a, b) PASTE(a, b)
-
-enum { IAMAX_BLOCK = 256, SUMS = 16 };
-
-#define IAMAX isamax
-#define REAL float
-#define BITS int32_t
-#define PARTS 1
-#include "cpu/iamax_typed.h"
-
-#define IAMAX idamax
-#define REAL double
-#define BITS int64_t
-#define PARTS 1
-#include "cpu/iamax_typed.h"
-
-#define IAMAX icamax
-#define REAL float
-#define BITS int32_t
-#define PARTS 2
-#include "cpu/iamax_typed.h"
-
-#define IAMAX izamax
-#define REAL double
-#define BITS int64_t
-#define PARTS 2
-#include "cpu/iamax_typed.h"
+enum { SUMS = 16 };
 
 WIDEST_VECTORS static double dsdot(int n, const float *x, int incx, const float *y, int incy) {
     double total = 0;
@@ -82,14 +50,6 @@ WIDEST_VECTORS static float scasum(int n, const float *x, int inc) {
 
 bmx_function workaround_for(int variant) {
     switch (variant) {
-    case BMX_VARIANT(BMX_IAMAX, BMX_F32):
-        return (bmx_function)isamax;
-    case BMX_VARIANT(BMX_IAMAX, BMX_F64):
-        return (bmx_function)idamax;
-    case BMX_VARIANT(BMX_IAMAX, BMX_CF32):
-        return (bmx_function)icamax;
-    case BMX_VARIANT(BMX_IAMAX, BMX_CF64):
-        return (bmx_function)izamax;
     case BMX_VARIANT(BMX_DSDOT, BMX_F32):
         return (bmx_function)dsdot;
     case BMX_VARIANT(BMX_SDSDOT, BMX_F32):
@@ -97,6 +57,6 @@ bmx_function workaround_for(int variant) {
     case BMX_VARIANT(BMX_ASUM, BMX_CF32):
         return (bmx_function)scasum;
     default:
-        return NULL;
+        return reduction_for(variant);
     }
 }

@@ -99,8 +99,12 @@ bmx_status queue_finish(queue *q) {
 
 bool vendor_can_run(const queue *q, const bmx_vendor_call *call) {
     const device *d = q->device;
-    return call->args.routine != BMX_NO_ROUTINE && !routine_table[call->args.routine].is_recast &&
-           d->backend->blas.can_run && d->backend->blas.can_run(d->handle, call);
+    if (call->args.routine == BMX_NO_ROUTINE || !d->backend->blas.can_run)
+        return false;
+    /* Kernels reduce slowly on one thread, so the host's backend has functions for all of those. */
+    const bool is_offered = !routine_table[call->args.routine].is_recast ||
+                            (d->info.is_host && is_reduction(call->stored));
+    return is_offered && d->backend->blas.can_run(d->handle, call);
 }
 
 typedef struct {

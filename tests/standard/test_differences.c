@@ -108,6 +108,32 @@ TEST(the_other_searches_follow_iamax) {
     assert_equal(cblas_damax(2, x + 3, -1), 0);
 }
 
+TEST(searches_take_the_two_zeros_for_equal) {
+    assert_int_equal(cblas_idmax(3, (double[]){-1, -0.0, 0.0}, 1), 1);
+    assert_int_equal(cblas_ismin(3, (float[]){1, 0.0F, -0.0F}, 1), 1);
+}
+
+/* The second length is past the short cut. Each extreme comes twice, far apart, among NaNs. */
+TEST(long_searches_give_the_first_of_equals) {
+    static double x[2 * 140001];
+    for (int n = 1001; n <= 140001; n += 139000)
+        for (int inc = 1; inc <= 2; inc++) {
+            for (int at = 0; at < n * inc; at++)
+                x[at] = at % inc ? 99 : at % 7 == 6 ? NAN : at % 2 ? -3 : 2;
+            for (int copy = 0; copy < 2; copy++) {
+                double *from = x + (ptrdiff_t)inc * (300 + copy * (n - 310));
+                from[0] = 5, from[inc] = -6, from[inc + inc] = -1;
+            }
+            assert_int_equal(cblas_idmax(n, x, inc), 300);
+            assert_int_equal(cblas_idmin(n, x, inc), 301);
+            assert_int_equal(cblas_idamin(n, x, inc), 302);
+            assert_equal(cblas_dmax(n, x, inc), 5);
+            assert_equal(cblas_dmin(n, x, inc), -6);
+            assert_equal(cblas_damax(n, x, inc), 6);
+            assert_equal(cblas_damin(n, x, inc), 1);
+        }
+}
+
 TEST(scal_always_multiplies) {
     double x[] = {NAN, 3};
     float y[] = {NAN, 3};
@@ -301,6 +327,8 @@ int main(void) {
         cmocka_unit_test(izamax_adds_both_parts),
         cmocka_unit_test(iamax_takes_a_nan_only_in_first_place),
         cmocka_unit_test(the_other_searches_follow_iamax),
+        cmocka_unit_test(searches_take_the_two_zeros_for_equal),
+        cmocka_unit_test(long_searches_give_the_first_of_equals),
         cmocka_unit_test(scal_always_multiplies),
         cmocka_unit_test(a_zero_pivot_shows),
         cmocka_unit_test(a_solve_inverts_no_block),
