@@ -39,6 +39,20 @@ TEST(identity_and_triangles_at_any_size) {
     }
 }
 
+/* The block ends within a tile on both sides. */
+TEST(a_transposed_block_is_copied_over_nans) {
+    const bmx_mat a = numbered(40, 80, 1), b = numbered(75, 39, 0);
+    assert_ok(bmx_fill(ctx, bmx_real(NAN), b));
+    assert_ok(bmx_copy(ctx, bmx_t(bmx_block(a, 2, 3, 35, 70)), bmx_block(b, 1, 1, 70, 35)));
+    for (int64_t i = 0; i < b.rows; i++)
+        for (int64_t j = 0; j < b.cols; j++)
+            if (i >= 1 && i <= 70 && j >= 1 && j <= 35)
+                assert_equal(element(b, i, j), number_at(j + 1, i + 2, 1));
+            else
+                assert_true(isnan(element(b, i, j)));
+    assert_ok(bmx_free(a) | bmx_free(b));
+}
+
 TEST(norms_and_copies_follow_the_structure) {
     double band[] = {NAN, 1, -2, 3, -4, 5}, packed[6];
     bmx_mat held, triangle;
@@ -263,6 +277,7 @@ TEST(small_products_that_differ_in_one_respect) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(identity_and_triangles_at_any_size),
+        cmocka_unit_test(a_transposed_block_is_copied_over_nans),
         cmocka_unit_test(norms_and_copies_follow_the_structure),
         cmocka_unit_test(a_norm_too_large_for_the_device_is_refused_or_goes_to_the_cpu),
         cmocka_unit_test(a_tiny_element_divides_in_every_routine),

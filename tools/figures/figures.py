@@ -276,6 +276,13 @@ def scipy(setup: Setup) -> None:
     table("routine|rows|blasmux, ms|SciPy, ms|speed-up", beside_python(setup, runs))
 
 
+def extensions(setup: Setup) -> None:
+    def rows(library: Path) -> Rows:
+        return peer_rows(script("extensions_peer.py", library), ["name"], 1e3)
+
+    table("work|blasmux, ms|OpenBLAS, ms|speed-up", each(rows, [setup.library]))
+
+
 def plot(setup: Setup, file: Path) -> None:
     words = [str(setup.command), "bench", "dgemm", "--backend=cuda", "--size=256:8192"]
     words += ["--repeat=5", "--peer=vendor", "--peer", setup.nvblas, "--format=svg", f"-o{file}"]
@@ -307,7 +314,7 @@ def parse_options(sections: list[str]) -> argparse.Namespace:
 def main() -> None:
     every: list[Callable[[Setup], None]] = [gemm, level3, large, resident, overhead, numpy, auto]
     every += [busy, copies, lapack, spectra, blocked, chains, recast, batches, sparse, scipy]
-    every += [emulation, sizes]
+    every += [emulation, sizes, extensions]
     sections = {section.__name__: section for section in every}
     options = parse_options(list(sections))
     with tempfile.TemporaryDirectory() as scratch:
