@@ -1,11 +1,11 @@
 #include "cpu/reductions.h"
 
+#include "kernels/host.h"
+
 #include <string.h>
 #include <tgmath.h>
 
 #define INLINED static inline __attribute__((always_inline))
-#define PASTED(name, letter) name##_##letter
-#define WITH_LETTER(name, letter) PASTED(name, letter)
 #define TYPED(name) WITH_LETTER(name, LETTER)
 
 enum { SEARCH_BLOCK = 256, SUM_LANES = 32 };

@@ -9,6 +9,10 @@ void run_strided_on_host(const bmx_call *call);
 /* One of the groups of a sparse_launch. */
 void run_group_on_host(const void *launch, int64_t group);
 
+/* A name in code that is compiled once per type. */
+#define PASTED(name, letter) name##_##letter
+#define WITH_LETTER(name, letter) PASTED(name, letter)
+
 /* The two host_typed.c are compiled once per type, to define these. */
 #define DECLARE_FOR(letter)                                                                        \
     void launch_on_host_##letter(const launch *one, const bmx_call *call);                         \

@@ -20,8 +20,6 @@ typedef double wide;
 #define GROUP_SIZE 1
 
 #define ADDRESS(name) name,
-#define PASTED(name, letter) name##_##letter
-#define WITH_LETTER(name, letter) PASTED(name, letter)
 
 /* All kernels have one signature, and none needs all of it. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
