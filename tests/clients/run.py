@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
@@ -23,6 +24,8 @@ PROFILE_ROW = re.compile(r"^(\w+) +([a-z]+)(?::\d+)? +(\d+) +[\d.]+ +\S+ +\d+$",
 SCALAR_ROUTINE = re.compile(".rotm?g")
 # NumPy's slow tests, on an OpenCL device that is a busy CPU.
 LONGEST_SECONDS = 3600
+# The run without blasmux takes minutes for some clients, so it goes beside ours.
+BESIDE = ThreadPoolExecutor(1)
 
 
 def check_profile(checks, job, backend, stderr):
@@ -55,7 +58,7 @@ def check_job(checks, job, backend, scratch):
             return done, job.read(done, Path(folder))
 
     name = backend.partition(":")[0]
-    _, usual = attempt([], job.baseline_variables)
+    baseline = BESIDE.submit(attempt, [], job.baseline_variables)
     # A profile turns off the short cut that small calls take on cpu, so run both ways there.
     for is_profiled in [True, False] if name == "cpu" else [True]:
         if is_profiled and job.only_short_cut:
@@ -63,7 +66,7 @@ def check_job(checks, job, backend, scratch):
         options = ["--backend", backend, *(["--profile"] if is_profiled else [])]
         launcher = [COMMAND, "run", *options, "--"]
         done, ours = attempt(launcher, job.variables | {"BLASMUX_STRICT": 1})
-        summary, problems = ours.compare(usual)
+        summary, problems = ours.compare(baseline.result()[1])
         if "made no call through blasmux" in done.stderr:
             problems.append("no call came through blasmux")
         checks.check(
