@@ -72,6 +72,11 @@ references = run_command(python, '-B', '-c', 'import harness; print(*harness.REF
   env: {'PYTHONPATH': meson.current_source_dir() / 'support'}, check: true).stdout().split()
 devices = ['faulty', 'opencl', 'cuda']
 
+# The suites of a slow test, by its type. CI runs d and c, which have both precisions and both fields.
+suites_in = {'d': [], 'c': ['long'], 's': ['long', 'exhaustive'], 'z': ['long', 'exhaustive']}
+# The sanitizers are three times slower, and the plain build has run more cases.
+few_cases = is_sanitized ? ['--seed=4', '--cases=16'] : []
+
 # Priorities. Two tests that need the same OpenCL kernels at once would both compile them, so the suite
 # fills PoCL's cache first, beside the tests that use no OpenCL.
 compiling = 3
@@ -103,19 +108,20 @@ foreach backend : libraries + devices
   netlib = [files('standard/netlib.py'), meson.project_build_root() / 'blasmux', backend,
             '--verify', backend in devices ? 'cpu' : '']
 
-  # Where every type would take long, double precision is quick and the others are long.
   is_slow = backend == 'opencl' or backend.contains(':')
   foreach types : is_slow ? ['d', 's', 'c', 'z'] : ['sdcz']
     in_types = label + (is_slow ? ' in ' + types : '')
-    part = (types.contains('d') ? here : long_here) + {'env': variables}
+    part = here + {'suite': [family] + suites_in.get(types, []), 'env': variables}
+    # Only OpenCL runs our kernels as GPUs do, so CI keeps its suite in every type.
+    for_kernels = {'priority': compiling, 'suite': types == 'd' ? family : long_here['suite']}
     # The faulty backend has only our plain loops, which are slow; it gets the suite in tiles.
     if backend != 'faulty'
-      test('suite' + in_types, python, args: [files('oracle/suite.py'), backend, '--type', types],
-        kwargs: part + (backend == 'opencl' ? {'priority': compiling} : {}))
+      test('suite' + in_types, python, args: [files('oracle/suite.py'), backend, '--type', types, few_cases],
+        kwargs: part + (backend == 'opencl' ? for_kernels : {}))
     endif
     if backend in devices
       test('suite in tiles' + in_types, python,
-        args: [files('oracle/suite.py'), backend, '--type', types, '--seed=2', '--cases=48'],
+        args: [files('oracle/suite.py'), backend, '--type', types, '--seed=2', '--cases=48', few_cases],
         kwargs: part + {'env': variables + {'BLASMUX_DEVICE_MEMORY': '1M'}})
     endif
     if backend == 'opencl' and not is_sanitized

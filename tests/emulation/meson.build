@@ -10,7 +10,7 @@ foreach backend : devices
   test('emulation on Mats on ' + backend, on_mats, kwargs: here,
     env: {'BLASMUX_BACKEND': backend, 'BLASMUX_PRIVATE_MIN_EMULATED': '6', 'BLASMUX_DEVICE_MEMORY': '4M'})
   test('suite emulated on ' + backend, python, env: variables + {'EMULATE': '6'}, kwargs: long_here,
-    args: [files('../oracle/suite.py'), backend, routines_on[backend], '--cases=32'])
+    args: [files('../oracle/suite.py'), backend, routines_on[backend], '--cases=32', few_cases])
 endforeach
 
 test('faults in emulation', on_mats, args: 'faults', suite: 'faulty', kwargs: common,

@@ -9,7 +9,7 @@ foreach backend : devices
 endforeach
 
 test('suite with copies kept', python, suite: 'faulty', kwargs: common,
-  args: [files('../oracle/suite.py'), 'faulty', '--type=dc', '--seed=3', '--cases=24'],
+  args: [files('../oracle/suite.py'), 'faulty', '--type=dc', '--seed=3', '--cases=24', few_cases],
   env: variables + keeping + {'BLASMUX_DEVICE_MEMORY': '1M'})
 
 if not is_sanitized

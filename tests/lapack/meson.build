@@ -17,8 +17,10 @@ if not is_sanitized
     kwargs: common)
   test('Netlib\'s LAPACK by a vendor', python, args: [netlib, 'faulty', '--brief', '--types=sz'], suite: 'faulty',
     env: as_a_vendor, kwargs: common)
-  test('Netlib\'s LAPACK on opencl', python, args: [netlib, 'opencl', '--brief'], suite: ['opencl', 'long'],
-    env: variables, kwargs: common)
+  foreach type, suites : suites_in + {'d': ['long']}
+    test('Netlib\'s LAPACK on opencl in ' + type, python, args: [netlib, 'opencl', '--brief', '--types', type],
+      suite: ['opencl'] + suites, env: variables, kwargs: common)
+  endforeach
   test('Netlib\'s LAPACK on cuda', python, args: [netlib, 'cuda', '--brief'], suite: 'cuda', env: variables,
     kwargs: common)
 
