@@ -109,15 +109,14 @@ foreach backend : libraries + devices
             '--verify', backend in devices ? 'cpu' : '']
 
   is_slow = backend == 'opencl' or backend.contains(':')
-  foreach types : is_slow ? ['d', 's', 'c', 'z'] : ['sdcz']
-    in_types = label + (is_slow ? ' in ' + types : '')
+  is_by_type = is_slow or (backend == 'faulty' and not is_sanitized)
+  foreach types : is_by_type ? ['d', 's', 'c', 'z'] : ['sdcz']
+    in_types = label + (is_by_type ? ' in ' + types : '')
     part = here + {'suite': [family] + suites_in.get(types, []), 'env': variables}
-    # Only OpenCL runs our kernels as GPUs do, so CI keeps its suite in every type.
-    for_kernels = {'priority': compiling, 'suite': types == 'd' ? family : long_here['suite']}
     # The faulty backend has only our plain loops, which are slow; it gets the suite in tiles.
     if backend != 'faulty'
       test('suite' + in_types, python, args: [files('oracle/suite.py'), backend, '--type', types, few_cases],
-        kwargs: part + (backend == 'opencl' ? for_kernels : {}))
+        kwargs: part + (backend == 'opencl' ? {'priority': compiling} : {}))
     endif
     if backend in devices
       test('suite in tiles' + in_types, python,
@@ -190,8 +189,8 @@ if system_blas.found() and openblas.found() and not is_sanitized
   foreach name, folder : {'settings': 'routing', 'verify': 'oracle'}
     words = [pytest, files(folder / 'test_@0@.py'.format(name)), '-m']
     test(name, python, suite: 'command', args: [words, 'not long'], kwargs: with_fixtures)
-    test('long ' + name, python, suite: ['command', 'long'], args: [words, 'long'],
-      priority: after_compiling, kwargs: with_fixtures)
+    test('long ' + name, python, suite: ['command', 'long'] + (name == 'verify' ? ['exhaustive'] : []),
+      args: [words, 'long'], priority: after_compiling, kwargs: with_fixtures)
   endforeach
 endif
 

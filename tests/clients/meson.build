@@ -8,9 +8,10 @@ endif
 
 if not is_sanitized
   words = [pytest, files('test_whole_jobs.py'), '-m']
-  test('whole jobs', python, suite: 'command', args: [words, 'not long'], env: variables, kwargs: common)
-  test('all whole jobs', python, suite: ['command', 'long'], args: [words, 'long'], env: variables,
-    kwargs: common)
+  test('whole jobs', python, suite: 'command', args: [words, 'not long'], env: variables,
+    kwargs: common + {'depends': [common['depends'], python_modules]})
+  test('all whole jobs', python, suite: ['command', 'long', 'exhaustive'], args: [words, 'long'],
+    env: variables, kwargs: common)
 endif
 
 if not is_sanitized

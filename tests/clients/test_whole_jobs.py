@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import COMMAND, run
+from harness import BUILD, COMMAND, read_lines, run
 
 SCRIPT = Path(__file__).parents[2] / "tools/jobs/compare.py"
 
@@ -28,6 +28,16 @@ def test_the_table(compare):
     for places in (0, 1, 2), (0, 3, 4), (6, 7, 8):
         alone, under, ratio = (float(rows["solve"][at]) for at in places)
         assert ratio == pytest.approx(alone / under, rel=0.02, abs=0.01)
+
+
+def test_the_side_under_install_goes_through_blasmux(compare, tmp_path):
+    bare = tmp_path / "bare"
+    bare.write_text('#!/bin/sh\nshift 2\nexec "$@"\n')
+    bare.chmod(0o755)
+    variables = {"PYTHONPATH": BUILD / "python", "BLASMUX_TRACE": tmp_path / "t"}
+    status, rows = compare("--only=warm", "--install", "--command", bare, "matmul", **variables)
+    assert (status, len(rows["matmul"])) == (0, 6)
+    assert "dgemm" in {line["routine"] for line in read_lines(tmp_path / "t")}
 
 
 def test_a_wrong_answer_fails_its_job_alone(compare):

@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 
@@ -41,8 +42,8 @@ class Trial:
         self.run = [str(options.command), "run"]
         self.brevity = min(1, options.scale)
 
-    def start(self, launcher: list[str]) -> Process:
-        process = Process(launcher, self.name, self.options.scale, self.answers)
+    def start(self, launcher: list[str], *more: str) -> Process:
+        process = Process(launcher, [self.name, str(self.options.scale), *more], self.answers)
         self.stack.callback(process.end)
         return process
 
@@ -77,6 +78,8 @@ class Trial:
     def warm(self, sides: list[Process]) -> Times:
         if self.options.keep:
             sides = [*sides, self.start([*self.run, "--keep", "--"])]
+        if self.options.install:
+            sides = [*sides, self.start([], "install")]
         if not sides[0].times:
             sides[0].work()
         for side in sides[1:]:
@@ -120,8 +123,11 @@ def columns_of(ways: dict[str, Times]) -> tuple[list[str], dict[int, float]]:
 def heading(options: argparse.Namespace) -> list[str]:
     cells = []
     for way in [options.only] if options.only else ["warm", "cold"]:
-        kept = ["with `--keep`, s", "ratio"] if options.keep and way == "warm" else []
-        cells += [f"{way} alone, s", "under `run`, s", "ratio", *kept, "control"]
+        cells += [f"{way} alone, s", "under `run`, s", "ratio"]
+        if way == "warm":
+            cells += ["with `--keep`, s", "ratio"] * options.keep
+            cells += ["under `install()`, s", "ratio"] * options.install
+        cells.append("control")
     return cells
 
 
@@ -146,6 +152,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--turns", type=int, default=3, help="the least for a side (default 3)")
     parser.add_argument("--only", choices=["warm", "cold"])
     parser.add_argument("--keep", action="store_true", help="adds a warm side with that option")
+    parser.add_argument("--install", action="store_true", help="adds one under blasmux.install()")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the jobs' sizes")
     options = parser.parse_args()
     if unknown := set(options.jobs) - set(JOBS):
@@ -154,6 +161,8 @@ def parse_options() -> argparse.Namespace:
         parser.error("--turns must be 1 or more, and --scale above 0 and at most 10")
     if not options.command.is_file():
         parser.error(f"there is no {options.command}: build it, or name it with --command")
+    if options.install and not find_spec("blasmux"):
+        parser.error("--install needs the blasmux package in this Python")
     options.command = options.command.absolute()
     return options
 

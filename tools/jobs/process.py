@@ -30,8 +30,8 @@ class Answers:
 
 
 class Process:
-    def __init__(self, launcher: list[str], job: str, scale: float, answers: Answers) -> None:
-        self.words = [*launcher, sys.executable, "-B", str(WORKER), job, str(scale)]
+    def __init__(self, launcher: list[str], arguments: list[str], answers: Answers) -> None:
+        self.words = [*launcher, sys.executable, "-B", str(WORKER), *arguments]
         self.answers = answers
         self.times: list[float] = []
         self.first_answer_seconds = 0.0
