@@ -52,18 +52,25 @@ static const char *text_of(cl_device_id id, cl_device_info property, char text[N
     return text;
 }
 
+static const char *platform_text_of(cl_device_id id, cl_platform_info property,
+                                    char text[NAME_SIZE]) {
+    cl_platform_id platform;
+    text[0] = '\0';
+    if (!clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL))
+        clGetPlatformInfo(platform, property, NAME_SIZE, text, NULL);
+    return text;
+}
+
 bool has_double(cl_device_id id) {
     return number_of(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
 }
 
 void identify_device(cl_device_id id, char identity[IDENTITY_SIZE]) {
-    char name[NAME_SIZE], driver[NAME_SIZE], version[NAME_SIZE], platform_version[NAME_SIZE] = "";
-    cl_platform_id platform;
-    if (!clGetDeviceInfo(id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL))
-        clGetPlatformInfo(platform, CL_PLATFORM_VERSION, NAME_SIZE, platform_version, NULL);
+    char name[NAME_SIZE], driver[NAME_SIZE], version[NAME_SIZE], platform[NAME_SIZE];
     snprintf(identity, IDENTITY_SIZE, "device %.240s\ndriver %.240s; %.240s; %.240s\n",
              text_of(id, CL_DEVICE_NAME, name), text_of(id, CL_DRIVER_VERSION, driver),
-             text_of(id, CL_DEVICE_VERSION, version), platform_version);
+             text_of(id, CL_DEVICE_VERSION, version),
+             platform_text_of(id, CL_PLATFORM_VERSION, platform));
 }
 
 static void squeeze(const char *text, char squeezed[NAME_SIZE]) {
@@ -176,6 +183,12 @@ bmx_status find_instance(cl_device_id id, cl_context context, int *index, int *i
     return BMX_OK;
 }
 
+/* In Mesa 22.3, rusticl's clFinish waits only for what has not been flushed yet. */
+static bool finishes_early(cl_device_id id) {
+    char name[NAME_SIZE];
+    return strcmp(platform_text_of(id, CL_PLATFORM_NAME, name), "rusticl") == 0;
+}
+
 bmx_status open_device(int index, bmx_device **opened) {
     bmx_device *device = *opened = &instances[index];
     cl_int code = CL_SUCCESS;
@@ -184,6 +197,7 @@ bmx_status open_device(int index, bmx_device **opened) {
         return report(BMX_ERR_UNAVAILABLE, "%s", refusal);
     device->id = ids[index];
     device->is_cpu = is_cpu(device->id);
+    device->finishes_early = finishes_early(device->id);
     pthread_mutex_init(&device->lock, NULL);
     if (!device->context)
         device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);

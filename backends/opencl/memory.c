@@ -10,7 +10,7 @@ bmx_status allocate_buffer(bmx_device *device, size_t bytes, void **buffer) {
     code = clEnqueueWriteBuffer(device->mapping_queue, memory, CL_TRUE, 0, 1, "", 0, NULL, NULL);
     /* Even a blocking write may land later, on top of what another queue has put there. */
     if (code == CL_SUCCESS)
-        code = clFinish(device->mapping_queue);
+        code = finish_commands(device, device->mapping_queue);
     if (code != CL_SUCCESS)
         clReleaseMemObject(memory);
     *buffer = memory;
@@ -37,7 +37,7 @@ bmx_status allocate_pinned(bmx_device *device, size_t bytes, void **handle, void
 
 void release_pinned(bmx_device *device, void *handle, void *host) {
     clEnqueueUnmapMemObject(device->mapping_queue, handle, host, 0, NULL, NULL);
-    clFinish(device->mapping_queue);
+    finish_commands(device, device->mapping_queue);
     clReleaseMemObject(handle);
 }
 
@@ -59,7 +59,7 @@ bmx_status unshare_memory(bmx_queue *queue, void *buffer, size_t bytes, bool wri
         if (code == CL_SUCCESS)
             code = clEnqueueUnmapMemObject(queue->handle, buffer, host, 0, NULL, NULL);
     }
-    const cl_int finished = clFinish(queue->handle);
+    const cl_int finished = finish_commands(queue->device, queue->handle);
     clReleaseMemObject(buffer);
     return checked("finishing with host memory", code != CL_SUCCESS ? code : finished);
 }

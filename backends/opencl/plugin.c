@@ -51,8 +51,23 @@ static bmx_status new_queue(bmx_device *device, bmx_queue **made) {
     return checked("making a queue", code);
 }
 
+cl_int finish_commands(const bmx_device *device, cl_command_queue queue) {
+    if (!device->finishes_early)
+        return clFinish(queue);
+    cl_event last;
+    cl_int code = clEnqueueMarkerWithWaitList(queue, 0, NULL, &last);
+    if (code != CL_SUCCESS)
+        return code;
+    code = clFinish(queue);
+    /* Another thread may have flushed the marker too. */
+    if (code == CL_SUCCESS)
+        code = clWaitForEvents(1, &last);
+    clReleaseEvent(last);
+    return code;
+}
+
 static bmx_status finish(bmx_queue *queue) {
-    return checked("clFinish", clFinish(queue->handle));
+    return checked("clFinish", finish_commands(queue->device, queue->handle));
 }
 
 static bmx_status new_event(bmx_device *device, bool timed, bmx_event **event) {

@@ -113,7 +113,7 @@ static bmx_status compute(bmx_device *device, bmx_args args, void *array) {
     if (code == CL_SUCCESS)
         code = clEnqueueReadBuffer(device->mapping_queue, args.operand[BMX_C].buffer, CL_TRUE, 0,
                                    array_size(&args), array, 0, NULL, NULL);
-    const cl_int finished = clFinish(device->mapping_queue);
+    const cl_int finished = finish_commands(device, device->mapping_queue);
     for (int slot = BMX_A; slot <= BMX_C; slot++)
         if (args.operand[slot].buffer)
             clReleaseMemObject(args.operand[slot].buffer);

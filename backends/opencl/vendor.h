@@ -18,7 +18,7 @@ struct bmx_device {
     cl_command_queue mapping_queue;
     pthread_mutex_t lock;      /* of `programs` */
     cl_program programs[2][4]; /* dense and sparse, by type */
-    bool is_cpu;
+    bool is_cpu, finishes_early;
     atomic_bool has_run[BMX_VARIANTS];
     uint64_t trusted[BMX_VARIANTS][2]; /* the parameters that passed the small and large tests */
 };
@@ -44,6 +44,9 @@ extern bmx_fail report;
 
 /* Takes OpenCL's codes and CLBlast's. */
 bmx_status checked(const char *what, int code);
+
+/* clFinish, made good on drivers where it does not wait. */
+cl_int finish_commands(const bmx_device *device, cl_command_queue queue);
 
 void guard_exit_of_children(const bmx_services *services);
 

@@ -12,7 +12,15 @@ import pytest
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from harness import COMMAND, read_lines  # noqa: E402
-from standins import BAD_SETS, need_opencl, on_opencl, products, selected, succeed  # noqa: E402
+from standins import (  # noqa: E402
+    BAD_SETS,
+    RUSTICL,
+    need_opencl,
+    on_opencl,
+    products,
+    selected,
+    succeed,
+)
 from tables import sets_of  # noqa: E402
 
 SEED, SAMPLES = int(os.getenv("TABLE_SEED", "1")), int(os.getenv("TABLE_SAMPLES", "6"))
@@ -68,7 +76,7 @@ def test_tables(letter, number):
 def other_driver(name, folder):
     """The variables that leave it the only one."""
     if name == "rusticl":
-        return {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
+        return RUSTICL
     library = Path(os.getenv("INTEL_OPENCL", "/opt/intel/oneapi/compiler/latest/lib"))
     (folder / "intel.icd").write_text(f"{library}/libintelocl.so\n")
     return {"OCL_ICD_VENDORS": folder, "LD_LIBRARY_PATH": library}

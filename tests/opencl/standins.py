@@ -8,6 +8,7 @@ import pytest
 from harness import BUILD, COMMAND, need_backend, run
 
 BUILT = BUILD / "tests/opencl"
+RUSTICL = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
 TRANSPOSED_SET = (
     "Xgemm GEMMK=1 KREG=2 KWG=1 KWI=1 MDIMA=16 MDIMC=16 MWG=32 NDIMB=8 NDIMC=8 NWG={} "
     "SA=0 SB=0 STRM=0 STRN=0 VWM=2 VWN=1"

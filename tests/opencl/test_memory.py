@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import COMMAND
-from standins import BUILT, need_opencl, on_opencl, succeed
+from standins import BUILT, RUSTICL, need_opencl, on_opencl, succeed
 
 
 @pytest.fixture
@@ -30,3 +30,9 @@ def test_a_new_buffer_is_not_written_behind_its_owners_back():
     need_opencl()
     words = ["diff", "opencl", "--routine=snrm2", "--cases=8"]
     succeed(on_opencl(COMMAND, *words, under=["late_write"]))
+
+
+def test_a_wait_covers_work_that_was_already_flushed():
+    """An SVD ends with an upload, which flushes. Mesa 22.3's clFinish then returns at once."""
+    need_opencl(**RUSTICL)
+    succeed(on_opencl(COMMAND, "diff", "opencl", "--routine=sgesdd", "--cases=3", **RUSTICL))
