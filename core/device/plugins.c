@@ -12,6 +12,7 @@
 #include "guest/mappings.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,7 +44,8 @@ static const char *path_of(const char *name, char path[PATH_SIZE]) {
 
 bool plugin_exists(const char *name) {
     char path[PATH_SIZE];
-    return !strchr(name, '/') && access(path_of(name, path), F_OK) == 0;
+    /* In a folder that is closed to us, dlopen names the cause. */
+    return !strchr(name, '/') && (access(path_of(name, path), F_OK) == 0 || errno == EACCES);
 }
 
 bool plugin_is_loaded(const char *name) {

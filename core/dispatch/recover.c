@@ -60,15 +60,31 @@ static bool is_news(const device *failed) {
     return is_loss ? is_new_loss : is_first;
 }
 
+static void give_up_if_strict(bmx_status status) {
+    if (the_settings()->strict) {
+        set_error(status, "%s. BLASMUX_STRICT forbids using the CPU instead", bmx_error());
+        give_up();
+    }
+}
+
+device *reserve_host(selection *s) {
+    static atomic_bool is_told;
+    choice host;
+    const bmx_status status = route_to_host(s, "", &host);
+    if (status == BMX_OK)
+        return host.device;
+    give_up_if_strict(status);
+    if (!atomic_exchange(&is_told, true))
+        notice("%s. Calls go straight to the program's own library", bmx_error());
+    return NULL;
+}
+
 bmx_status fall_back(task *t, const device *failed, bmx_status status) {
     if (!t || !t->may_fall_back)
         return status;
     if (failed)
         set_error(status, "%s failed: %s", failed->label, bmx_error());
-    if (the_settings()->strict) {
-        set_error(status, "%s. BLASMUX_STRICT forbids using the CPU instead", bmx_error());
-        give_up();
-    }
+    give_up_if_strict(status);
     if (is_news(failed))
         notice("%s. Using the CPU instead", bmx_error());
     if (route_to_host(t->backends, "a fallback", &t->where) != BMX_OK)

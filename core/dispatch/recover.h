@@ -18,6 +18,11 @@ memory_budget starting_budget(device *d);
 /* After a failure: whether another try is worth it, with the budget as it is then. */
 bool retry_with_less(device *d, memory_budget *budget, bmx_status status);
 
+/* Opens the CPU backend before a call that may come to need it: a program can lose the means to
+ * load a plugin, as by chroot or setuid. If it already has, this says so once and gives NULL, and
+ * the call is for the program's own library. In strict mode it aborts. */
+device *reserve_host(selection *s);
+
 /* Moves the task to the CPU, after saying why once, or gives the status back if it may not fall
  * back. In strict mode it aborts. `failed` is NULL if no device was chosen. */
 bmx_status fall_back(task *t, const device *failed, bmx_status status);

@@ -83,11 +83,17 @@ static void *separate_input(bmx_call *call) {
     return a->buffer;
 }
 
-static void dispatch_valid(bmx_args *args, binding *b) {
+/* False if nothing was done, because the caller's own function is to have the call. */
+static bool dispatch_valid(bmx_args *args, binding *b, bool has_own) {
     static const task_methods methods = {.run = run, .bring_home = bring_home};
     const bool needs_host = !rounds_to_nearest();
     standard_task s = {{&methods, args, .may_fall_back = true}, describe(args), .flags = 0};
     suspend_caller(&s.caller);
+    s.task.backends = backends_of(b);
+    if (has_own && !the_settings()->strict && !reserve_host(s.task.backends)) {
+        resume_caller(&s.caller);
+        return false;
+    }
     void *copy = args->routine == BMX_IMATCOPY ? separate_input(&s.call) : NULL;
     if (is_reduction(&s.call))
         set_element(&s.call.operand[BMX_C], 0, 0, is_search(&s.call) ? -1 : 0);
@@ -96,7 +102,6 @@ static void dispatch_valid(bmx_args *args, binding *b) {
     s.task.load.emulated_side = side_to_emulate(&s.call, the_settings()->emulated);
     s.task.load.on_arrays = &s.call;
     s.task.has_work = !returns_at_once(args, &s.call);
-    s.task.backends = backends_of(b);
     if (dispatch(&s.task) != BMX_OK)
         give_up();
     if (s.task.has_work)
@@ -106,6 +111,7 @@ static void dispatch_valid(bmx_args *args, binding *b) {
     resume_caller(&s.caller);
     if (s.flags)
         feraiseexcept(s.flags);
+    return true;
 }
 
 /* OpenBLAS's gemv knows more letters than we do. A library that does not reports the same position
@@ -131,9 +137,8 @@ bool standard_call(bmx_args *args, binding *b) {
     const int position = is_layout_invalid ? 0 : first_invalid(args);
     if (has_own && is_unknown_letter(args, position, b))
         return false;
-    if (is_layout_invalid || position)
-        report_invalid(args, position, b->family.is_fortran);
-    else
-        dispatch_valid(args, b->is_opaque ? default_binding(b->spelling) : b);
+    if (!is_layout_invalid && !position)
+        return dispatch_valid(args, b->is_opaque ? default_binding(b->spelling) : b, has_own);
+    report_invalid(args, position, b->family.is_fortran);
     return true;
 }

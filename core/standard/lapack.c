@@ -146,7 +146,6 @@ static bool dispatch_valid(lapack_task *l, binding *blas) {
     static const task_methods methods = {
         .run = run, .bring_home = bring_home, .residual = residual};
     const bool needs_host = !rounds_to_nearest();
-    choice host;
     suspend_caller(&l->caller);
     l->call.cpu = &l->own;
     l->call.has_fallback = true;
@@ -154,16 +153,15 @@ static bool dispatch_valid(lapack_task *l, binding *blas) {
                      .has_work = true, backends_of(blas), .may_fall_back = true};
     l->task.load.needs_host = needs_host;
     l->task.load.on_arrays = &l->call.views;
-    const bool has_host = route_to_host(l->task.backends, "", &host) == BMX_OK;
-    if (has_host) {
-        l->host = host.device;
+    l->host = reserve_host(l->task.backends);
+    if (l->host) {
         if (dispatch(&l->task) != BMX_OK)
             give_up();
         consider_shortcuts(blas);
     }
     free(l->pivots);
     resume_caller(&l->caller);
-    return has_host;
+    return l->host;
 }
 
 /* The limit for the functions that were called while LAPACK was left alone. */

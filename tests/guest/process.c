@@ -100,6 +100,21 @@ static void limit_memory(void) {
     work();
 }
 
+/* No plugin can then be loaded, as after chroot. */
+static void work_without_files(void) {
+    struct rlimit usual;
+    REQUIRE(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max}) == 0);
+    work();
+    work();
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+}
+
+static void lose_files_later(void) {
+    check_product(8);
+    work_without_files();
+}
+
 static void close_standard_streams(void) {
     close_range(0, STDERR_FILENO, 0);
     work();
@@ -150,6 +165,8 @@ const scene process_scenes[] = {{"plain", work},
                                 {"tiny stack", use_tiny_stack},
                                 {"process limit", limit_processes},
                                 {"memory limit", limit_memory},
+                                {"no files", work_without_files},
+                                {"no files later", lose_files_later},
                                 {"closed streams", close_standard_streams},
                                 {"reused descriptors", reuse_all_descriptors},
                                 {"folder", change_folder},

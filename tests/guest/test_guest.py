@@ -64,6 +64,20 @@ def test_on_a_device(scene, device, tmp_path):
     assert "limit" not in scene or "ulimit" in told
 
 
+@pytest.mark.parametrize("backend", ["auto", "faulty"])
+def test_a_program_that_can_load_no_plugin_has_its_own_library(backend, tmp_path):
+    told = compare("no files", tmp_path, "--backend", backend)
+    assert told.count("straight to the program's own library") == 1
+    assert "Too many open files" in told
+
+
+def test_the_cpu_takes_over_when_no_plugin_can_be_loaded_any_more(tmp_path):
+    trace = tmp_path / "t"
+    faults = {"FAULTY_FAIL_LAUNCH": 2, "FAULTY_LOSE": 1}
+    compare("no files later", tmp_path, "--backend=faulty", "--trace", trace, **faults)
+    assert [line["backend"] for line in read_lines(trace)] == ["faulty", "cpu", "cpu"]
+
+
 def test_a_stack_that_the_cpu_library_nearly_fills(tmp_path):
     """This kernel has a buffer of 28 KiB there."""
     if "avx2" not in Path("/proc/cpuinfo").read_text():
