@@ -27,8 +27,8 @@ has_opencl = opencl[0].found() and opencl[1].found()
 if has_opencl
   add_languages('cpp', native: false)
   plugins += shared_module('opencl',
-    'opencl/devices.c', 'opencl/exit.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/plugin.c',
-    'opencl/parameters.c', 'opencl/programs.c', 'opencl/retrieve.cpp', 'opencl/run.c',
+    'opencl/devices.c', 'opencl/exit.c', 'opencl/interop.c', 'opencl/memory.c', 'opencl/messages.c',
+    'opencl/parameters.c', 'opencl/plugin.c', 'opencl/programs.c', 'opencl/retrieve.cpp', 'opencl/run.c',
     'opencl/self_test.c', 'opencl/trust.c', 'opencl/verdicts.c',
     custom_target(output: 'clblast_caller.c', command: generate, depend_files: generator_inputs),
     custom_target(input: ['opencl/prelude.cl', common_sources, dense_sources], output: 'dense_source.c',

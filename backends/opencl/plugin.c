@@ -8,6 +8,7 @@ bmx_fail report;
 static void start(const bmx_services *services) {
     report = services->fail;
     guard_exit_of_children(services);
+    divert_messages(services);
 }
 
 bmx_status checked(const char *what, int code) {

@@ -49,6 +49,8 @@ bmx_status checked(const char *what, int code);
 cl_int finish_commands(const bmx_device *device, cl_command_queue queue);
 
 void guard_exit_of_children(const bmx_services *services);
+/* Sends CLBlast's own messages to standard error. */
+void divert_messages(const bmx_services *services);
 
 bool has_double(cl_device_id id);
 /* Lines that name the device and its driver. */

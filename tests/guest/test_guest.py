@@ -78,6 +78,12 @@ def test_the_cpu_takes_over_when_no_plugin_can_be_loaded_any_more(tmp_path):
     assert [line["backend"] for line in read_lines(trace)] == ["faulty", "cpu", "cpu"]
 
 
+@pytest.mark.parametrize("device", ["opencl"], indirect=True)
+def test_a_compilers_log_stays_out_of_the_output(device, tmp_path):
+    told = compare("plain", tmp_path, "--backend", device, CLBLAST_BUILD_OPTIONS="-Dreal=?")
+    assert "OpenCL compiler error" in told
+
+
 def test_a_stack_that_the_cpu_library_nearly_fills(tmp_path):
     """This kernel has a buffer of 28 KiB there."""
     if "avx2" not in Path("/proc/cpuinfo").read_text():
