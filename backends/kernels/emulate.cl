@@ -6,6 +6,9 @@
  *
  *     [ A_low  A_high  A_high ] [ B_high ; B_low ; B_high ]
  *
+ * The last third comes from the stretch before, round the circle. So a term's large part meets its
+ * small ones in a sum that is rounded to nearest, and not in the tensor cores, which truncate.
+ *
  * In the small terms, low is multiplied by 2^6 and high by 2^-6, so that an element keeps its bits
  * down to 2^-8. The guard counts the smaller ones. Where they could matter, and where a line is not
  * finite or is near the ends of the range, the tile of C is computed afresh in single precision.
@@ -97,10 +100,10 @@ FUNCTION float in_real_row(const float run[RUN], int at, int row) {
     return row ? run[at ^ 1] : at % 2 ? -run[at] : run[at];
 }
 
-/* The ties of `low` enlarge the element, against the tensor cores' truncation. A's largest ones
- * shrink it instead: two such ties and the omitted low by low could pass 4 epsilons together. */
+/* The ties of `low` shrink A's elements and enlarge B's: two that went the same way and the omitted
+ * low by low could pass 4 epsilons together. */
 FUNCTION void store_parts(const kernel_arguments *p, GLOBAL run_of_halves *to, int64_t apart,
-                          const float run[RUN], float scale, int row) {
+                          int64_t next_stretch, const float run[RUN], float scale, int row) {
     const int is_left = p->operation == OP_SPLIT_LEFT;
     run_of_halves high, shrunk, low;
     UNROLLED
@@ -109,12 +112,11 @@ FUNCTION void store_parts(const kernel_arguments *p, GLOBAL run_of_halves *to, i
         high.of[at] = nearest_half(x, 1);
         const float rounded = value_of_half(high.of[at]), rest = x - rounded;
         shrunk.of[at] = nearest_half(rounded * 0x1p-6f, 1);
-        const int enlarges = !is_left || size_bits(rest) < size_bits(0x1.6p-12f * x);
-        low.of[at] = nearest_half(rest * 0x1p6f, ((rest < 0) == (x < 0)) == enlarges);
+        low.of[at] = nearest_half(rest * 0x1p6f, ((rest < 0) == (x < 0)) != is_left);
     }
     to[is_left ? 0 : apart] = low;
     to[is_left ? apart : 0] = shrunk;
-    to[2 * apart] = high;
+    to[next_stretch + 2 * apart] = high;
 }
 
 /* Gives the number of elements that lose bits. */
@@ -134,9 +136,11 @@ FUNCTION unsigned split_line(const kernel_arguments *p, GLOBAL const real *a, GL
         UNROLLED
         for (int at = 0; at < RUN; at++)
             small += run[at] != 0 && size_bits(scale * run[at]) < size_bits(0x1p-8f);
+        const int64_t to_next = 3 * (3 * (earlier + stretch) < p->cols ? stretch : -earlier);
         for (int row = 0; row < rows; row++) {
             const int64_t start = (i * rows + row) * p->cols + 3 * earlier + place;
-            store_parts(p, (GLOBAL run_of_halves *)c + start / RUN, stretch / RUN, run, scale, row);
+            store_parts(p, (GLOBAL run_of_halves *)c + start / RUN, stretch / RUN, to_next / RUN,
+                        run, scale, row);
         }
     }
 }

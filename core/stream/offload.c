@@ -5,7 +5,7 @@
 /* The least number of tiles that the budget must hold: slots, and workspaces for staging. */
 enum { MIN_TILES = 16 };
 #define SMALL_OPERAND (4 * MIB)
-#define LARGEST_EMULATED_TILE (128 * MIB)
+#define LARGEST_EMULATED_TILE (256 * MIB)
 
 static int64_t tile_room(const offloading *o) {
     return min(o->budget.bytes / MIN_TILES, o->queue->device->info.largest_allocation);
@@ -17,9 +17,12 @@ int64_t largest_tile(const offloading *o) {
 
 tiling tiling_for(const offloading *o, const bmx_call *call) {
     const tiling t = choose_tiling(call, largest_tile(o));
-    return suits_emulation(o->queue, call)
-               ? deepened(call, t, min(tile_room(o), LARGEST_EMULATED_TILE), largest_tile(o))
-               : t;
+    if (!suits_emulation(o->queue, call))
+        return t;
+    const int64_t largest_input = min(tile_room(o), LARGEST_EMULATED_TILE);
+    /* Only a tile of C that is read must come back as one group. */
+    return deepened(call, t, largest_input,
+                    reads_operand(call, BMX_C) ? largest_tile(o) : largest_input);
 }
 
 bmx_status recover(offloading *o, bmx_status status) {

@@ -53,6 +53,9 @@ tiling deepened(const bmx_call *call, tiling t, int64_t largest_input, int64_t l
     if (!c->structure && 2 * t.m * t.n * size <= largest_output)
         t.m = min(2 * t.m, c->rows);
     t.k = max(t.k, lengthened(a->cols, largest_input / size, t.m, t.n));
+    /* A wider tile outgrows the device's cache, which pays only where the splits are long. */
+    if (!c->structure && t.k > 2 * t.m && 2 * t.n <= t.m && 2 * t.m * t.n * size <= largest_output)
+        t.n = min(2 * t.n, c->cols);
     return t;
 }
 

@@ -63,7 +63,7 @@ def one_term():
         line[:] = 1 + middles * 2.0**-11 + odd * EPSILON
     ours, _, marks = both_ways(lambda: a @ b)
     worst = errors(a, b, ours)[0].max()
-    assert marks == {"emulated"} and 2 < worst <= 4, (marks, worst)
+    assert marks == {"emulated"} and 2 < worst <= 3.5, (marks, worst)
 
 
 def integers():

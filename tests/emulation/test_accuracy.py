@@ -35,6 +35,8 @@ def test_products_of_the_usual_size(judge):
         pytest.skip("this card does not emulate f32")
     # Smaller host arrays go in tiles that are too small to gain.
     judge("cuda", (6144, 6144, 4100), "integers", "sparse", "out_of_range")
+    # Long sums get the widest tiles.
+    judge("cuda", (6144, 6144, 9000), "integers")
 
 
 def test_the_vendors_double_precision(judge):
