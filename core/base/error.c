@@ -29,10 +29,6 @@ bmx_status set_error(bmx_status status, const char *format, ...) {
     return status;
 }
 
-bmx_status blame(const char *function, bmx_status status) {
-    return status == BMX_OK ? status : fail(status, "%s: %s", function, message);
-}
-
 /* A descriptor that closes on exec did not come through one: the program opened it. */
 static bool survives_exec(int file) {
     return fcntl(file, F_GETFD) == 0;

@@ -34,7 +34,9 @@ bmx_status set_error(bmx_status status, const char *format, ...)
 #define UNAVAILABLE_IF(holds, ...) TRY((holds) ? fail(BMX_ERR_UNAVAILABLE, __VA_ARGS__) : BMX_OK)
 
 /* Puts the name of the public function before a failure's message. */
-bmx_status blame(const char *function, bmx_status status);
+static inline bmx_status blame(const char *function, bmx_status status) {
+    return status == BMX_OK ? status : fail(status, "%s: %s", function, bmx_error());
+}
 
 /* Whether descriptor 0, 1 or 2 is still a standard stream, and not a file of the program's that
  * got the number because the stream was closed. */

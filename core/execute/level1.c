@@ -91,7 +91,13 @@ static bmx_status run_flattened(queue *q, const bmx_call *call) {
     return vendor_can_run(q, &vendor) ? queue_run_vendor(q, &vendor) : execute_strided(q, call);
 }
 
+static bool is_plain_column(const bmx_operand *a) {
+    return a->cols == 1 && a->rows > 1 && a->row_stride > 0 && !a->conjugate && is_one_run(a);
+}
+
 bmx_status execute_level1(queue *q, const bmx_call *given) {
+    if (all_arrays(given, is_plain_column) && given->operation != BMX_OP_FILL)
+        return run_flattened(q, given);
     bmx_call call = *given;
     if (runs_by_rows(leader(&call)))
         change_arrays(&call, transposed);

@@ -34,7 +34,7 @@ bmx_status execute_strided(queue *q, const bmx_call *call) {
     if (call->operation == BMX_OP_TRI_MULTIPLY)
         return triangular_product(q, call);
     if (call->operation != BMX_OP_TRI_SOLVE || factor_is(call, BMX_ALPHA, 1))
-        return run_kernel(q, *call);
+        return queue_run_kernel(q, call);
     bmx_call unscaled = *call;
     unscaled.alpha = ONE;
     TRY(run_kernel(q, scaling_call(call)));

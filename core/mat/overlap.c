@@ -96,13 +96,14 @@ bmx_status find_overlap(const storage *s, const bmx_operand *a, const bmx_operan
     *overlap = false;
     if (is_empty(a) || (b && is_empty(b)))
         return BMX_OK;
+    if (!b && are_plainly_apart(a))
+        return BMX_OK;
     index_range(a, &lowest[0], &highest[0]);
     index_range(b ? b : a, &lowest[1], &highest[1]);
     const int64_t low = max(lowest[0], lowest[1]), high = min(highest[0], highest[1]);
     const finding found = low > high             ? APART
                           : b                    ? compare_boxes(s, a, b)
                           : a->batch_stride == 0 ? OVERLAPPING
-                          : are_plainly_apart(a) ? APART
                                                  : UNKNOWN;
     *overlap = found == OVERLAPPING;
     if (found != UNKNOWN)

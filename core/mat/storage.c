@@ -162,11 +162,11 @@ bmx_status resolve(const bmx_mat *mat, const char *name, storage **found, bmx_op
     const bool is_valid = is_consistent(mat, s);
     if (is_valid)
         fill_view(mat, s->host, view);
-    REFUSE_IF(is_valid && view->batch_count && (!lies_within(view, s) || !avoids_padding(view, s)),
+    const bool is_within = is_valid && lies_within(view, s);
+    REFUSE_IF(is_valid && view->batch_count && (!is_within || !avoids_padding(view, s)),
               "%s is a batch of %ld with stride %ld, which leaves its %ld x %ld Mat", name,
               mat->batch_count, mat->batch_stride, s->whole.rows, s->whole.cols);
-    REFUSE_IF(!is_valid || !lies_within(view, s),
-              "%s (%ld x %ld at offset %ld) is not a view of its storage", name, mat->rows,
-              mat->cols, mat->offset);
+    REFUSE_IF(!is_within, "%s (%ld x %ld at offset %ld) is not a view of its storage", name,
+              mat->rows, mat->cols, mat->offset);
     return BMX_OK;
 }

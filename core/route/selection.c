@@ -119,7 +119,9 @@ bmx_status candidate_find(const selection *s, candidate *c) {
 
 bmx_status candidate_open(const selection *s, candidate *c) {
     TRY(candidate_find(s, c));
-    const bmx_status status = device_open(c->device);
+    /* Finding it has just asked the driver whether it was reset. */
+    const bool is_usable = c->device->is_open && !c->device->lost_because;
+    const bmx_status status = is_usable ? BMX_OK : device_open(c->device);
     if (status == BMX_OK)
         return BMX_OK;
     note_outcome(c, status, NULL);
