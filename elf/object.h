@@ -24,7 +24,8 @@ typedef struct {
     unsigned long long loads;
 } object_list;
 
-/* Free `of`. The list is empty if memory ran out. */
+/* Free `of`. The list is empty if memory ran out. An entry, its path too, dangles once its object
+ * is unloaded, which any thread may do unless the caller holds the loader's lock. */
 object_list list_objects(void);
 unsigned long long count_loads(void);
 

@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "device/pool.h"
+#include "observe/observe.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -74,6 +75,7 @@ device *reserve_host(selection *s) {
     if (status == BMX_OK)
         return host.device;
     give_up_if_strict(status);
+    the_ledger()->was_called = true;
     if (!atomic_exchange(&is_told, true))
         notice("%s. Calls go straight to the program's own library", bmx_error());
     return NULL;

@@ -3,6 +3,7 @@
 #include "elf/imports.h"
 #include "guest/background.h"
 
+#include <argz.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -107,10 +108,6 @@ void save_handlers(saved_handlers *saved) {
 }
 
 static void restore_from(const elf_object *object, const saved_handlers *saved) {
-    /* Another thread may be in the middle of loading it. This waits for that. */
-    void *handle = dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!handle)
-        return;
     for (int number = 1; number < NSIG && programs_loads == saved->programs_loads; number++) {
         struct sigaction now;
         if (sigaction(number, NULL, &now) == 0 && object_holds(object, (void *)now.sa_handler) &&
@@ -119,13 +116,40 @@ static void restore_from(const elf_object *object, const saved_handlers *saved) 
             keep_from_handlers(object);
         }
     }
+}
+
+/* PoCL's threads unload kernels and load them again elsewhere, so an object is read only while we
+ * hold it open. Opening it also waits for a thread that is in the middle of loading it. */
+static void restore_from_path(const char *path, const saved_handlers *saved) {
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map;
+    elf_object object;
+    if (!handle)
+        return;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) == 0 && find_object(map->l_ld, &object))
+        restore_from(&object, saved);
     dlclose(handle);
 }
 
+typedef struct {
+    char *text;
+    size_t length;
+} path_list;
+
+static bool add_path(const elf_object *object, void *context) {
+    path_list *list = context;
+    return *object->path && argz_add(&list->text, &list->length, object->path) != 0;
+}
+
 void restore_handlers(const saved_handlers *saved) {
-    const object_list all = count_loads() != saved->loads ? list_objects() : (object_list){0};
-    for (int at = all.count - 1; at > 0 && (unsigned)(all.count - at) <= all.loads - saved->loads;
-         at--)
-        restore_from(&all.of[at], saved);
-    free(all.of);
+    path_list all = {NULL, 0};
+    if (count_loads() != saved->loads && !visit_objects(add_path, &all)) {
+        /* New objects are at the end. */
+        const unsigned long long added = count_loads() - saved->loads;
+        size_t left = argz_count(all.text, all.length);
+        for (const char *path = NULL; (path = argz_next(all.text, all.length, path)); left--)
+            if (left <= added)
+                restore_from_path(path, saved);
+    }
+    free(all.text);
 }

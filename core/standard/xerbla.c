@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -65,14 +66,16 @@ static void tell_pending(void) {
 
 typedef struct {
     int left;
-    const char *name;
+    char *name; /* a copy, since the object may be unloaded after the walk */
 } object_search;
 
 static int count_down(struct dl_phdr_info *object, size_t size, void *data) {
     object_search *search = data;
     (void)size;
-    search->name = object->dlpi_name;
-    return search->left-- == 0;
+    if (search->left-- > 0)
+        return 0;
+    search->name = strdup(object->dlpi_name);
+    return 1;
 }
 
 static void *own_symbol(void *handle, const char *object, const char *name) {
@@ -87,13 +90,15 @@ static __typeof__(xerbla_) *displaced_handler(void) {
     void *handler = NULL;
     for (int at = 1; !handler; at++) {
         object_search search = {.left = at};
-        if (!walk_objects(count_down, &search))
+        walk_objects(count_down, &search);
+        if (!search.name)
             break;
         void *handle = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
         if (handle && !own_symbol(handle, search.name, "lsame_"))
             handler = own_symbol(handle, search.name, "xerbla_");
         if (handle)
             dlclose(handle);
+        free(search.name);
     }
     return handler;
 }
