@@ -93,13 +93,19 @@ static void sample(problem *p, side *c, record *r, const record *first, int roun
 /* Gives the seconds that a round then takes. */
 static double warm_up(problem *p, side *sides, record *records, int count) {
     double start = 0;
-    for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+    for (int round = 0, rounds = WARM_UP_ROUNDS; round < rounds; round++) {
         start = seconds_now();
         for (int at = 0; at < count; at++) {
             sample(p, &sides[at], &records[at], records, 0);
             /* A call that reads its output gives another result each time, so it goes alone. */
-            if (!reads_output(p))
-                records[at].calls = (int64_t)fmin(1e5, 1 + batch_seconds / records[at].seconds[0]);
+            if (reads_output(p))
+                continue;
+            const int64_t before = records[at].calls;
+            records[at].calls = (int64_t)fmin(1e5, 1 + batch_seconds / records[at].seconds[0]);
+            /* A lone call is slow, above all after the oracle, and a side with a shorter batch than
+             * another would bear more of the wait at its end. */
+            if (records[at].calls > 2 * before && round + 1 == rounds)
+                rounds++;
         }
     }
     return seconds_now() - start;
