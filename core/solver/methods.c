@@ -28,17 +28,21 @@ static bmx_status renew_rho(solver *s, bmx_mat x, bmx_mat y) {
     return inner(s, x, y, RHO);
 }
 
+/* With no preconditioner the next rho is found at the end, where it gives the residual too. */
 static bmx_status iterate_cg(solver *s, bool is_first) {
     const bmx_mat *v = s->vector;
     bmx_mat z;
+    s->rho_is_square = s->options.preconditioner == BMX_PRECONDITION_NONE;
     TRY(precondition(s, v[R], &z));
-    TRY(renew_rho(s, v[R], z));
+    if (is_first || !s->rho_is_square)
+        TRY(renew_rho(s, v[R], z));
     TRY(ratio(s, RHO, OLD_RHO, BETA));
     TRY(bmx_axpby(s->ctx, bmx_real(1), z, is_first ? bmx_real(0) : bmx_at(s->scalar[BETA]), v[P]));
     TRY(multiply(s, v[P], v[Q]));
     TRY(inner(s, v[P], v[Q], CURVATURE));
     TRY(ratio(s, RHO, CURVATURE, ALPHA));
-    return advance(s, ALPHA, v[P], v[Q]);
+    TRY(advance(s, ALPHA, v[P], v[Q]));
+    return s->rho_is_square ? renew_rho(s, v[R], v[R]) : BMX_OK;
 }
 
 /* p = r + beta (p - omega q). As alpha = old rho / curvature, beta = rho / (curvature omega). */

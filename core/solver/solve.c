@@ -73,6 +73,19 @@ static bmx_status choose_divisor(solver *s) {
     return BMX_OK;
 }
 
+static bmx_status read_scalars(const solver *s, double sizes[SCALARS]) {
+    if (!s->rho_is_square)
+        TRY(bmx_nrm2(s->ctx, s->vector[R], s->scalar[NORM]));
+    TRY(read_sizes(s->scalars, sizes));
+    if (!s->rho_is_square)
+        return BMX_OK;
+    /* Beyond these limits the square may have overflowed, or lost its terms. */
+    const double limit = is_double(s->scalars.type) ? 0x1p450 : 0x1p30;
+    sizes[NORM] = sqrt(sizes[s->scalar[RHO].offset]);
+    return sizes[NORM] > 1 / limit && sizes[NORM] < limit ? BMX_OK
+                                                          : norm_of(s, s->vector[R], &sizes[NORM]);
+}
+
 /* Iterates on r / `scale` until the method's own residual meets the goal, which it gives as
  * BMX_SOLVE_CONVERGED, or until it cannot go on. */
 static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
@@ -88,8 +101,7 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
             TRY(p->method->iterate(s, done++ == 0));
             p->result->iterations++;
         }
-        TRY(bmx_nrm2(s->ctx, s->vector[R], s->scalar[NORM]));
-        TRY(read_sizes(s->scalars, sizes));
+        TRY(read_scalars(s, sizes));
         *end = is_told_to_stop(p, scale * sizes[NORM])              ? BMX_SOLVE_STOPPED
                : !isfinite(sizes[NORM] + sizes[CURVATURE])          ? BMX_SOLVE_NOT_FINITE
                : scale * sizes[NORM] <= p->goal                     ? BMX_SOLVE_CONVERGED

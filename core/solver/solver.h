@@ -19,8 +19,9 @@ typedef struct {
     bmx_operator a;
     bmx_solver_options options;
     bmx_mat vector[VECTORS], scalars, scalar[SCALARS];
-    double divisor; /* of A, in the methods: a power of 2, and 1 unless A is huge or tiny */
-    bmx_mat own_b;  /* if x shares b's storage, so that they may be the very same Mat */
+    double divisor;     /* of A, in the methods: a power of 2, and 1 unless A is huge or tiny */
+    bmx_mat own_b;      /* if x shares b's storage, so that they may be the very same Mat */
+    bool rho_is_square; /* of r's norm, whenever an iteration has ended */
 } solver;
 
 typedef struct {

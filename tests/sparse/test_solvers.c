@@ -137,6 +137,27 @@ TEST(the_controls_are_obeyed) {
     }
 }
 
+/* One step leaves the residual (0, -second). The square of the last is 0 in single precision. */
+TEST(plain_cg_reports_a_residual_whose_square_vanishes) {
+    const double seconds[] = {0x1p-20, 0x1p-90};
+    for (int at = 0; at < COUNT_OF(seconds); at++) {
+        memset(full, 0, sizeof full);
+        for (int i = 0; i < N; i++) {
+            full[i][i] = i + 1;
+            right[i] = i == 0 ? 1 : i == 1 ? seconds[at] : 0;
+        }
+        const system_of s = upload(BMX_F32);
+        double seen[4];
+        const bmx_solver_options options = {.max_iterations = 1,
+                                            .preconditioner = BMX_PRECONDITION_NONE,
+                                            .callback = stop_at_three,
+                                            .callback_data = seen};
+        assert_ok(bmx_cg(ctx, bmx_csr_operator(s.csr), s.b, s.x, &options, &result));
+        assert_near(seen[1] / seconds[at], 1, 1e-6);
+        discard(s);
+    }
+}
+
 /* The method's own residual goes on falling, far below what single precision can reach. */
 TEST(only_the_true_residual_says_converged) {
     fill_system(BMX_F32, 0);
@@ -303,6 +324,7 @@ int main(void) {
         cmocka_unit_test(a_late_breakdown_restarts),
         cmocka_unit_test(every_type_operator_and_preconditioner_converges),
         cmocka_unit_test(the_controls_are_obeyed),
+        cmocka_unit_test(plain_cg_reports_a_residual_whose_square_vanishes),
         cmocka_unit_test(only_the_true_residual_says_converged),
         cmocka_unit_test(b_may_be_huge_or_tiny_or_x_itself),
         cmocka_unit_test(a_may_be_huge_or_tiny),
