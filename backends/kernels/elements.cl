@@ -57,6 +57,9 @@ FUNCTION number conjugate(number x) {
     return make(x.re, -x.im);
 }
 
+/* Loading several elements before using any keeps the memory busy. */
+enum { AT_ONCE = IS_COMPLEX ? 4 : 8 };
+
 FUNCTION number number_at(GLOBAL const real *numbers, int64_t at) {
     return IS_COMPLEX ? make(numbers[2 * at], numbers[2 * at + 1]) : make(numbers[at], 0);
 }

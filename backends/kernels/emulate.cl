@@ -270,7 +270,7 @@ FUNCTION void redo_by_elements(const kernel_arguments *p, GLOBAL const real *a,
     for (int at = (int)MEMBER; at < GUARDED_SIDE * GUARDED_SIDE; at += (int)GROUP_SIZE) {
         const int64_t i = top + at % GUARDED_SIDE, j = left + at / GUARDED_SIDE;
         if (i < p->rows && j < p->cols)
-            store(c, &p->c, i, j, sum_terms(p, a, b, i, j, 0, 1).sum);
+            store(c, &p->c, i, j, sum_terms(p, a, b, i, j));
     }
 }
 

@@ -1,4 +1,4 @@
-/* C = alpha A B + beta C for any structure and strides, a thread to an element of C. */
+/* C = alpha A B + beta C for any structure and strides. */
 
 FUNCTION number term_of(const kernel_arguments *p, GLOBAL const real *a, int64_t i, int64_t l,
                         number y) {
@@ -12,38 +12,47 @@ FUNCTION number term_of(const kernel_arguments *p, GLOBAL const real *a, int64_t
     return times(p->a_structure == IS_HERMITIAN ? conjugate(mirrored) : mirrored, y);
 }
 
-/* Row i of A times column j of B. `terms` counts them all, and the sum has every step-th. */
+/* The columns of A in which a row has terms. */
 typedef struct {
-    number sum;
-    int64_t terms;
-} partial_product;
+    int64_t start, end;
+} span;
 
-FUNCTION partial_product sum_terms(const kernel_arguments *p, GLOBAL const real *a,
-                                   GLOBAL const real *b, int64_t i, int64_t j, int first,
-                                   int step) {
-    const int is_mirrored = p->a_structure == IS_SYMMETRIC || p->a_structure == IS_HERMITIAN;
-    const int64_t before = is_mirrored ? p->a.kl + p->a.ku : p->a.kl;
-    const int64_t after = is_mirrored ? before : p->a.ku;
-    const int64_t start = i > before ? i - before : 0;
-    const int64_t end = i + after < p->inner ? i + after + 1 : p->inner;
-    partial_product part;
-    part.sum = make(0, 0);
-    part.terms = end - start;
-    /* Neighbouring rows then reach a column of A together. */
-    const int64_t aligned = start / step * step + first;
-    for (int64_t l = aligned < start ? aligned + step : aligned; l < end; l += step)
-        part.sum = plus(part.sum, term_of(p, a, i, l, load(b, &p->b, l, j)));
-    return part;
+FUNCTION span span_of(const kernel_arguments *p, int64_t i, int64_t before, int64_t after) {
+    span terms;
+    terms.start = i > before ? i - before : 0;
+    terms.end = i + after < p->inner ? i + after + 1 : p->inner;
+    return terms;
+}
+
+FUNCTION int is_mirrored(const kernel_arguments *p) {
+    return p->a_structure == IS_SYMMETRIC || p->a_structure == IS_HERMITIAN;
+}
+
+FUNCTION span terms_of_row(const kernel_arguments *p, int64_t i) {
+    const int64_t both = p->a.kl + p->a.ku;
+    return is_mirrored(p) ? span_of(p, i, both, both) : span_of(p, i, p->a.kl, p->a.ku);
+}
+
+/* Row i of A times column j of B. */
+FUNCTION number sum_terms(const kernel_arguments *p, GLOBAL const real *a, GLOBAL const real *b,
+                          int64_t i, int64_t j) {
+    const span terms = terms_of_row(p, i);
+    number sum = make(0, 0);
+    for (int64_t l = terms.start; l < terms.end; l++)
+        sum = plus(sum, term_of(p, a, i, l, load(b, &p->b, l, j)));
+    return sum;
 }
 
 FUNCTION void finish_product(const kernel_arguments *p, GLOBAL real *c, int64_t i, int64_t j,
-                             partial_product whole, factor alpha, factor beta) {
-    if (whole.terms > 0)
-        finish_sum(p, c, i, j, whole.sum, alpha, beta);
+                             number sum, factor alpha, factor beta) {
+    const span terms = terms_of_row(p, i);
+    if (terms.end > terms.start)
+        finish_sum(p, c, i, j, sum, alpha, beta);
     else
-        update(p, c, i, j, whole.sum, beta);
+        update(p, c, i, j, sum, beta);
 }
 
+/* A thread to an element of C. */
 KERNEL void product(KERNEL_PARAMETERS) {
     const factor alpha = read_factor(alpha_buffer, &p.alpha);
     const factor beta = read_factor(beta_buffer, &p.beta);
@@ -53,28 +62,89 @@ KERNEL void product(KERNEL_PARAMETERS) {
     c = member_of(c, &p.c, mine);
     FOR_EACH_ELEMENT(p, mine, i, j) {
         if (is_stored(&p.c, i, j))
-            finish_product(&p, c, i, j, sum_terms(&p, a, b, i, j, 0, 1), alpha, beta);
+            finish_product(&p, c, i, j, sum_terms(&p, a, b, i, j), alpha, beta);
     }
 }
 
-/* For long rows and one column: a group of LARGEST_GROUP to TILE_SIDE rows, and TILE_SIDE threads
- * to each sum. */
-KERNEL void multiply_vector(KERNEL_PARAMETERS) {
-    SHARED number sums[LARGEST_GROUP];
+FUNCTION kernel_view transposed_view(kernel_view view) {
+    kernel_view turned = view;
+    turned.row_stride = view.col_stride;
+    turned.col_stride = view.row_stride;
+    turned.kl = view.ku;
+    turned.ku = view.kl;
+    turned.row_bend = view.col_bend;
+    turned.col_bend = view.row_bend;
+    return turned;
+}
+
+/* Along a row, TILE_SIDE columns at a time, with no multiplication. In a packed matrix the step
+ * changes. */
+typedef struct {
+    int64_t index, step, bend;
+} walk;
+
+FUNCTION walk walk_from(const kernel_view *view, int64_t i, int64_t l) {
+    walk w;
+    w.index = index_of(view, i, l);
+    w.step = index_of(view, i, l + TILE_SIDE) - w.index;
+    w.bend = view->col_bend * TILE_SIDE * TILE_SIDE;
+    return w;
+}
+
+FUNCTION number take_step(GLOBAL const real *buffer, walk *w, int is_wanted) {
+    const number x = is_wanted ? number_at(buffer, w->index) : make(0, 0);
+    w->index += w->step;
+    w->step += w->bend;
+    return x;
+}
+
+/* A thread's share of the terms that `view` stores off its diagonal, for a row of its group. */
+FUNCTION void sum_share(const kernel_arguments *p, kernel_view view, GLOBAL const real *a,
+                        GLOBAL const real *b, LOCAL number *sums) {
     /* Neighbouring threads read neighbouring elements. */
-    const int is_by_columns = p.a.row_stride == 1 && !p.a.row_bend;
+    const int is_by_columns = view.row_stride == 1 && !view.row_bend;
     const int line = is_by_columns ? (int)MEMBER % TILE_SIDE : (int)MEMBER / TILE_SIDE;
     const int first = is_by_columns ? (int)MEMBER / TILE_SIDE : (int)MEMBER % TILE_SIDE;
-    const int64_t row = GROUP * TILE_SIDE + line, i = row < p.rows ? row : p.rows - 1;
-    partial_product part = sum_terms(&p, a, b, i, 0, first, TILE_SIDE);
-    sums[first * TILE_SIDE + line] = part.sum;
-    LOCAL_BARRIER;
-    if (first == 0 && row < p.rows) {
-        for (int other = 1; other < TILE_SIDE; other++)
-            part.sum = plus(part.sum, sums[other * TILE_SIDE + line]);
-        finish_product(&p, c, i, 0, part, read_factor(alpha_buffer, &p.alpha),
-                       read_factor(beta_buffer, &p.beta));
+    const int64_t i = GROUP * TILE_SIDE + line;
+    const span terms = span_of(p, i, view.kl, view.ku);
+    const kernel_view vector = transposed_view(p->b);
+    int64_t l = terms.start / TILE_SIDE * TILE_SIDE + first;
+    walk in_a = walk_from(&view, i, l), in_b = walk_from(&vector, 0, l);
+    number sum = make(0, 0);
+    while (i < p->rows && l < terms.end) {
+        number x[AT_ONCE], y[AT_ONCE];
+        for (int at = 0; at < AT_ONCE; at++, l += TILE_SIDE) {
+            const int is_term = l >= terms.start && l < terms.end && l != i;
+            x[at] = take_step(a, &in_a, is_term);
+            y[at] = take_step(b, &in_b, is_term);
+        }
+        for (int at = 0; at < AT_ONCE; at++)
+            sum = plus(sum, times(view.conjugate ? conjugate(x[at]) : x[at],
+                                  vector.conjugate ? conjugate(y[at]) : y[at]));
     }
+    sums[first * TILE_SIDE + line] = sum;
+}
+
+/* For long rows and one column: a group of LARGEST_GROUP to TILE_SIDE rows, and TILE_SIDE threads
+ * to each sum. A mirrored triangle runs the other way in memory, so it has a pass of its own. */
+KERNEL void multiply_vector(KERNEL_PARAMETERS) {
+    SHARED number sums[2 * LARGEST_GROUP];
+    kernel_view mirror = transposed_view(p.a);
+    mirror.conjugate = p.a.conjugate != (p.a_structure == IS_HERMITIAN);
+    sum_share(&p, p.a, a, b, sums);
+    if (is_mirrored(&p))
+        sum_share(&p, mirror, a, b, sums + LARGEST_GROUP);
+    LOCAL_BARRIER;
+    const int64_t i = GROUP * TILE_SIDE + MEMBER;
+    if (MEMBER >= TILE_SIDE || i >= p.rows)
+        return;
+    const span terms = terms_of_row(&p, i);
+    number sum =
+        terms.start <= i && i < terms.end ? term_of(&p, a, i, i, load(b, &p.b, i, 0)) : make(0, 0);
+    for (int at = (int)MEMBER; at < (1 + is_mirrored(&p)) * LARGEST_GROUP; at += TILE_SIDE)
+        sum = plus(sum, sums[at]);
+    finish_product(&p, c, i, 0, sum, read_factor(alpha_buffer, &p.alpha),
+                   read_factor(beta_buffer, &p.beta));
 }
 
 /* For a batch of small, general products: a group of LARGEST_GROUP to a member, and a thread to

@@ -98,9 +98,6 @@ FUNCTION void add_element(int operation, partial *sum, number x, number y, int64
     }
 }
 
-/* Loading several elements before using any keeps the memory busy. */
-enum { AT_ONCE = IS_COMPLEX ? 4 : 8 };
-
 FUNCTION number load_step(GLOBAL const real *start, int64_t step, int at, int64_t is_conjugate) {
     const real im = IS_COMPLEX ? start[at * step + 1] : 0;
     return make(start[at * step], is_conjugate ? -im : im);

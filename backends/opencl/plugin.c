@@ -137,6 +137,7 @@ const bmx_backend bmx_plugin = {
                .await = await},
     .blas = {.run_kernel = run_strided,
              .can_run = can_run,
+             .best_method = best_method,
              .run_vendor = run_vendor,
              .run_reference = run_reference},
     .transfers = &(const bmx_transfer_table){.upload = upload_region,

@@ -50,6 +50,18 @@ bool can_run(bmx_device *device, const bmx_vendor_call *call) {
     }
 }
 
+static bool is_whole_matvec(bmx_routine routine) {
+    return routine == BMX_GEMV || routine == BMX_SYMV || routine == BMX_SPMV ||
+           routine == BMX_HEMV || routine == BMX_HPMV;
+}
+
+/* CLBlast gives each row to one thread, which leaves a GPU waiting on its memory. */
+bmx_method best_method(bmx_device *device, const bmx_vendor_call *call) {
+    const bool has_long_rows = call->stored->operand[BMX_B].rows >= LARGEST_GROUP;
+    return !device->is_cpu && is_whole_matvec(call->args.routine) && has_long_rows ? BMX_OUR_KERNEL
+                                                                                   : BMX_AS_IT_IS;
+}
+
 /* A routine's first call, and a change of parameters, fill caches that are not safe against other
  * threads. */
 static pthread_rwlock_t caches = PTHREAD_RWLOCK_INITIALIZER;
@@ -86,10 +98,7 @@ bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
 
 /* CLBlast's matrix-vector products multiply y by a beta of 0, and so keep its NaNs. */
 static bool must_clear_output(const bmx_args *args) {
-    const bmx_routine routine = args->routine;
-    return args->beta.re == 0 && args->beta.im == 0 &&
-           (routine == BMX_GEMV || routine == BMX_SYMV || routine == BMX_SPMV ||
-            routine == BMX_HEMV || routine == BMX_HPMV);
+    return args->beta.re == 0 && args->beta.im == 0 && is_whole_matvec(args->routine);
 }
 
 bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {

@@ -92,6 +92,7 @@ bmx_status establish_trust(bmx_device *device, const bmx_args *args);
 bool recall_refusal(cl_device_id id, char *refusal, size_t size);
 
 bool can_run(bmx_device *device, const bmx_vendor_call *call);
+bmx_method best_method(bmx_device *device, const bmx_vendor_call *call);
 bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call);
 bmx_status run_reference(bmx_queue *queue, const bmx_args *args);
 

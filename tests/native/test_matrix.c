@@ -3,6 +3,7 @@
 #include "suite/problem.h"
 #include "support.h"
 
+#include <complex.h>
 #include <stdlib.h>
 
 static double norm(bmx_norm_kind kind, bmx_mat a) {
@@ -181,6 +182,53 @@ TEST(long_rows_with_steps_multiply_a_vector) {
         }
 }
 
+enum { MIRRORED = 141 };
+
+static double complex stored_entry(int64_t i, int64_t j) {
+    return number_at(i, j, 1) + number_at(i, j, 2) * I;
+}
+
+/* y = A conj(x). `stored` is overwritten with the triangle. */
+static void check_mirrored_product(bmx_mat stored, bmx_uplo uplo, bool is_hermitian) {
+    static double complex whole[MIRRORED][MIRRORED];
+    double complex vectors[2][MIRRORED];
+    for (int64_t i = 0; i < MIRRORED; i++) {
+        vectors[0][i] = stored_entry(i, MIRRORED);
+        for (int64_t j = i; j < MIRRORED; j++) {
+            whole[i][j] = is_hermitian && i == j ? number_at(i, i, 1) : stored_entry(i, j);
+            whole[j][i] = is_hermitian ? conj(whole[i][j]) : whole[i][j];
+        }
+    }
+    bmx_mat given, both;
+    assert_ok(bmx_wrap(BMX_CF64, BMX_ROW_MAJOR, MIRRORED, MIRRORED, whole, MIRRORED, &given));
+    assert_ok(bmx_wrap(BMX_CF64, BMX_COL_MAJOR, MIRRORED, 2, vectors, MIRRORED, &both));
+    __typeof__(bmx_symmetric) *mirrored = is_hermitian ? bmx_hermitian : bmx_symmetric;
+    assert_ok(bmx_copy(ctx, mirrored(given, uplo), mirrored(stored, uplo)));
+    assert_ok(bmx_gemv(ctx, bmx_real(1), mirrored(stored, uplo), bmx_conj(bmx_col(both, 0)),
+                       bmx_real(0), bmx_col(both, 1)));
+    assert_ok(bmx_free(given) | bmx_free(both));
+    for (int64_t i = 0; i < MIRRORED; i++) {
+        double complex sum = 0;
+        for (int64_t j = 0; j < MIRRORED; j++)
+            sum += whole[i][j] * conj(vectors[0][j]);
+        assert_true(vectors[1][i] == sum);
+    }
+}
+
+/* BLAS has no steps between rows, and no complex spmv, so every device takes the kernel that a GPU
+ * has for hemv and hpmv. */
+TEST(long_mirrored_rows_multiply_a_vector) {
+    for (bmx_uplo uplo = BMX_UPPER; uplo <= BMX_LOWER; uplo++) {
+        bmx_mat square, line;
+        assert_ok(bmx_new(BMX_CF64, BMX_COL_MAJOR, MIRRORED, MIRRORED, &square));
+        check_mirrored_product(bmx_every(square, -1, -1), uplo, true);
+        assert_ok(bmx_free(square));
+        assert_ok(bmx_new(BMX_CF64, BMX_COL_MAJOR, MIRRORED * (MIRRORED + 1) / 2, 1, &line));
+        check_mirrored_product(bmx_packed(line, BMX_COL_MAJOR, MIRRORED, uplo), uplo, false);
+        assert_ok(bmx_free(line));
+    }
+}
+
 /* Side by side in one Mat; the larger count is streamed through a device. */
 TEST(a_batch_may_interleave_with_its_inputs) {
     for (int64_t count = 3; count <= 300; count *= 100) {
@@ -284,6 +332,7 @@ int main(void) {
         cmocka_unit_test(half_precision_converts_exactly_and_rounds_once),
         cmocka_unit_test(half_precision_sums_in_single),
         cmocka_unit_test(long_rows_with_steps_multiply_a_vector),
+        cmocka_unit_test(long_mirrored_rows_multiply_a_vector),
         cmocka_unit_test(a_batch_may_interleave_with_its_inputs),
         cmocka_unit_test(bad_batches_are_refused),
         cmocka_unit_test(small_products_that_differ_in_one_respect),
