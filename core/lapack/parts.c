@@ -69,8 +69,13 @@ static bmx_status there_and_back(const engine *e, algorithm method, lapack_call 
         if (!travels(&host))
             continue;
         TRY(place_operand(e->queue, &host, &kept, &blocks[slot], copy));
-        if (reads_operand(&call->views, slot) && !kept.is_current)
-            inputs[count++] = (move){host, *copy, .may_bypass = true};
+        /* R stays behind, unless the copy is kept for other calls. */
+        const bool is_partial = holds_reflectors(call, slot) && !kept.array;
+        const move input = {is_partial ? input_part(call, slot) : host,
+                            is_partial ? input_part(&there, slot) : *copy, .may_bypass = true};
+        if (reads_operand(&call->views, slot) && !kept.is_current &&
+            stored_elements(&input.host) > 0)
+            inputs[count++] = input;
     }
     BACKUP(saved);
     TRY(upload(e->queue, inputs, count));

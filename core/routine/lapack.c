@@ -77,7 +77,7 @@ bmx_operand input_part(const lapack_call *call, int slot) {
     const bmx_routine routine = call->views.routine;
     const bmx_operand *operand = call->views.operand;
     bmx_operand a = operand[slot];
-    if (slot == BMX_A && (routine == BMX_ORGQR || routine == BMX_ORMQR))
+    if (holds_reflectors(call, slot))
         return below_diagonal(cols_of(a, 0, operand[BMX_C].rows));
     if (slot == BMX_B && (routine == BMX_GELS || routine == BMX_GELSD))
         return rows_of(a, 0, operand[BMX_A].rows);

@@ -85,6 +85,10 @@ lapack_call describe_lapack(const bmx_args *args);
 /* Gives the views what ormqr's side means for them. */
 void move_q_to_the_left(lapack_call *call);
 
+static inline bool holds_reflectors(const lapack_call *call, int slot) {
+    return slot == BMX_A && (call->views.routine == BMX_ORGQR || call->views.routine == BMX_ORMQR);
+}
+
 /* The elements of an operand whose values count. */
 bmx_operand input_part(const lapack_call *call, int slot);
 

@@ -92,6 +92,15 @@ def factors(kind):
         assert routine(a)[-1] == 0
 
 
+def reflectors(kind):
+    factors, taus = linalg.qr(matrix(kind, 4 * N, 4 * N), mode="raw")[0]
+    factors[np.triu_indices_from(factors)] = np.nan
+    orgqr, ormqr = lapack.get_lapack_funcs(["orgqr", "ormqr"], [factors])
+    q, x = orgqr(factors, taus)[0], matrix(kind, 4 * N, 1)
+    found = ormqr("L", "N", factors, taus, x, 4 * N)[0]
+    assert np.abs(found - np.einsum("ik,kj", q, x)).max() < 4 * N * np.finfo(kind).eps
+
+
 def unusual(kind):
     """Inputs that stay on the CPU, where the bits are the same."""
     limits = np.finfo(kind)

@@ -68,10 +68,19 @@ def test_columns_of_very_different_sizes(scene, backend):
     assert {line["backend"] for line in lines} == {backend}
 
 
+def elements_uploaded(line):
+    return line["uploaded"] / {"s": 4, "d": 8, "c": 8, "z": 16}[line["routine"][0]]
+
+
+def test_reflectors_are_sent_without_r(scene):
+    _, lines = scene("reflectors", "--verify")
+    shares = [elements_uploaded(line) / 280**2 for line in lines if "geqrf" not in line["routine"]]
+    assert len(shares) == 8 and all(0.5 < share < 0.65 for share in shares)
+
+
 def took_the_vendors(line):
     """Our own algorithms send their panels up again."""
-    size = {"s": 4, "d": 8, "c": 8, "z": 16}[line["routine"][0]]
-    return line["downloaded"] > line["uploaded"] and line["uploaded"] <= 70 * 70 * size
+    return line["downloaded"] > line["uploaded"] and elements_uploaded(line) <= 70 * 70
 
 
 @pytest.mark.parametrize("backend", VENDORS, indirect=True)
