@@ -31,9 +31,10 @@ static bool gemm_beats_symm(bmx_type type, int64_t order, int64_t width) {
 /* cuBLAS takes longer to choose a kernel for these than ours takes to run. */
 static bool is_brief_batch(const bmx_args *args) {
     const bmx_argument *c = &args->operand[BMX_C];
-    return !is_complex(args->type) && c->batch_count <= 1024 && args->m <= LARGEST_SMALL_PRODUCT &&
-           args->n <= LARGEST_SMALL_PRODUCT && args->k <= LARGEST_SMALL_PRODUCT &&
-           args->m * args->n > 64;
+    const int64_t most_members = is_double(args->type) ? 512 : 1024;
+    return !is_complex(args->type) && c->batch_count <= most_members &&
+           args->m <= LARGEST_SMALL_PRODUCT && args->n <= LARGEST_SMALL_PRODUCT &&
+           args->k <= LARGEST_SMALL_PRODUCT && args->m * args->n > 64;
 }
 
 bmx_method best_method(bmx_device *device, const bmx_vendor_call *call) {
