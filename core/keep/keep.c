@@ -32,7 +32,7 @@ static array arrays[MAX_ARRAYS];
 
 /* What is stored, from its first element. Its type is 0 if such an operand is never kept. */
 static bmx_operand by_columns(bmx_operand a) {
-    a = bare(runs_by_rows(&a) ? transposed(a) : a);
+    a = bare(without_unit_diagonal(runs_by_rows(&a) ? transposed(a) : a));
     a.buffer = host_address(&a, 0, 0);
     a.offset = a.conjugate = 0;
     a.kl = min(a.kl, a.rows - 1);

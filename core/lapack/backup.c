@@ -16,7 +16,7 @@ bmx_status start_backup(backup *b, const bmx_call *call) {
         if (!reads_operand(call, slot) || !is_overwritten(call, slot))
             continue;
         copy_job *copy = &b->copies[b->count++];
-        copy->from = call->operand[slot];
+        copy->from = without_unit_diagonal(call->operand[slot]);
         copy->to = compacted(copy->from, &elements);
         copy->to.offset += length;
         length += elements;

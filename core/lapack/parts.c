@@ -49,8 +49,11 @@ static bmx_status bring_back(queue *q, const lapack_call *there, lapack_call *ca
         const bmx_operand *copy = &there->views.operand[slot];
         bmx_operand *host = &done.views.operand[slot];
         *host = block_of(call->views.operand[slot], 0, 0, copy->rows, copy->cols);
-        if (travels(host) && writes_operand(&call->views, slot) && !is_empty(host))
-            outputs[count++] = (move){*host, *copy, .may_bypass = true};
+        const move output = {without_unit_diagonal(*host), without_unit_diagonal(*copy),
+                             .may_bypass = true};
+        if (travels(host) && writes_operand(&call->views, slot) &&
+            stored_elements(&output.host) > 0)
+            outputs[count++] = output;
     }
     TRY(count && !done.refusal ? download(q, outputs, count) : BMX_OK);
     *call = done;

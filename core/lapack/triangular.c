@@ -25,8 +25,7 @@ void trtrs(engine *e, lapack_call *call) {
 static void invert_on_device(engine *e, bmx_operand u) {
     WORKSPACE(w);
     const bmx_operand x = borrow(e, &w, u.type, u.rows, u.cols);
-    bmx_operand stored = bare(u);
-    stored.kl = u.diag == BMX_UNIT ? -1 : 0;
+    const bmx_operand stored = bare(without_unit_diagonal(u));
     fill_block(e, 1, x);
     solve_triangle(e, 1, transposed(u), x);
     copy_block(e, bare_like(transposed(x), &stored), stored);

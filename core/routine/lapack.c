@@ -81,7 +81,5 @@ bmx_operand input_part(const lapack_call *call, int slot) {
         return below_diagonal(cols_of(a, 0, operand[BMX_C].rows));
     if (slot == BMX_B && (routine == BMX_GELS || routine == BMX_GELSD))
         return rows_of(a, 0, operand[BMX_A].rows);
-    if (a.diag == BMX_UNIT)
-        *(a.uplo == BMX_UPPER ? &a.kl : &a.ku) = -1;
-    return reads_operand(&call->views, slot) ? a : NO_OPERAND;
+    return reads_operand(&call->views, slot) ? without_unit_diagonal(a) : NO_OPERAND;
 }

@@ -125,6 +125,13 @@ static inline bmx_operand below_diagonal(bmx_operand a) {
     return a;
 }
 
+/* That diagonal is another matrix's, which another thread may be changing. */
+static inline bmx_operand without_unit_diagonal(bmx_operand a) {
+    if (a.diag == BMX_UNIT)
+        *(a.uplo == BMX_UPPER ? &a.kl : &a.ku) = -1;
+    return a;
+}
+
 static inline bmx_operand rows_of(bmx_operand a, int64_t first, int64_t count) {
     return block_of(a, first, 0, count, a.cols);
 }

@@ -4,6 +4,8 @@
 #include "support.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { FITTING = 13, STREAMED = 230, SAMPLES = 12, NEVER = 1 << 30 };
 
@@ -73,10 +75,36 @@ TEST(a_download_that_fails_half_way) {
     free_lapack(&p);
 }
 
+/* Another thread may be inverting the U of the same array. Each element of the diagonal ends a page
+ * that cannot be written. The larger order is streamed. */
+TEST(a_unit_diagonal_is_never_written) {
+    void (*const trtri)(const char *, const char *, const int *, double *, const int *, int *) =
+        (void *)standard_lapack_function(&(bmx_args){BMX_TRTRI, .type = BMX_F64});
+    const int page = getpagesize() / 8, lda = 2 * page - 1;
+    for (int n = 150; n <= 450; n += 300)
+        for (int nth = 0; nth < SAMPLES; nth++) {
+            const size_t bytes = (size_t)(16L * page * n);
+            double *pages =
+                mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            double *a = pages + page - 1;
+            int info;
+            for (int64_t j = 0; j < n; j++) {
+                a[j * (lda + 1) + 1] = -1;
+                assert_int_equal(mprotect(pages + 2 * j * page, 8, PROT_READ), 0);
+            }
+            faulty_device()->fail_at[POLL] = 3L * nth;
+            trtri("L", "U", &n, a, &lda, &info);
+            faulty_device()->fail_at[POLL] = 0;
+            assert_true(info == 0 && a[1] == 1 && a[n - 1] == 1);
+            munmap(pages, bytes);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_problem_that_fits),
                                        cmocka_unit_test(a_problem_that_is_streamed),
-                                       cmocka_unit_test(a_download_that_fails_half_way)};
+                                       cmocka_unit_test(a_download_that_fails_half_way),
+                                       cmocka_unit_test(a_unit_diagonal_is_never_written)};
     setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
     setenv("BLASMUX_PRIVATE_LAPACK_BLOCK", "8", 1);
     return RUN_ON_BACKEND(tests);
