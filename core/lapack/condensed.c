@@ -47,10 +47,9 @@ static void call_solver(bmx_function solver, void *const *words) {
 }
 
 /* The words point to x's fields. Those that point to `work` and `iwork` are given the arrays. */
-static void solve(engine *e, lapack_call *call, const char *routine, numbers *x,
+static void solve(engine *e, lapack_call *call, bmx_type type, const char *routine, numbers *x,
                   void *words[MAX_LAPACK_WORDS]) {
     const cpu_lapack *cpu = call->cpu;
-    const bmx_type type = real_type(call->views.type);
     char name[32];
     elf_object library;
     snprintf(name, sizeof name, "%s%s%s_%s", cpu->prefix, type_traits(type)->letter, routine,
@@ -95,7 +94,7 @@ static int64_t solve_in_range(engine *e, lapack_call *call, spectral_options o,
     if (o.range == IN_INTERVAL && element_at(&reals, 0, 0) == element_at(&reals, 1, 0))
         return 0;
     void *isuppz = borrow_on_host(e, &support, BMX_I64, n, 2).buffer, *length = at_address(1);
-    solve(e, call, "stevr", &x,
+    solve(e, call, values.type, "stevr", &x,
           (void *[MAX_LAPACK_WORDS]){vectors.type ? "V" : "N",
                                      o.range == BY_INDEX ? "I" : "V",
                                      &x.n,
@@ -121,24 +120,41 @@ static int64_t solve_in_range(engine *e, lapack_call *call, spectral_options o,
     return count;
 }
 
-int64_t solve_tridiagonal(engine *e, lapack_call *call, const spectral_options *options,
-                          bmx_operand diagonals, bmx_operand values, bmx_operand vectors) {
+/* The values replace the diagonal. */
+static void solve_for_all(engine *e, lapack_call *call, bmx_operand diagonals,
+                          bmx_operand vectors) {
     const int64_t n = diagonals.rows;
     numbers x = {n, vectors.type ? 1 + 4 * n + n * n : 2 * n, .liwork = 3 + 5 * n};
+    solve(e, call, diagonals.type, "stedc", &x,
+          (void *[MAX_LAPACK_WORDS]){vectors.type ? "I" : "N", &x.n, diagonals.buffer,
+                                     host_address(&diagonals, 0, 1), vectors.buffer, &x.n, &x.work,
+                                     &x.lwork, &x.iwork, &x.liwork, &x.info, at_address(1)});
+}
+
+static void copy_column(const bmx_operand *from, const bmx_operand *to, int64_t j) {
+    for (int64_t i = 0; i + j < from->rows; i++)
+        set_element(to, i, j, element_at(from, i, j));
+}
+
+/* Values alone are found in double precision: in single, LAPACK's sterf can lose all but two digits
+ * where the diagonal is zero, as a graph's is. */
+int64_t solve_tridiagonal(engine *e, lapack_call *call, const spectral_options *options,
+                          bmx_operand diagonals, bmx_operand values, bmx_operand vectors) {
+    WORKSPACE(w);
+    const bmx_operand copy =
+        borrow_on_host(e, &w, vectors.type ? vectors.type : BMX_F64, diagonals.rows, 2);
     if (e->status != BMX_OK)
         return 0;
     if (options->range != ALL_VALUES)
         return solve_in_range(e, call, *options, diagonals, values, vectors);
-    memcpy(values.buffer, diagonals.buffer, (size_t)(n * size_of(values.type)));
-    if (!call->cpu)
-        keep_identity(e, vectors);
+    copy_column(&diagonals, &copy, 0);
+    copy_column(&diagonals, &copy, 1);
+    if (call->cpu)
+        solve_for_all(e, call, copy, vectors);
     else
-        solve(e, call, "stedc", &x,
-              (void *[MAX_LAPACK_WORDS]){vectors.type ? "I" : "N", &x.n, values.buffer,
-                                         host_address(&diagonals, 0, 1), vectors.buffer, &x.n,
-                                         &x.work, &x.lwork, &x.iwork, &x.liwork, &x.info,
-                                         at_address(1)});
-    return n;
+        keep_identity(e, vectors);
+    copy_column(&copy, &values, 0);
+    return diagonals.rows;
 }
 
 void solve_bidiagonal(engine *e, lapack_call *call, bmx_operand diagonals, bmx_operand values,
@@ -155,7 +171,7 @@ void solve_bidiagonal(engine *e, lapack_call *call, bmx_operand diagonals, bmx_o
         keep_identity(e, vt);
         return;
     }
-    solve(e, call, "bdsdc", &x,
+    solve(e, call, values.type, "bdsdc", &x,
           (void *[MAX_LAPACK_WORDS]){"U", u.type ? "I" : "N", &x.n, values.buffer,
                                      host_address(&diagonals, 0, 1), u.buffer, &x.n, vt.buffer,
                                      &x.n, &unused, &unused, &x.work, &x.iwork, &x.info, length,

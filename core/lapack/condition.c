@@ -40,7 +40,7 @@ static bool take_signs(const estimator *s) {
     bool are_new = is_complex(s->x.type);
     for (int64_t i = 0; i < s->x.rows; i++) {
         const double complex value = element_at(&s->x, i, 0);
-        const double complex sign = !is_complex(s->x.type) ? (creal(value) > 0 ? 1 : -1)
+        const double complex sign = !is_complex(s->x.type) ? (creal(value) >= 0 ? 1 : -1)
                                     : value == 0           ? 1
                                                            : value / cabs(value);
         are_new |= sign != element_at(&s->signs, i, 0);

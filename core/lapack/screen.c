@@ -76,6 +76,9 @@ bool is_well_scaled(const lapack_call *call) {
         if (!is_floating(a.type))
             continue;
         const double size = largest_size(a);
+        /* We square a reflector even where its tau is 0. Those of geqrf have no element above 1. */
+        if (holds_reflectors(call, slot) && size > 0x1p40)
+            return false;
         if (size == 0 ? slot == BMX_A &&
                             (call->views.routine == BMX_GELS || call->views.routine == BMX_GELSD)
                       : !is_well_scaled_number(size, a.type))

@@ -52,6 +52,7 @@ def conventions(kind):
     getrf, gecon, potrf, geqrf, trtri, getri, gels = lapack.get_lapack_funcs(names.split(), [a])
     lu, pivots, info = getrf(a)
     print("getrf", pivots.tolist(), info, *(f"{gecon(lu, 9, norm)[0]:.3g}" for norm in "1I"))
+    print("a sign of 0", f"{gecon(np.array([[2, 0.50515], [0, 2.5]], kind), 3)[0]:.4g}")
     qr, taus, work, info = geqrf(tall)
     print("geqrf", np.sign(np.diag(qr).real).tolist(), f"{abs(taus).sum():.3f}", info)
     print("work", work[0].real >= N)
@@ -114,6 +115,8 @@ def unusual(kind):
         change(a)
         for routine in lapack.get_lapack_funcs(["getrf", "potrf", "geqrf", "trtri"], [a]):
             show(name, *routine(a))
+    a = np.full((4, 2), 2 * np.sqrt(limits.max), kind)
+    show("no reflections", lapack.get_lapack_funcs("orgqr", [a])(a, np.zeros(2, kind))[0])
 
 
 def play(scene):

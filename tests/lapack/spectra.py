@@ -152,6 +152,16 @@ def graded(kind):
         print(f"{smallest:.2g}")
 
 
+def graphs(kind):
+    """LAPACK's ssterf loses three or more digits on a few in a hundred of these."""
+    for seed in range(60 if np.finfo(kind).bits == 32 else 0):
+        weights = np.random.default_rng(seed)
+        a = np.triu(weights.normal(size=(70, 70)) * (weights.random((70, 70)) < 0.02), 1)
+        a = (a + a.T).astype(kind)
+        exact = np.linalg.eigh(a.astype(np.complex128))[0]
+        near(linalg.eigvalsh(a, lower=False, driver="evd"), exact, abs(exact).max() / 10)
+
+
 def unusual(kind):
     """Inputs that stay on the CPU, where the bits are the same."""
     prefix = "he" if np.dtype(kind).kind == "c" else "sy"

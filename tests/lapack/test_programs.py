@@ -116,6 +116,12 @@ def test_our_reduction_starts_where_lapacks_does(scene, wheel_python):
     assert scene("graded", script=SPECTRA)[0] == run(wheel_python, SPECTRA, "graded").stdout != ""
 
 
+@pytest.mark.parametrize("backend", ["faulty"], indirect=True)
+def test_the_values_of_sparse_graphs_in_single_precision(scene):
+    _, lines = scene("graphs", script=SPECTRA)
+    assert {line["backend"] for line in lines} == {"faulty"}
+
+
 def test_spectra_that_stay_on_the_cpu(scene, wheel_python):
     output, lines = scene("unusual", script=SPECTRA)
     assert output == run(wheel_python, SPECTRA, "unusual").stdout != ""
