@@ -17,7 +17,8 @@ typedef struct {
     const uint32_t *gnu_hash, *sysv_hash;
 } elf_object;
 
-/* In the order of loading. `loads` counts every object that has ever been loaded. */
+/* In the order of loading. `loads` counts every object that has ever been mapped, even by a dlopen
+ * that then failed. */
 typedef struct {
     elf_object *of;
     int count;

@@ -1,11 +1,7 @@
 package_files = ['__init__.py', '__main__.py', '_info.py', '_install.py', '_library.py', '_profile.py', 'py.typed']
 
-module_options = core_options + {'name_prefix': '', 'install': get_option('python'), 'install_dir': private_dir}
-python_modules = [
-  shared_module('load_hook', '../core/binding/load_hook.c', kwargs: module_options),
-  shared_module('loader_lock', '../core/binding/loader_lock.c', link_with: libblasmux,
-    install_rpath: '$ORIGIN/..', kwargs: module_options),
-]
+load_hook = shared_module('load_hook', '../core/binding/load_hook.c', name_prefix: '',
+  install: get_option('python'), install_dir: private_dir, kwargs: core_options)
 
 if get_option('python')
   foreach name : package_files
@@ -13,10 +9,8 @@ if get_option('python')
   endforeach
 else
   # Links that mirror an install, so that the package runs with this folder in PYTHONPATH.
-  links = {'bin/blasmux': command.full_path(), 'lib/libblasmux.so.0': libblasmux.full_path()}
-  foreach module : python_modules
-    links += {'lib/blasmux/@0@.so'.format(module.name()): module.full_path()}
-  endforeach
+  links = {'bin/blasmux': command.full_path(), 'lib/libblasmux.so.0': libblasmux.full_path(),
+           'lib/blasmux/load_hook.so': load_hook.full_path()}
   foreach name : package_files
     links += {name: meson.current_source_dir() / 'blasmux' / name}
   endforeach

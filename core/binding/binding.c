@@ -1,6 +1,7 @@
 #include "binding/binding.h"
 
 #include "base/fork.h"
+#include "base/loader.h"
 #include "binding/conventions.h"
 #include "binding/scope.h"
 
@@ -114,7 +115,8 @@ static binding *prepare_own(binding *b) {
     pthread_mutex_lock(bindings_lock());
     bmx_family learned = b->family;
     pthread_mutex_unlock(&lock);
-    if (b->ready || (is_probing && learned.own))
+    /* We hold on to a library that we have used, and cannot while it is being closed. */
+    if (b->ready || (learned.own && (is_probing || is_inside_dlclose())))
         return b->ready ? b->ready : &twins[b->number];
     const bool was_probing = is_probing;
     is_probing = true;

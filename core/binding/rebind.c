@@ -5,12 +5,14 @@
 #include "binding/rebind.h"
 
 #include "base/error.h"
+#include "base/loader.h"
 #include "base/ranks.h"
 #include "binding/lapack.h"
 #include "binding/scope.h"
 #include "binding/takeover.h"
 #include "binding/thunks.h"
 #include "elf/imports.h"
+#include "guest/ctypes.h"
 #include "guest/handlers.h"
 #include "keep/watch.h"
 
@@ -27,13 +29,15 @@ typedef struct {
 
 typedef struct {
     scope scope;
+    bool is_address; /* the slot may be a variable, and is never bound lazily */
     found_binding by_spelling[SPELLINGS];
 } importer;
 
 static atomic_bool has_hook, is_taking;
 
-static bool is_bound_to(const scope *s, int place, const char *name, void *current) {
-    const bool is_lazy = is_unbound(&s->all->of[s->object], name, current);
+static bool is_bound_to(const importer *from, int place, const char *name, void *current) {
+    const scope *s = &from->scope;
+    const bool is_lazy = !from->is_address && is_unbound(&s->all->of[s->object], name, current);
     return is_lazy ? reaches(s, place, name) : current == defined_in(&s->all->of[place], name);
 }
 
@@ -52,8 +56,9 @@ static const found_binding *binding_of(importer *from, spelling spelled) {
 static void *choose_lapack(importer *from, const char *name, void *current) {
     scope *s = &from->scope;
     const standard_symbol *symbol = s->our_lapack < 0 ? NULL : lapack_symbol_called(name);
-    void *own =
-        symbol && is_bound_to(s, s->our_lapack, name, current) ? displaced_lapack(s, name) : NULL;
+    void *own = symbol && is_bound_to(from, s->our_lapack, name, current)
+                    ? displaced_lapack(s, name)
+                    : NULL;
     if (!own)
         return NULL;
     const found_binding *found = binding_of(from, (spelling)symbol->spelling);
@@ -62,8 +67,7 @@ static void *choose_lapack(importer *from, const char *name, void *current) {
     return thunk ? thunk : own;
 }
 
-static void *choose_function(const char *name, void *current, void *context) {
-    importer *from = context;
+static void *choose_function(importer *from, const char *name, void *current) {
     scope *s = &from->scope;
     const standard_symbol *symbol = symbol_among(standard_symbols, standard_symbol_count, name);
     if (strncmp(name, "openblas_", 9) == 0 || strcmp(name, "goto_set_num_threads") == 0)
@@ -72,7 +76,7 @@ static void *choose_function(const char *name, void *current, void *context) {
         void *guard = watch_import(name, current, NULL);
         return guard ? guard : choose_lapack(from, name, current);
     }
-    if (!is_bound_to(s, s->ours, name, current))
+    if (!is_bound_to(from, s->ours, name, current))
         return NULL;
     if (symbol->is_extension)
         return displaced_extension(s, name);
@@ -86,6 +90,16 @@ static void *choose_function(const char *name, void *current, void *context) {
     /* Without a thunk, the object bypasses us. */
     void *thunk = found->binding ? thunk_for(found->binding, symbol->variant) : NULL;
     return thunk ? thunk : displaced_function(s, name);
+}
+
+static void *choose_call(const char *name, void *current, void *from) {
+    ((importer *)from)->is_address = false;
+    return choose_function(from, name, current);
+}
+
+static void *choose_address(const char *name, void *current, void *from) {
+    ((importer *)from)->is_address = true;
+    return choose_function(from, name, current);
 }
 
 /* What is left goes to the exported symbols, which can serve one such library. */
@@ -105,12 +119,12 @@ static void note_definitions(const elf_object *object) {
             renew_exported((spelling)symbol->spelling, NULL);
 }
 
-static void displace(importer *from, bool is_late) {
+static void displace(importer *from) {
     const elf_object *object = &from->scope.all->of[from->scope.object];
     memset(from->by_spelling, 0, sizeof from->by_spelling);
-    if (!rebind_imports(object, choose_function, from))
+    if (!rebind_by_kind(object, choose_call, choose_address, from))
         tell_of_failure(from, object->path);
-    if (is_late)
+    if (from->scope.first_new > 0)
         note_definitions(object);
 }
 
@@ -127,6 +141,7 @@ static void rebind_objects(const object_list *all, int first) {
     const bool is_for_driver = is_driver_thread();
     /* Even beside the hook: a module that links us may have been opened with RTLD_GLOBAL since. */
     const bool displaces = is_global();
+    from.scope.first_new = first;
     find_our_lapack(&from.scope);
     if (!is_for_driver)
         note_programs_load();
@@ -136,11 +151,12 @@ static void rebind_objects(const object_list *all, int first) {
             continue;
         move_scope(&from.scope, at);
         if (displaces)
-            displace(&from, first > 0);
+            displace(&from);
         if (has_hook)
             take_or_give_back(&from.scope);
         if (is_for_driver)
             keep_from_handlers(object);
+        guard_if_ctypes(object);
     }
     free(from.scope.local);
 }
@@ -178,37 +194,30 @@ __attribute__((constructor)) static void rebind_first_objects(void) {
     rebind_new_objects(standard_symbols);
 }
 
-void bmx_private_rebind_all(void) {
+static void rebind_all(void *unused) {
     const object_list all = list_objects();
+    (void)unused;
     rebind_objects(&all, 0);
     free(all.of);
 }
 
-static bmx_status open_module(const char *folder, const char *name, int mode, void **module) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    *module = dlopen(path, RTLD_NOW | mode);
-    UNAVAILABLE_IF(!*module, "%s", dlerror());
-    return BMX_OK;
-}
-
 static bmx_status add_hook(const char *folder) {
-    void *module;
-    TRY(open_module(folder, "load_hook.so", RTLD_GLOBAL | RTLD_NODELETE, &module));
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/load_hook.so", folder);
+    void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL | RTLD_NODELETE);
+    UNAVAILABLE_IF(!module, "%s", dlerror());
     has_hook = true;
     *(_Atomic load_listener *)dlsym(module, LOAD_HOOK_MARK) = rebind_new_objects;
     return BMX_OK;
 }
 
 bmx_status set_takeover(const char *folder, bool takes) {
-    void *module;
     /* Then the loader has bound the imports to us. */
     if (!has_hook && is_global())
         return BMX_OK;
     if (!has_hook)
         TRY(add_hook(folder));
     is_taking = takes;
-    TRY(open_module(folder, "loader_lock.so", RTLD_LOCAL, &module));
-    dlclose(module);
+    with_loader_lock(rebind_all, NULL);
     return BMX_OK;
 }

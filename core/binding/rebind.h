@@ -7,11 +7,8 @@
 #include <stdbool.h>
 
 /* Takes the imports of every object, now and as they are loaded, or gives them back. `folder` has
- * the modules of load_hook.c and loader_lock.c. One thread at a time may call it. */
+ * the module of load_hook.c. One thread at a time may call it. */
 bmx_status set_takeover(const char *folder, bool takes);
-
-/* For loader_lock.c. */
-BMX_API void bmx_private_rebind_all(void);
 
 /* In load_hook.c: what it calls for each object, with an address in that object. */
 typedef void (*load_listener)(const void *initialised);

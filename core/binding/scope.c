@@ -171,6 +171,9 @@ void *displaced_lapack(scope *s, const char *name) {
     __typeof__(bmx_private_next_lapack) *next =
         defined_in(&s->all->of[s->our_lapack], LAPACK_LIBRARY_MARK);
     void *global = next(name);
+    for (const elf_object *o = s->all->of; global && o < s->all->of + s->first_new; o++)
+        if (object_holds(o, global))
+            (void)dlopen(o->path, RTLD_LAZY | RTLD_NOLOAD);
     return global ? global : local_function(s, name);
 }
 

@@ -10,6 +10,7 @@
 typedef struct {
     const object_list *all;
     int object, ours, our_lapack; /* places in that list; the last is -1 if it is not loaded */
+    int first_new;                /* of the objects that are being loaded */
     int *local, local_count;
 } scope;
 
@@ -46,7 +47,8 @@ void *displaced_extension(scope *s, const char *name);
 /* OpenBLAS calls its own controls by name. This gives the object's own where it would get ours. */
 void *displaced_control(const scope *s, const char *name);
 
-/* As displaced_function, for a name of libblasmux-lapack's. */
+/* As displaced_function, for a name of libblasmux-lapack's. An earlier library of the global scope
+ * then stays loaded, since the loader would have kept it for the object. */
 void *displaced_lapack(scope *s, const char *name);
 
 /* As displaced_function, for each variant. True if the exported symbols serve just these, and

@@ -64,17 +64,20 @@ static void release_devices(bool is_child) {
     pthread_mutex_unlock(&finding_host);
 }
 
+/* The caller holds the lock for finding that plugin's devices. */
 static bmx_status add_device(const plugin *owner, int index, int instance, device **added) {
-    LOCKED(&listing);
+    bmx_device_info info = {.memory = 0};
     for (*added = devices; *added < devices + device_count; ++*added)
         if ((*added)->backend == owner->backend && (*added)->instance == instance &&
             !(device_is_lost(*added) && (*added)->was_reset))
             return BMX_OK;
+    TRY(owner->backend->devices.describe(instance, &info));
+    UNAVAILABLE_IF(!info.is_host && min(info.memory, info.largest_allocation) <= 0,
+                   "%s reports no memory", info.name);
+    LOCKED(&listing);
     UNAVAILABLE_IF(device_count == MAX_DEVICES, "more than %d devices", MAX_DEVICES);
-    device *d = *added;
-    TRY(owner->backend->devices.describe(instance, &d->info));
-    UNAVAILABLE_IF(!d->info.is_host && min(d->info.memory, d->info.largest_allocation) <= 0,
-                   "%s reports no memory", d->info.name);
+    device *d = *added = &devices[device_count];
+    d->info = info;
     d->backend = owner->backend;
     d->backend_name = owner->name;
     d->index = index;
@@ -102,6 +105,7 @@ typedef struct {
     const char *backend, *qualifier;
     const bmx_family *family;
     device **found;
+    bmx_status status;
 } device_search;
 
 static bmx_status find_alone(void *context) {
@@ -131,16 +135,36 @@ bmx_status device_of_queue(const device *named, void *handle, device **found) {
     return add_device(owner, index, instance, found);
 }
 
+static void find_host_alone(void *context) {
+    LOCKED(&finding_host);
+    ((device_search *)context)->status = find_alone(context);
+}
+
+static bmx_status find_host(void *context) {
+    with_loader_lock(find_host_alone, context);
+    return ((device_search *)context)->status;
+}
+
+/* A driver's threads need the loader's lock, so a start cannot take that first. */
+static bmx_status lock_for_start(pthread_mutex_t *lock) {
+    if (pthread_mutex_trylock(lock) == 0)
+        return BMX_OK;
+    UNAVAILABLE_IF(is_inside_loader(),
+                   "a call inside dlopen or dlclose cannot wait for another thread to start it");
+    pthread_mutex_lock(lock);
+    return BMX_OK;
+}
+
 bmx_status device_find(const char *backend, const char *qualifier, const bmx_family *family,
                        device **found) {
+    device_search search = {backend, qualifier, family, found, BMX_OK};
     on_fork(FORK_DEVICES, &finding, hold_devices, release_devices);
-    const bool is_host = strcmp(backend, host_backend_name()) == 0;
-    pthread_mutex_t *lock = is_host ? &finding_host : &finding;
-    pthread_mutex_lock(lock);
+    if (strcmp(backend, host_backend_name()) == 0)
+        return call_driver(find_host, &search, ONE_LAUNCH);
+    TRY(lock_for_start(&finding));
     const int known = device_count;
-    device_search search = {backend, qualifier, family, found};
-    const bmx_status status = call_driver(find_alone, &search, is_host ? ONE_LAUNCH : FIRST_USE);
-    pthread_mutex_unlock(lock);
+    const bmx_status status = call_driver(find_alone, &search, FIRST_USE);
+    pthread_mutex_unlock(&finding);
     if (status == BMX_OK && *found >= devices + known && !(*found)->info.is_host)
         watch_exit();
     return status;
@@ -174,11 +198,15 @@ bmx_status device_open(device *d) {
         return fail(BMX_ERR_DEVICE_LOST, "%s", d->lost_because);
     if (d->is_open)
         return BMX_OK;
-    LOCKED(&d->lock);
+    if (d->info.is_host)
+        pthread_mutex_lock(&d->lock);
+    else
+        TRY(lock_for_start(&d->lock));
     const bmx_status status = d->is_open        ? BMX_OK
                               : d->info.is_host ? open_handle(d)
                                                 : call_driver(open_handle, d, FIRST_USE);
     d->is_open = status == BMX_OK;
+    pthread_mutex_unlock(&d->lock);
     return status;
 }
 

@@ -20,13 +20,35 @@ int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *own
 
 static pthread_mutex_t stepping = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_exiting;
+static atomic_int setups;
+static _Thread_local int own_setups;
+static _Thread_local bool is_exiting_thread;
 
-/* A driver may call exit itself, and a step may be waiting for the loader's lock. */
+static void forget_in_child(bool is_child) {
+    if (is_child)
+        setups = own_setups;
+}
+
+bool begin_setup(void) {
+    setups++;
+    if (own_setups++ > 0 || !is_exiting || is_exiting_thread)
+        return true;
+    end_setup();
+    return false;
+}
+
+void end_setup(void) {
+    own_setups--;
+    setups--;
+}
+
+/* A driver may call exit itself, and a set-up may be waiting for the loader's lock. */
 void stop_background(void) {
-    is_exiting = true;
-    if (pthread_mutex_trylock(&stepping) == 0 ||
-        (!is_driver_thread() && !is_inside_loader() && pthread_mutex_lock(&stepping) == 0))
-        pthread_mutex_unlock(&stepping);
+    is_exiting = is_exiting_thread = true;
+    if (setups == own_setups || is_driver_thread() || is_inside_loader())
+        return;
+    while (setups > own_setups)
+        usleep(1000);
 }
 
 static void stop_for_main_thread(void *unused) {
@@ -37,13 +59,13 @@ static void stop_for_main_thread(void *unused) {
 /* A driver that is starting registers exit handlers, which would run before any that we have. The
  * main thread's own destructors come before them all. For other threads, see guest/handlers.c. */
 __attribute__((constructor)) static void watch_main_thread(void) {
+    on_fork(FORK_BACKGROUND, &stepping, NULL, forget_in_child);
     if (syscall(SYS_gettid) == getpid())
         __cxa_thread_atexit_impl(stop_for_main_thread, NULL, &is_exiting);
 }
 
 bool start_in_background(void *(*work)(void *), void *context) {
     pthread_t thread;
-    on_fork(FORK_BACKGROUND, &stepping, NULL, NULL);
     if (is_exiting || create_thread(&thread, 8 * MIB, work, context) != 0)
         return false;
     pthread_detach(thread);
@@ -52,10 +74,11 @@ bool start_in_background(void *(*work)(void *), void *context) {
 
 bool background_step(void (*step)(void *), void *context) {
     LOCKED(&stepping);
-    if (is_exiting)
+    if (!begin_setup())
         return false;
     become_driver_thread();
     step(context);
+    end_setup();
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "guest/descriptors.h"
 
+#include "base/loader.h"
 #include "base/scoped.h"
-
 #include "elf/imports.h"
 
 #include <blasmux/backend.h>
@@ -92,6 +92,10 @@ static bool guard_if_driver(const elf_object *object, void *context) {
     return false;
 }
 
+static void guard_drivers(void *context) {
+    visit_objects(guard_if_driver, context);
+}
+
 void watch_driver_descriptors(void) {
     static atomic_bool is_looking;
     if (atomic_exchange(&is_looking, true))
@@ -109,6 +113,6 @@ void watch_driver_descriptors(void) {
     }
     watched_count = count;
     if (count > 0)
-        visit_objects(guard_if_driver, NULL);
+        with_loader_lock(guard_drivers, NULL);
     is_looking = count > 0;
 }

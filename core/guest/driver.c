@@ -5,6 +5,7 @@
 #include "base/loader.h"
 #include "base/numbers.h"
 #include "base/ranks.h"
+#include "guest/background.h"
 #include "guest/caller.h"
 #include "guest/descriptors.h"
 #include "guest/handlers.h"
@@ -67,6 +68,20 @@ static bmx_status do_on_thread(task *t) {
     return t->status == BMX_OK ? BMX_OK : fail(t->status, "%s", t->message);
 }
 
+static bmx_status do_somewhere(task *t) {
+    /* Inside the loader, another thread would wait for ever for its lock. */
+    const bool moves =
+        !is_task_thread && (t->use == FIRST_USE || stack_left() < MIN_STACK) && !is_inside_loader();
+    return moves ? do_on_thread(t) : do_task(t);
+}
+
+static bmx_status do_unless_exiting(task *t) {
+    UNAVAILABLE_IF(!begin_setup(), "the program is exiting");
+    const bmx_status status = do_somewhere(t);
+    end_setup();
+    return status;
+}
+
 __attribute__((noinline)) static bmx_status call_guarded(driver_work work, void *context,
                                                          driver_use use) {
     task t = {work, context, .use = use};
@@ -74,10 +89,7 @@ __attribute__((noinline)) static bmx_status call_guarded(driver_work work, void 
     sigset_t mask;
     suspend_caller(&caller);
     defer_signals(&mask);
-    /* Inside the loader, another thread would wait for ever for its lock. */
-    const bool moves =
-        !is_task_thread && (use == FIRST_USE || stack_left() < MIN_STACK) && !is_inside_loader();
-    const bmx_status status = moves ? do_on_thread(&t) : do_task(&t);
+    const bmx_status status = use == FIRST_USE ? do_unless_exiting(&t) : do_somewhere(&t);
     restore_signals(&mask);
     resume_caller(&caller);
     return status;

@@ -1,10 +1,9 @@
 #include "guest/handlers.h"
 
+#include "base/loader.h"
 #include "elf/imports.h"
 #include "guest/background.h"
 
-#include <argz.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,7 +100,7 @@ void note_programs_load(void) {
 
 void save_handlers(saved_handlers *saved) {
     saved->programs_loads = programs_loads;
-    saved->loads = count_loads();
+    saved->objects = list_objects();
     for (int number = 1; number < NSIG; number++)
         if (sigaction(number, NULL, &saved->actions[number]) != 0)
             saved->actions[number].sa_handler = SIG_ERR;
@@ -118,38 +117,25 @@ static void restore_from(const elf_object *object, const saved_handlers *saved) 
     }
 }
 
-/* PoCL's threads unload kernels and load them again elsewhere, so an object is read only while we
- * hold it open. Opening it also waits for a thread that is in the middle of loading it. */
-static void restore_from_path(const char *path, const saved_handlers *saved) {
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    struct link_map *map;
-    elf_object object;
-    if (!handle)
-        return;
-    if (dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map) == 0 && find_object(map->l_ld, &object))
-        restore_from(&object, saved);
-    dlclose(handle);
+static bool was_loaded(const elf_object *object, const object_list *old) {
+    for (int at = 0; at < old->count; at++)
+        if (old->of[at].dynamic == object->dynamic)
+            return true;
+    return false;
 }
 
-typedef struct {
-    char *text;
-    size_t length;
-} path_list;
-
-static bool add_path(const elf_object *object, void *context) {
-    path_list *list = context;
-    return *object->path && argz_add(&list->text, &list->length, object->path) != 0;
+static void restore_from_new(void *context) {
+    const saved_handlers *saved = context;
+    const object_list all = list_objects();
+    for (int at = 0; at < all.count; at++)
+        if (!was_loaded(&all.of[at], &saved->objects))
+            restore_from(&all.of[at], saved);
+    free(all.of);
 }
 
-void restore_handlers(const saved_handlers *saved) {
-    path_list all = {NULL, 0};
-    if (count_loads() != saved->loads && !visit_objects(add_path, &all)) {
-        /* New objects are at the end. */
-        const unsigned long long added = count_loads() - saved->loads;
-        size_t left = argz_count(all.text, all.length);
-        for (const char *path = NULL; (path = argz_next(all.text, all.length, path)); left--)
-            if (left <= added)
-                restore_from_path(path, saved);
-    }
-    free(all.text);
+/* Under the loader's lock, since PoCL's threads unload kernels and load them again elsewhere. */
+void restore_handlers(saved_handlers *saved) {
+    if (saved->objects.count > 0 && count_loads() != saved->objects.loads)
+        with_loader_lock(restore_from_new, saved);
+    free(saved->objects.of);
 }

@@ -16,14 +16,16 @@ void keep_from_handlers(const elf_object *object);
 
 /* For where we hear of no object as it is loaded. */
 typedef struct {
-    unsigned long long loads, programs_loads;
+    object_list objects;
+    unsigned long long programs_loads;
     struct sigaction actions[NSIG];
 } saved_handlers;
 
+/* restore_handlers must follow. */
 void save_handlers(saved_handlers *saved);
 /* Undoes what the objects that have been loaded since then did, and keeps them from doing more.
  * It does nothing after note_programs_load, since some of them are then no driver's. */
-void restore_handlers(const saved_handlers *saved);
+void restore_handlers(saved_handlers *saved);
 void note_programs_load(void);
 
 #endif

@@ -152,6 +152,7 @@ double note_operands(const bmx_call *call) {
         if (!view.type)
             continue;
         defer_signals(&signals);
+        begin_watching();
         pthread_mutex_lock(&keep_lock);
         spared += can_watch() ? note_operand(call, slot, &view) : 0;
         pthread_mutex_unlock(&keep_lock);

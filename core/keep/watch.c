@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/fork.h"
+#include "base/loader.h"
 #include "elf/imports.h"
 #include "keep/uffd.h"
 #include "observe/files.h"
@@ -85,6 +86,16 @@ static bool guard_object(const elf_object *object, void *context) {
     return false;
 }
 
+static void guard_objects(void *context) {
+    if (!atomic_exchange(&has_begun, true))
+        visit_objects(guard_object, context);
+}
+
+void begin_watching(void) {
+    if (!has_begun)
+        with_loader_lock(guard_objects, NULL);
+}
+
 static bool open_descriptors(void) {
     struct uffdio_api api = {.api = UFFD_API, .features = WP_UNPOPULATED | WP_ASYNC};
     close_descriptors();
@@ -102,8 +113,6 @@ bool can_watch(void) {
         notice("BLASMUX_KEEP needs userfaultfd, from Linux 6.7 or later: %s. Nothing is kept",
                strerror(errno));
         close_descriptors();
-    } else if (!atomic_exchange(&has_begun, true)) {
-        visit_objects(guard_object, NULL);
     }
     return !is_off;
 }

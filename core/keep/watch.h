@@ -20,6 +20,8 @@ typedef struct {
     int64_t era; /* of the descriptors */
 } watch;
 
+/* Before the rest, and without that lock. */
+void begin_watching(void);
 /* False, after one notice, where the system cannot do it. */
 bool can_watch(void);
 

@@ -1,6 +1,7 @@
 #include "standard/lapack.h"
 
 #include "base/crowd.h"
+#include "base/loader.h"
 #include "base/settings.h"
 #include "lapack/algorithms.h"
 #include "lapack/condensed.h"
@@ -179,6 +180,8 @@ static bool take(lapack_binding *b, void *const words[MAX_LAPACK_WORDS]) {
         return false;
     }
     binding *blas = ready_binding(handle_of(b->blas));
+    if (blas->is_opaque && is_inside_dlclose())
+        return false;
     blas = blas->is_opaque ? default_binding(blas->spelling) : blas;
     b->max_elements = &blas->cuts[b->variant].max_products;
     lapack_task l = {.own = {b->own, blas->family.prefix, blas->family.suffix, b->integer_size}};

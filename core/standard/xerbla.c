@@ -1,12 +1,11 @@
 #include "standard/xerbla.h"
 
-#include "elf/walk.h"
+#include "base/loader.h"
+#include "elf/object.h"
 #include "routine/routine.h"
 #include "standard/standard.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,47 +63,20 @@ static void tell_pending(void) {
            pending_position(pending.cblas_name != NULL), argument_name(row, which), value);
 }
 
-typedef struct {
-    int left;
-    char *name; /* a copy, since the object may be unloaded after the walk */
-} object_search;
-
-static int count_down(struct dl_phdr_info *object, size_t size, void *data) {
-    object_search *search = data;
-    (void)size;
-    if (search->left-- > 0)
-        return 0;
-    search->name = strdup(object->dlpi_name);
-    return 1;
-}
-
-static void *own_symbol(void *handle, const char *object, const char *name) {
-    void *symbol = dlsym(handle, name);
-    Dl_info owner;
-    return symbol && dladdr(symbol, &owner) && strcmp(owner.dli_fname, object) == 0 ? symbol : NULL;
-}
-
 /* Preloading puts our handler before those in shared libraries, such as R's and NumPy's. A BLAS's
  * or a LAPACK's is only another default. */
-static __typeof__(xerbla_) *displaced_handler(void) {
-    void *handler = NULL;
-    for (int at = 1; !handler; at++) {
-        object_search search = {.left = at};
-        walk_objects(count_down, &search);
-        if (!search.name)
-            break;
-        void *handle = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
-        if (handle && !own_symbol(handle, search.name, "lsame_"))
-            handler = own_symbol(handle, search.name, "xerbla_");
-        if (handle)
-            dlclose(handle);
-        free(search.name);
-    }
-    return handler;
+static bool has_displaced_handler(const elf_object *object, void *handler) {
+    return *object->path && !defined_in(object, "lsame_") &&
+           (*(void **)handler = defined_in(object, "xerbla_"));
+}
+
+static void find_displaced_handler(void *handler) {
+    visit_objects(has_displaced_handler, handler);
 }
 
 void bmx_private_xerbla(const char *routine, const int *position, size_t length) {
-    __typeof__(xerbla_) *const displaced = displaced_handler();
+    __typeof__(xerbla_) *displaced = NULL;
+    with_loader_lock(find_displaced_handler, (void *)&displaced);
     if (displaced) {
         /* It may never return. */
         pending.args = NULL;

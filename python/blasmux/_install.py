@@ -57,6 +57,7 @@ def install(
     report = None if profile is None or isinstance(profile, bool) else _writable("profile", profile)
     with _library.lock:
         _library.take_over(variables | _library.vendor_variables())
+        _renew_threadpoolctl()
         _options = options
         _reports.close()
         if profile:
@@ -71,6 +72,12 @@ def uninstall() -> None:
             _library.give_back()
             _options = None
             _reports.close()
+
+
+def _renew_threadpoolctl() -> None:
+    """Makes it look up dl_iterate_phdr again. core/guest/ctypes.h says why."""
+    controller = getattr(sys.modules.get("threadpoolctl"), "ThreadpoolController", None)
+    getattr(controller, "_system_libraries", {}).clear()
 
 
 def _variables_for(options: dict[str, Any]) -> dict[str, str]:

@@ -9,7 +9,7 @@ endif
 if not is_sanitized
   words = [pytest, files('test_whole_jobs.py'), '-m']
   test('whole jobs', python, suite: 'command', args: [words, 'not long'], env: variables,
-    kwargs: common + {'depends': [common['depends'], python_modules]})
+    kwargs: common + {'depends': [common['depends'], load_hook]})
   test('all whole jobs', python, suite: ['command', 'long', 'exhaustive'], args: [words, 'long'],
     env: variables, kwargs: common)
 endif

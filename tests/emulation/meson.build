@@ -20,7 +20,7 @@ if not is_sanitized
   test('netlib emulated on cuda', python, suite: 'cuda', env: variables + emulating, kwargs: common,
     args: [files('../standard/netlib.py'), meson.project_build_root() / 'blasmux', 'cuda', '--levels=3'])
   words = [pytest, files('test_accuracy.py', 'test_options.py'), '-m']
-  with_package = common + {'env': variables, 'depends': [common['depends'], python_modules]}
+  with_package = common + {'env': variables, 'depends': [common['depends'], load_hook]}
   test('emulation', python, suite: 'command', args: [words, 'not long'], kwargs: with_package)
   test('long emulation', python, suite: ['command', 'long'], args: [words, 'long'], kwargs: with_package)
 endif

@@ -71,11 +71,6 @@ def test_a_program_that_can_load_no_plugin_has_its_own_library(backend, tmp_path
     assert "Too many open files" in told and "made no call" not in told
 
 
-def test_a_driver_that_unloads_a_library_while_we_look_at_it(tmp_path):
-    shim = GUEST.with_name("libreloading.so")
-    assert "has moved" in compare("plain", tmp_path, "--backend=faulty", LD_PRELOAD=shim)
-
-
 def test_the_cpu_takes_over_when_no_plugin_can_be_loaded_any_more(tmp_path):
     trace = tmp_path / "t"
     faults = {"FAULTY_FAIL_LAUNCH": 2, "FAULTY_LOSE": 1}
