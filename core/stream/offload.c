@@ -93,7 +93,20 @@ static bmx_status offload_product(offloading *o, const bmx_call *call, bool *can
     return status;
 }
 
-static bmx_status attempt(offloading *o, const bmx_call *call, bool *can_retry) {
+/* Without the rows of B that a band does not reach. Tiles would skip them, and a copy that is kept
+ * would have a hole. */
+static bmx_call without_unreached_terms(bmx_call call) {
+    bmx_operand *a = &call.operand[BMX_A], *b = &call.operand[BMX_B];
+    if (call.operation != BMX_OP_MULTIPLY || a->structure || is_full(a))
+        return call;
+    const int64_t first = max(0, -a->kl), count = min(a->cols, a->rows + a->ku) - first;
+    *a = block_of(*a, 0, first, a->rows, count);
+    *b = block_of(*b, first, 0, count, b->cols);
+    return call;
+}
+
+static bmx_status attempt(offloading *o, const bmx_call *given, bool *can_retry) {
+    const bmx_call trimmed = without_unreached_terms(*given), *call = &trimmed;
     TRY(device_open(o->queue->device));
     if (can_work_in_place(o, call))
         return offload_in_place(o, call);

@@ -49,6 +49,20 @@ def test_a_block_and_a_transpose(traced):
     assert [line["uploaded"] > 8 * N for line in lines] == [True, False, False]
 
 
+@pytest.mark.parametrize("is_transposed", [0, 1])
+def test_a_vector_that_a_band_reached_only_in_part(traced, is_transposed):
+    script = f"""
+n = 1 << 21
+band, x = np.ones((3, n), order="F"), np.ones(n)
+for length in n // 4, n // 4, n:
+    m, k = (n, length) if {is_transposed} else (length, n)
+    y = linalg.blas.dgbmv(m, k, 1, 1, 1, band[:, :k], x, y=np.zeros(n), trans={is_transposed})
+    assert (y[1 : length - 1] == 3).all()
+"""
+    _, lines = traced(script, "--keep")
+    assert len(lines) == 3
+
+
 def test_factors_stay_for_their_solves(traced):
     script = """
 a[np.diag_indices(len(a))] = 1e4
