@@ -52,6 +52,8 @@ static bool returns_at_once(const bmx_args *args, const bmx_call *call) {
     bmx_call steps[2];
     if (call->operation == BMX_OP_SCAL && args->operand[BMX_C].ld <= 0)
         return true;
+    if (call->operation == BMX_OP_ROTM && args->n > 0 && element_at(a, 0, 0) == -2)
+        return true;
     if (call->operation == BMX_OP_ASUM || call->operation == BMX_OP_SUM || is_search(call))
         return args->operand[BMX_A].ld <= 0 || is_empty(a);
     if (is_reduction(call))

@@ -83,7 +83,8 @@ static bmx_status run_shared(queue *q, const bmx_call *call, span *spans, int sp
         for (int slot = BMX_A; slot <= BMX_C; slot++) {
             const bmx_operand *a = &call->operand[slot];
             const char *start = a->type ? span_of(call, slot).start : NULL;
-            if (start >= s->start && start < s->end) {
+            if (s->is_written == writes_operand(call, slot) && start >= s->start &&
+                start < s->end) {
                 shared.operand[slot].buffer = s->buffer;
                 shared.operand[slot].offset += ((char *)a->buffer - s->start) / size_of(a->type);
             }

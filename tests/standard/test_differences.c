@@ -5,6 +5,7 @@
 #include <fenv.h>
 
 #include <complex.h>
+#include <stdlib.h>
 
 #define COL CblasColMajor
 #define PLAIN CblasNoTrans
@@ -237,6 +238,34 @@ TEST(complex_vectors_rotate) {
     assert_true(u[0] == 6.5 && u[1] == 9 && v[0] == -0.5 && v[1] == -2);
 }
 
+TEST(a_rotation_by_the_identity_writes_nothing) {
+    static const double read_only[] = {1, 2}, identity[5] = {-2};
+    cblas_drotm(1, (double *)read_only, 1, (double *)read_only + 1, 1, identity);
+    assert_true(read_only[0] == 1 && read_only[1] == 2);
+}
+
+/* Our own allocations may then lie between its elements. */
+TEST(a_vector_may_step_over_free_memory) {
+    enum { BLOCKS = 64, LENGTH = 8000 };
+    double *blocks[BLOCKS], *low = NULL, *high = NULL;
+    for (int at = 0; at < BLOCKS; at++) {
+        blocks[at] = calloc(LENGTH, sizeof(double));
+        low = !low || (uintptr_t)blocks[at] < (uintptr_t)low ? blocks[at] : low;
+        high = (uintptr_t)blocks[at] > (uintptr_t)high ? blocks[at] : high;
+    }
+    for (int at = 0; at < BLOCKS; at++)
+        if (blocks[at] != low && blocks[at] != high)
+            free(blocks[at]);
+    const int step = (int)(((uintptr_t)high - (uintptr_t)low) / sizeof(double));
+    static double y[LENGTH];
+    low[1] = 1;
+    high[1] = 2;
+    cblas_dgemv(COL, PLAIN, LENGTH, 2, 1, low, step, (double[]){1, 1}, 1, 0, y, 1);
+    assert_true(y[1] == 3);
+    free(low);
+    free(high);
+}
+
 TEST(a_dot_raises_the_flags_that_the_reference_does) {
     const double ones[] = {1, 1}, x[][2] = {{-INFINITY, INFINITY}, {1e308, 1e308}, {NAN, 1}};
     const int flags[] = {FE_INVALID, FE_OVERFLOW, 0};
@@ -313,6 +342,8 @@ TEST(an_empty_matrix_may_have_a_leading_dimension_of_0) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rotation_by_the_identity_writes_nothing),
+        cmocka_unit_test(a_vector_may_step_over_free_memory),
         cmocka_unit_test(a_dot_raises_the_flags_that_the_reference_does),
         cmocka_unit_test(gemv_with_a_zero_beta_ignores_y),
         cmocka_unit_test(a_zero_alpha_hides_its_operands),
