@@ -2,12 +2,16 @@
 
 #include "base/fork.h"
 #include "base/numbers.h"
+#include "guest/caller.h"
 #include "guest/threads.h"
 
 #include <blasmux/backend.h>
 
 #include <fenv.h>
+#include <linux/futex.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Waking a thread takes as long as several pieces, so look out for work for a while. */
@@ -19,6 +23,7 @@ enum { MAX_WORKERS = 511 };
  * the mailbox does that piece. */
 typedef struct {
     _Alignas(64) pool_job *_Atomic job;
+    pool_job *_Atomic in_hand; /* the worker's, from before it takes the job until it is done */
     atomic_bool is_asleep;
 } mailbox;
 
@@ -26,12 +31,12 @@ static mailbox mailboxes[MAX_WORKERS];
 
 static struct {
     pthread_mutex_t lock;
-    pthread_cond_t has_work;
+    atomic_int wakings; /* the futex that workers sleep on */
     pool_job *_Atomic first, *last;
     _Atomic int64_t workers;
     int64_t asleep, awake;
     bool has_cores; /* the CPU libraries' idle threads do not spin */
-} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .has_work = PTHREAD_COND_INITIALIZER};
+} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 static void relax(void) {
 #ifdef __x86_64__
@@ -83,23 +88,41 @@ static void do_piece_if_there(mailbox *box, pool_job *job) {
         do_piece(job, box - mailboxes + 1);
 }
 
+static void do_own_piece(mailbox *own) {
+    pool_job *job = own->job;
+    if (!job)
+        return;
+    own->in_hand = job;
+    do_piece_if_there(own, job);
+    own->in_hand = NULL;
+}
+
+/* A condition variable has a lock, which a caller's signal handler could jump away with. */
+static void wake(int count) {
+    pool.wakings++;
+    syscall(SYS_futex, &pool.wakings, FUTEX_WAKE_PRIVATE, count);
+}
+
 /* Once woken it spins, even if the work has gone: more is likely to follow. */
 static void sleep_until_work(mailbox *own) {
     lock_pool();
+    const int wakings = pool.wakings;
     own->is_asleep = true;
     if (!pool.first && !own->job) {
         pool.asleep++;
         take_cores(--pool.awake > 0);
-        pthread_cond_wait(&pool.has_work, &pool.lock);
+        pthread_mutex_unlock(&pool.lock);
+        syscall(SYS_futex, &pool.wakings, FUTEX_WAIT_PRIVATE, wakings, NULL);
+        lock_pool();
         pool.asleep--;
-        pool.awake++;
+        take_cores(++pool.awake > 0);
     }
     own->is_asleep = false;
     const bool wakes_others = pool.first && pool.asleep > 0;
     pthread_mutex_unlock(&pool.lock);
     /* Each wakes two more, which spares the poster the system calls. */
-    for (int woken = 0; wakes_others && woken < 2; woken++)
-        pthread_cond_signal(&pool.has_work);
+    if (wakes_others)
+        wake(2);
 }
 
 static void *serve(void *argument) {
@@ -111,7 +134,7 @@ static void *serve(void *argument) {
     for (;;) {
         /* Giving way between pieces spares us being stopped in the middle of one, which would
          * hold up the whole transfer. */
-        for (do_piece_if_there(own, own->job); do_one_piece(); do_piece_if_there(own, own->job))
+        for (do_own_piece(own); do_one_piece(); do_own_piece(own))
             sched_yield();
         const double give_up = seconds_now() + worker_spin_seconds;
         while (!pool.first && !own->job && seconds_now() < give_up)
@@ -131,10 +154,9 @@ static void forget_in_child(bool is_child) {
     if (!is_child)
         return;
     for (mailbox *box = mailboxes; box < mailboxes + pool.workers; box++)
-        *box = (mailbox){NULL, false};
+        *box = (mailbox){NULL, NULL, false};
     pool.first = NULL;
     pool.workers = pool.asleep = pool.awake = 0;
-    pthread_cond_init(&pool.has_work, NULL);
 }
 
 /* A thread's stack also holds the program's thread-local variables. */
@@ -149,14 +171,6 @@ static void grow_pool(int64_t workers) {
         }
 }
 
-static void unlock_and_wake(int (*wake)(pthread_cond_t *)) {
-    const bool must_wake = pool.asleep > 0;
-    take_cores(pool.asleep + pool.awake > 0);
-    pthread_mutex_unlock(&pool.lock);
-    if (must_wake)
-        wake(&pool.has_work);
-}
-
 void post_job(pool_job *job, piece_work work, const void *context, int64_t pieces,
               int64_t workers) {
     *job = (pool_job){work, context, fegetround(), pieces, .pieces_left = pieces};
@@ -167,21 +181,38 @@ void post_job(pool_job *job, piece_work work, const void *context, int64_t piece
     else
         pool.first = job;
     pool.last = job;
-    unlock_and_wake(pthread_cond_signal);
+    const bool must_wake = pool.asleep > 0;
+    take_cores(pool.asleep + pool.awake > 0);
+    pthread_mutex_unlock(&pool.lock);
+    if (must_wake)
+        wake(1);
 }
 
-void help_or_pause(double *idle_since, bool may_spin) {
-    if (do_one_piece()) {
-        *idle_since = 0;
-        return;
-    }
+/* Unlike usleep, it is no cancellation point. */
+static void pause_caller(double *idle_since, bool may_spin) {
     const double now = seconds_now();
     if (*idle_since == 0)
         *idle_since = now;
     if (now - *idle_since > (may_spin ? caller_spin_seconds : 2e-4))
-        usleep(50);
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 50000}, NULL);
     else
         sched_yield();
+}
+
+void help_or_pause(double *idle_since, bool may_spin) {
+    if (do_one_piece())
+        *idle_since = 0;
+    else
+        pause_caller(idle_since, may_spin);
+}
+
+/* For a caller that is cancelled, or whose handler jumps out: the job lies on its stack. */
+static void withdraw(void *job) {
+    for (mailbox *box = mailboxes; box < mailboxes + pool.workers; box++) {
+        atomic_compare_exchange_strong(&box->job, &(pool_job *){job}, NULL);
+        while (box->in_hand == job)
+            sched_yield();
+    }
 }
 
 void parallel_for(piece_work work, const void *context, int64_t count) {
@@ -192,15 +223,15 @@ void parallel_for(piece_work work, const void *context, int64_t count) {
     pool_job job = {work, context, fegetround(), count, .pieces_left = count};
     const int64_t workers = min(count - 1, MAX_WORKERS);
     bool is_left[MAX_WORKERS], must_wake = false;
+    struct _pthread_cleanup_buffer cleanup;
     grow_pool(workers);
+    _pthread_cleanup_push(&cleanup, withdraw, &job);
     for (int64_t at = 0; at < workers; at++) {
         is_left[at] = atomic_compare_exchange_strong(&mailboxes[at].job, &(pool_job *){NULL}, &job);
         must_wake |= mailboxes[at].is_asleep;
     }
-    if (must_wake) {
-        lock_pool();
-        unlock_and_wake(pthread_cond_broadcast);
-    }
+    if (must_wake)
+        wake(MAX_WORKERS);
     do_piece(&job, 0);
     /* A worker that is asleep, busy or without a core holds nobody up. */
     for (int64_t at = 0; at < count - 1; at++)
@@ -209,5 +240,6 @@ void parallel_for(piece_work work, const void *context, int64_t count) {
         else
             do_piece(&job, at + 1);
     for (double idle_since = 0; !job_is_done(&job);)
-        help_or_pause(&idle_since, true);
+        pause_caller(&idle_since, true);
+    _pthread_cleanup_pop(&cleanup, false);
 }

@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <glob.h>
 #include <sched.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -141,10 +143,43 @@ TEST(pages_come_ahead_of_a_gather_only_in_its_own_private_memory) {
     assert_int_equal(pages_after_gathering(384, 2048, MAP_SHARED, ROOM), 12);
 }
 
+static sigjmp_buf landing;
+
+static void jump_out(int number) {
+    siglongjmp(landing, number);
+}
+
+/* The caller meets a closed page in the middle of its half. */
+TEST(a_caller_that_jumps_out_leaves_no_thread_at_work) {
+    enum { LENGTH = 1 << 14, STEP = 512, BYTES = LENGTH * STEP * 8 };
+    static double x[LENGTH];
+    if (!set_threads(2)) {
+        skip();
+        return;
+    }
+    x[LENGTH - 1] = 1;
+    for (volatile int round = 0; round < 5; round++) {
+        double *y = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        madvise(y, BYTES, MADV_NOHUGEPAGE);
+        mprotect((char *)y + BYTES / 4, 1, PROT_NONE);
+        signal(SIGSEGV, jump_out);
+        if (sigsetjmp(landing, true) == 0) {
+            copy(8, LENGTH, x, 1, y, STEP);
+            fail_msg("the copy met no closed page");
+        }
+        const volatile double *last = y + (int64_t)(LENGTH - 1) * STEP, then = *last;
+        signal(SIGSEGV, SIG_DFL);
+        usleep(100000);
+        assert_true(*last == then);
+        munmap(y, BYTES);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_are_used_only_as_the_library_would_use_them),
         cmocka_unit_test(pages_come_ahead_of_a_gather_only_in_its_own_private_memory),
+        cmocka_unit_test(a_caller_that_jumps_out_leaves_no_thread_at_work),
         cmocka_unit_test(each_type_and_direction),
         cmocka_unit_test(where_the_order_matters_it_is_kept)};
     return RUN_ON_BACKEND(tests);
