@@ -8,7 +8,6 @@
 
 /* In the order in which their locks nest. */
 typedef enum {
-    FORK_BACKGROUND,
     FORK_GATE,
     FORK_SELECTIONS,
     FORK_KEEP,

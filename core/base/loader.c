@@ -1,17 +1,13 @@
 #include "base/loader.h"
 
 #include "base/fork.h"
-#include "elf/object.h"
 #include "elf/walk.h"
 
 #include <blasmux/base.h>
 
 #include <dlfcn.h>
-#include <gnu/libc-version.h>
-#include <string.h>
-#include <unwind.h>
-
-static elf_object loader, libc;
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void hold_walks(void) {
     UNCANCELLABLE;
@@ -20,59 +16,6 @@ static void hold_walks(void) {
 
 __attribute__((constructor)) static void join_fork(void) {
     on_fork(FORK_WALKS, NULL, hold_walks, resume_walks);
-}
-
-static void find_both(void) {
-    find_object(at_address(_r_debug.r_ldbase), &loader);
-    find_object(gnu_get_libc_version(), &libc);
-}
-
-/* At load time, since the search takes a lock that a child of fork may find held. */
-__attribute__((constructor)) static void need_both(void) {
-    ONCE(find_both);
-}
-
-static bool lies_in(const void *address, const char *function) {
-    Dl_info found;
-    return dladdr(address, &found) && found.dli_sname && strcmp(found.dli_sname, function) == 0;
-}
-
-typedef struct {
-    const char *caller; /* of the loader, or NULL for any */
-    const void *callee;
-    uintptr_t place;
-    bool is_inside, is_found;
-} stack_search;
-
-/* At start-up the loader runs constructors without its lock, and no C library lies beneath it. */
-static _Unwind_Reason_Code search_frame(struct _Unwind_Context *frame, void *context) {
-    stack_search *s = context;
-    const void *code = at_address(_Unwind_GetIP(frame));
-    /* A frame that leads to itself would be read for ever. */
-    const uintptr_t place = _Unwind_GetCFA(frame);
-    const bool is_stuck = code == s->callee && place == s->place;
-    s->is_inside |= object_holds(&loader, s->callee) && object_holds(&libc, code);
-    s->is_found = s->is_inside && (!s->caller || lies_in(code, s->caller));
-    s->callee = code;
-    s->place = place;
-    return s->is_found || is_stuck ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
-
-/* The unwinder is linked statically. backtrace() would load libgcc_s, and inside dlclose might
- * keep pointers into one that is about to go. */
-static bool is_loader_on_stack(const char *caller) {
-    stack_search search = {.caller = caller};
-    need_both();
-    _Unwind_Backtrace(search_frame, &search);
-    return search.is_found;
-}
-
-bool is_inside_loader(void) {
-    return is_loader_on_stack(NULL);
-}
-
-bool is_inside_dlclose(void) {
-    return is_loader_on_stack("dlclose");
 }
 
 /* Volatile, since dlsym is declared never to call back. */
@@ -102,4 +45,41 @@ void with_loader_lock(void (*work)(void *context), void *context) {
     (void)dlsym(RTLD_DEFAULT, "bmx_private_under_lock");
     /* The name may have been another copy's of blasmux. */
     do_pending();
+}
+
+static const pthread_mutex_t *loader_lock;
+
+static bool is_held_here(const pthread_mutex_t *lock) {
+    const int owner = __atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED);
+    return owner != 0 && owner == syscall(SYS_gettid);
+}
+
+/* The layout of the loader's state is private, but the lock is the first one in it that we hold. */
+static void find_held_lock(void *unused) {
+    const char *state = dlsym(RTLD_DEFAULT, "_rtld_global");
+    const Elf64_Sym *symbol = NULL;
+    (void)unused;
+    if (!state || !dladdr1(state, &(Dl_info){0}, (void **)&symbol, RTLD_DL_SYMENT) || !symbol)
+        return;
+    for (size_t at = 0; !loader_lock && at + sizeof *loader_lock <= symbol->st_size;
+         at += _Alignof(pthread_mutex_t)) {
+        const pthread_mutex_t *lock = (const void *)(state + at);
+        if (lock->__data.__kind == PTHREAD_MUTEX_RECURSIVE && is_held_here(lock))
+            loader_lock = lock;
+    }
+}
+
+static void find_lock(void) {
+    with_loader_lock(find_held_lock, NULL);
+}
+
+/* At load time, since a later search would wait for other threads' constructors. */
+__attribute__((constructor)) static void need_lock(void) {
+    ONCE(find_lock);
+}
+
+/* Walking the stack would tell too, but crashes on a coroutine's, such as a greenlet's. */
+bool is_inside_loader(void) {
+    need_lock();
+    return loader_lock && is_held_here(loader_lock);
 }

@@ -2,8 +2,10 @@
 
 #include "base/fork.h"
 #include "base/loader.h"
+#include "base/settings.h"
 #include "binding/conventions.h"
 #include "binding/scope.h"
+#include "observe/observe.h"
 
 binding exported[SPELLINGS];
 shortcut inlined_cuts[SPELLINGS][BMX_VARIANTS];
@@ -111,12 +113,19 @@ void renew_exported(spelling spelled, binding *preferred) {
 /* A library that calls itself by name comes back here while it is being probed. */
 static _Thread_local bool is_probing;
 
+/* Strict lets no call pass. */
+bool must_leave_library_alone(void) {
+    if (!is_inside_loader() || the_settings()->strict)
+        return false;
+    the_ledger()->was_called = true;
+    return true;
+}
+
 static binding *prepare_own(binding *b) {
     pthread_mutex_lock(bindings_lock());
     bmx_family learned = b->family;
     pthread_mutex_unlock(&lock);
-    /* We hold on to a library that we have used, and cannot while it is being closed. */
-    if (b->ready || (learned.own && (is_probing || is_inside_dlclose())))
+    if (b->ready || (learned.own && (is_probing || must_leave_library_alone())))
         return b->ready ? b->ready : &twins[b->number];
     const bool was_probing = is_probing;
     is_probing = true;

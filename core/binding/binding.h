@@ -45,6 +45,10 @@ HIDDEN extern shortcut inlined_cuts[SPELLINGS][BMX_VARIANTS];
 /* Has the exported symbols look again, if they have no library yet. `preferred` may be NULL. */
 void renew_exported(spelling spelled, binding *preferred);
 
+/* We hold on to a library that we have used, and cannot if dlclose has chosen to unload it. So
+ * inside the loader, calls pass straight to one that we have not used. */
+bool must_leave_library_alone(void);
+
 /* Learns the conventions, which calls the library. */
 binding *prepare_binding(binding *b);
 

@@ -44,13 +44,17 @@ static void watch_exit(void) {
     atexit(retire_devices);
 }
 
+/* A driver that is being opened may need the loader's lock, whose holder may need finding_host. */
 static void hold_devices(void) {
+    for (device *d = devices; d < devices + device_count; d++)
+        if (!d->backend->host)
+            pthread_mutex_lock(&d->lock);
     pthread_mutex_lock(&finding_host);
-    for (device *d = devices; d < devices + device_count; d++) {
-        pthread_mutex_lock(&d->lock);
-        if (d->backend->host)
+    for (device *d = devices; d < devices + device_count; d++)
+        if (d->backend->host) {
+            pthread_mutex_lock(&d->lock);
             d->backend->host->prepare_fork(d->instance);
-    }
+        }
 }
 
 static void release_devices(bool is_child) {

@@ -2,6 +2,7 @@
 
 #include "base/fork.h"
 #include "base/numbers.h"
+#include "guest/background.h"
 #include "guest/caller.h"
 
 #include <linux/membarrier.h>
@@ -56,6 +57,8 @@ static void close_gate(void) {
     UNCANCELLABLE;
     if (closings++ > 0)
         return;
+    /* Its step may have to pass the gate. */
+    pause_background();
     pthread_mutex_lock(&closed);
     gate_is_closed = -1;
     flush_owners();
@@ -74,6 +77,7 @@ static void open_gate(bool is_child) {
     }
     gate_is_closed = 0;
     pthread_mutex_unlock(&closed);
+    resume_background(is_child);
 }
 
 static void open_in_parent(void) {

@@ -1,8 +1,8 @@
 #include "guest/background.h"
 
-#include "base/fork.h"
 #include "base/loader.h"
 #include "base/numbers.h"
+#include "base/scoped.h"
 #include "binding/scope.h"
 #include "guest/descriptors.h"
 #include "guest/handlers.h"
@@ -20,34 +20,39 @@ int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *own
 
 static pthread_mutex_t stepping = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_exiting;
-static atomic_int setups;
-static _Thread_local int own_setups;
+static atomic_int uses;
+static _Thread_local int own_uses;
 static _Thread_local bool is_exiting_thread;
 
-static void forget_in_child(bool is_child) {
-    if (is_child)
-        setups = own_setups;
+void pause_background(void) {
+    pthread_mutex_lock(&stepping);
 }
 
-bool begin_setup(void) {
-    setups++;
-    if (own_setups++ > 0 || !is_exiting || is_exiting_thread)
+void resume_background(bool is_child) {
+    if (is_child)
+        uses = own_uses;
+    pthread_mutex_unlock(&stepping);
+}
+
+bool begin_driver_use(void) {
+    uses++;
+    if (own_uses++ > 0 || !is_exiting || is_exiting_thread)
         return true;
-    end_setup();
+    end_driver_use();
     return false;
 }
 
-void end_setup(void) {
-    own_setups--;
-    setups--;
+void end_driver_use(void) {
+    own_uses--;
+    uses--;
 }
 
-/* A driver may call exit itself, and a set-up may be waiting for the loader's lock. */
+/* A driver may call exit itself, and another thread may be waiting for the loader's lock. */
 void stop_background(void) {
     is_exiting = is_exiting_thread = true;
-    if (setups == own_setups || is_driver_thread() || is_inside_loader())
+    if (uses == own_uses || is_driver_thread() || is_inside_loader())
         return;
-    while (setups > own_setups)
+    while (uses > own_uses)
         usleep(1000);
 }
 
@@ -59,7 +64,6 @@ static void stop_for_main_thread(void *unused) {
 /* A driver that is starting registers exit handlers, which would run before any that we have. The
  * main thread's own destructors come before them all. For other threads, see guest/handlers.c. */
 __attribute__((constructor)) static void watch_main_thread(void) {
-    on_fork(FORK_BACKGROUND, &stepping, NULL, forget_in_child);
     if (syscall(SYS_gettid) == getpid())
         __cxa_thread_atexit_impl(stop_for_main_thread, NULL, &is_exiting);
 }
@@ -74,11 +78,11 @@ bool start_in_background(void *(*work)(void *), void *context) {
 
 bool background_step(void (*step)(void *), void *context) {
     LOCKED(&stepping);
-    if (!begin_setup())
+    if (!begin_driver_use())
         return false;
     become_driver_thread();
     step(context);
-    end_setup();
+    end_driver_use();
     return true;
 }
 

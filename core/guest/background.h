@@ -14,10 +14,14 @@ bool background_step(void (*step)(void *), void *context);
 /* Whether a step may load a driver. */
 bool may_load_in_background(void);
 
-/* Around a driver's set-up in the foreground, which exit waits for too. False, with no end to come,
- * once another thread is exiting. */
-bool begin_setup(void);
-void end_setup(void);
+/* Before and after fork. */
+void pause_background(void);
+void resume_background(bool is_child);
+
+/* Around work with a driver in the foreground, which exit waits for too. False, with no end to
+ * come, once another thread is exiting. */
+bool begin_driver_use(void);
+void end_driver_use(void);
 
 /* For exit. No step begins afterwards. */
 void stop_background(void);

@@ -76,9 +76,9 @@ static bmx_status do_somewhere(task *t) {
 }
 
 static bmx_status do_unless_exiting(task *t) {
-    UNAVAILABLE_IF(!begin_setup(), "the program is exiting");
+    UNAVAILABLE_IF(!begin_driver_use(), "the program is exiting");
     const bmx_status status = do_somewhere(t);
-    end_setup();
+    end_driver_use();
     return status;
 }
 
@@ -89,7 +89,7 @@ __attribute__((noinline)) static bmx_status call_guarded(driver_work work, void 
     sigset_t mask;
     suspend_caller(&caller);
     defer_signals(&mask);
-    const bmx_status status = use == FIRST_USE ? do_unless_exiting(&t) : do_somewhere(&t);
+    const bmx_status status = use == ONE_LAUNCH ? do_somewhere(&t) : do_unless_exiting(&t);
     restore_signals(&mask);
     resume_caller(&caller);
     return status;

@@ -10,7 +10,8 @@ typedef bmx_status (*driver_work)(void *context);
 typedef enum {
     /* These two stay on the caller's thread, if that has the stack. */
     ONE_LAUNCH, /* or any other step that needs nothing but the stack */
-    WHOLE_CALL, /* signals wait for its end, and descriptors 0 to 2 are kept from the driver */
+    WHOLE_CALL, /* signals and exit wait for its end, and descriptors 0 to 2 are kept from the
+                   driver */
     FIRST_USE   /* of anything for which the driver may have to set itself up */
 } driver_use;
 

@@ -32,7 +32,8 @@ static bmx_status run(task *t) {
     /* OpenBLAS takes 30 KiB, and our own 8 must not be what overflows. */
     const bool is_cramped = (uint64_t)stack_left() < 48 * KIB && !t->load.needs_host;
     if (!t->where.device->info.is_host || is_cramped)
-        return call_driver(run_on_device, s, WHOLE_CALL);
+        return call_driver(run_on_device, s,
+                           t->where.device->info.is_host ? ONE_LAUNCH : WHOLE_CALL);
     TRY(queue_on_host(t->where.device, &host));
     host.caller = &s->caller;
     /* `describe` made it a gemm, but the CPU's library may have its own. */

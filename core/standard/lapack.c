@@ -1,7 +1,6 @@
 #include "standard/lapack.h"
 
 #include "base/crowd.h"
-#include "base/loader.h"
 #include "base/settings.h"
 #include "lapack/algorithms.h"
 #include "lapack/condensed.h"
@@ -180,7 +179,7 @@ static bool take(lapack_binding *b, void *const words[MAX_LAPACK_WORDS]) {
         return false;
     }
     binding *blas = ready_binding(handle_of(b->blas));
-    if (blas->is_opaque && is_inside_dlclose())
+    if (blas->is_opaque && must_leave_library_alone())
         return false;
     blas = blas->is_opaque ? default_binding(blas->spelling) : blas;
     b->max_elements = &blas->cuts[b->variant].max_products;

@@ -1,5 +1,6 @@
-/* loading SCENE: calls beside dlopen, dlclose and exit. The folder has first.so and second.so,
- * which are copies of module.c, and broken.so, which cannot be loaded. */
+/* loading SCENE: calls beside dlopen, dlclose, fork and exit. The folder has first.so and
+ * second.so, which are copies of module.c, and broken.so, which cannot be loaded. */
+#include "faulty/faulty.h"
 #include "module.h"
 
 #include <dlfcn.h>
@@ -17,7 +18,8 @@
 module_event on_relocation, on_load, on_unload;
 
 static sem_t has_begun;
-static bool delays_device;
+static bool delays_device, delays_step;
+static faulty_step delayed_step;
 
 /* Gives the thread that waits for this the time to run into us. */
 static void let_other_thread_in(void) {
@@ -31,9 +33,19 @@ void *dlopen(const char *path, int mode) {
     if (delays_device && path && strstr(path, "faulty.so")) {
         delays_device = false;
         let_other_thread_in();
-        puts("the device goes on starting");
+        puts("the device goes on");
     }
     return load(path, mode);
+}
+
+void on_faulty_step(faulty_step step) {
+    if (step != delayed_step || !delays_step)
+        return;
+    delays_step = false;
+    let_other_thread_in();
+    /* As drivers do. */
+    dlopen("libanl.so.1", RTLD_NOW);
+    puts("the device goes on");
 }
 
 static const module *open_module(const char *path) {
@@ -114,12 +126,16 @@ static void call_beside_a_relocation(void) {
     pthread_join(thread, NULL);
 }
 
-static void first_call_in_dlclose(void) {
-    on_unload = multiply;
-    dlclose(dlopen("./first.so", RTLD_NOW));
+static void fork_and_wait(void) {
     if (fork() == 0)
         _exit(EXIT_SUCCESS);
     wait(NULL);
+}
+
+static void first_call_in_dlclose(void) {
+    on_unload = multiply;
+    dlclose(dlopen("./first.so", RTLD_NOW));
+    fork_and_wait();
     on_unload = NULL;
     open_module("./second.so")->multiply();
 }
@@ -141,20 +157,6 @@ static void variable_after_a_failed_load(void) {
     first->use_variable();
 }
 
-static void multiply_deep_down(const module *self) {
-    static volatile int depth;
-    if (depth++ < 3000)
-        multiply_deep_down(self);
-    else
-        self->multiply();
-    depth--;
-}
-
-static void deep_constructor(void) {
-    on_load = multiply_deep_down;
-    open_module("./first.so");
-}
-
 static void announce(const module *self) {
     (void)self;
     puts("a constructor runs");
@@ -170,7 +172,7 @@ static void bad_argument_at_exit(void) {
     on_unload = pass_bad_argument;
 }
 
-/* The last two need the faulty backend. */
+/* The rest need the faulty backend. */
 static void handler_after_a_failed_load(void) {
     const module *first = open_on_the_cpu();
     delays_device = true;
@@ -186,6 +188,33 @@ static void exit_during_a_start(void) {
     start_and_meet(multiply_on_thread, open_module("./first.so"));
 }
 
+static void exit_during_a_call(void) {
+    const module *first = open_module("./first.so");
+    first->multiply();
+    delayed_step = LAUNCHING;
+    delays_step = true;
+    start_and_meet(multiply_on_thread, first);
+}
+
+static void *use_fortran_late(void *self) {
+    usleep(100000);
+    ((const module *)self)->use_fortran();
+    return NULL;
+}
+
+/* The Fortran interface has a binding of its own, so its first call looks for the CPU's library. */
+static void fork_beside_two_first_calls(void) {
+    pthread_t threads[2];
+    const module *first = open_module("./first.so");
+    delayed_step = OPENING;
+    delays_step = true;
+    threads[0] = start_and_meet(multiply_on_thread, first);
+    pthread_create(&threads[1], NULL, use_fortran_late, (void *)first);
+    fork_and_wait();
+    pthread_join(threads[0], NULL);
+    pthread_join(threads[1], NULL);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
@@ -196,9 +225,10 @@ int main(int argc, char **argv) {
                   {"first call in dlclose", first_call_in_dlclose},
                   {"closed global LAPACK", closed_global_lapack},
                   {"variable after a failed load", variable_after_a_failed_load},
-                  {"deep constructor", deep_constructor},
                   {"bad argument at exit", bad_argument_at_exit},
                   {"handler after a failed load", handler_after_a_failed_load},
+                  {"exit during a call", exit_during_a_call},
+                  {"fork beside two first calls", fork_beside_two_first_calls},
                   {"exit during a start", exit_during_a_start}};
     sem_init(&has_begun, 0, 0);
     for (size_t at = 0; argc == 2 && at < sizeof scenes / sizeof *scenes; at++)

@@ -5,7 +5,8 @@ if system_blas.found() and openblas.found() and not is_sanitized
     executable('guest', 'arithmetic.c', 'interruptions.c', 'main.c', 'process.c', 'state.c',
       c_args: '-frounding-math', link_with: stand_in, dependencies: [headers, libc, openblas]),
     shared_module('no_gpu', 'no_gpu.c'),
-    executable('loading', 'loading.c', export_dynamic: true, dependencies: libc),
+    executable('loading', 'loading.c', export_dynamic: true, include_directories: '..',
+      dependencies: [headers, libc]),
   ]
   foreach name, definitions : {'module': [], 'broken_module': ['-DIS_BROKEN']}
     guests += shared_module(name, 'module.c', c_args: definitions, link_args: '-Wl,-z,now,-z,relro',

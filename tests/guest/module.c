@@ -51,6 +51,14 @@ static void use_variable(void) {
     printf("variable gives %g\n", variable(1, &x, 1, &x, 1));
 }
 
+double ddot_(const int *n, const double *x, const int *incx, const double *y, const int *incy);
+
+static void use_fortran(void) {
+    const double x = 3;
+    const int one = 1;
+    ddot_(&one, &x, &one, &x, &one);
+}
+
 static void ignore(int number) {
     (void)number;
 }
@@ -59,8 +67,8 @@ static void set_handler(void) {
     signal(SIGUSR1, ignore);
 }
 
-const module functions = {multiply,          solve,           use_variable,
-                          pass_bad_argument, change_variable, set_handler};
+const module functions = {multiply,        solve,       use_variable, pass_bad_argument,
+                          change_variable, set_handler, use_fortran};
 
 /* --keep rebinds this import. */
 static void use_ioctl(void) {

@@ -5,7 +5,7 @@
 typedef struct {
     /* These four print their results. */
     void (*multiply)(void), (*solve)(void), (*use_variable)(void), (*pass_bad_argument)(void);
-    void (*change_variable)(void), (*set_handler)(void);
+    void (*change_variable)(void), (*set_handler)(void), (*use_fortran)(void);
 } module;
 
 typedef void (*module_event)(const module *self);

@@ -155,6 +155,14 @@ static void change_folder(void) {
     work();
 }
 
+/* As in a greenlet, the stack leads nowhere beyond this frame. */
+static void lost_caller(void) {
+    void *volatile *way_back = (void **)__builtin_frame_address(0) + 1, *caller = *way_back;
+    *way_back = (void *)8;
+    work();
+    *way_back = caller;
+}
+
 const scene process_scenes[] = {{"plain", work},
                                 {"handlers", keep_handlers},
                                 {"handlers throughout", keep_handlers_throughout},
@@ -162,6 +170,7 @@ const scene process_scenes[] = {{"plain", work},
                                 {"ignored children", ignore_children},
                                 {"fatal signal", die_of_arithmetic},
                                 {"small stack", use_small_stack},
+                                {"lost caller", lost_caller},
                                 {"tiny stack", use_tiny_stack},
                                 {"process limit", limit_processes},
                                 {"memory limit", limit_memory},

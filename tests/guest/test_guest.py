@@ -18,6 +18,7 @@ SCENES = {
     "fatal signal": ON_DEVICE,
     "small stack": ON_DEVICE,
     "tiny stack": ON_DEVICE,
+    "lost caller": ON_DEVICE,
     "process limit": None,
     "memory limit": ON_CPU,
     "closed streams": ON_DEVICE,
@@ -35,9 +36,11 @@ SCENES = {
 
 
 def compare(scene, folder, *options, **variables):
-    """OpenBLAS's own threads take signals, and do not survive a jump out of a call."""
+    """OpenBLAS's own threads take signals, and do not survive a jump out of a call. Nor do its
+    locks, so no timer interrupts it."""
     variables |= {"OPENBLAS_NUM_THREADS": 1, "cwd": folder, "timeout": 300}
-    alone = run(GUEST, scene, **variables)
+    untimed = {name: value for name, value in variables.items() if name != "GUEST_USES_TIMER"}
+    alone = run(GUEST, scene, **untimed)
     assert alone.returncode in (3, -8), alone.stdout
     ours = run(COMMAND, "run", *options, "--", GUEST, scene, **variables)
     assert ours.stdout == alone.stdout, ours.stderr

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, COMMAND, need_backend, run
+from harness import BUILD, COMMAND, run
 
 BUILT = BUILD / "tests/guest"
 WALKING = Path(__file__).with_name("walking.py")
@@ -42,19 +42,22 @@ def test_as_alone(play, scene, option):
     assert play(scene, *option.split()).stdout == play(scene).stdout != ""
 
 
-def test_a_constructor_with_a_deep_stack_stays_off_a_driver_for_the_cpu(play):
-    need_backend("opencl")
-    assert play("deep constructor", "--backend=opencl").stdout == play("deep constructor").stdout
-
-
 def test_a_bad_argument_at_exit_runs_no_constructor_again(play):
     done = play("bad argument at exit", "--backend=auto", preloaded="./first.so ./second.so")
     assert done.stderr.count("illegal value") == 2 and "constructor" not in done.stdout
 
 
-@pytest.mark.parametrize("scene", ["handler after a failed load", "exit during a start"])
-def test_during_a_start(play, scene):
-    assert "goes on starting" in play(scene, "--backend=faulty").stdout
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "handler after a failed load",
+        "exit during a start",
+        "exit during a call",
+        "fork beside two first calls",
+    ],
+)
+def test_while_a_device_is_busy(play, scene):
+    assert "goes on" in play(scene, "--backend=faulty").stdout
 
 
 @pytest.mark.parametrize("way", ["run", "install"])

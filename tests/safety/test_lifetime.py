@@ -127,6 +127,23 @@ def test_numpy_in_a_pool(device, method, tmp_path):
     assert done.stderr.count("before fork") in ((0,) if method == "spawn" else (1, 2))
 
 
+def test_forks_while_a_factorization_is_rehearsed(tmp_path):
+    need_module("numpy")
+    script = """
+import numpy as np, os, sys, time
+a = np.eye(1000)
+for _ in range(200):
+    np.linalg.solve(a, a[0])
+    for _ in range(20):
+        os.waitpid(os.fork() or os._exit(0), 0)
+    if "is starting" in open(sys.argv[1]).read() and "trial" in open(sys.argv[1]).read():
+        break
+"""
+    words = COMMAND, "run", "--backend=cpu,faulty", "--trace", tmp_path / "t", sys.executable
+    assert run(*words, "-c", script, tmp_path / "t", timeout=120).returncode == 0
+    assert "is starting" in (tmp_path / "t").read_text()
+
+
 @needs_two_cores
 def test_threadpoolctl_reaches_the_cpu_library(tmp_path):
     need_module("numpy")
