@@ -165,6 +165,9 @@ bmx_status device_find(const char *backend, const char *qualifier, const bmx_fam
     on_fork(FORK_DEVICES, &finding, hold_devices, release_devices);
     if (strcmp(backend, host_backend_name()) == 0)
         return call_driver(find_host, &search, ONE_LAUNCH);
+    /* If the program used the vendor's libraries itself, they may have been taken down. */
+    if (has_exit_begun() && !plugin_is_loaded(backend))
+        return refuse_for_exit();
     TRY(lock_for_start(&finding));
     const int known = device_count;
     const bmx_status status = call_driver(find_alone, &search, FIRST_USE);
@@ -245,8 +248,8 @@ bmx_status device_launch(device *d, launch_kind kind, int number, bmx_type type,
 }
 
 bmx_status device_supports(const device *d, const workload *load) {
-    UNAVAILABLE_IF(is_exiting && !d->info.is_host,
-                   "%s takes no more calls, since the program is exiting", d->label);
+    if (is_exiting && !d->info.is_host)
+        return blame(d->label, refuse_for_exit());
     /* Such a driver's threads load each kernel as a library, and would wait for that lock. */
     UNAVAILABLE_IF(d->info.is_cpu && !d->info.is_host && is_inside_loader(),
                    "%s cannot work inside dlopen or dlclose", d->label);

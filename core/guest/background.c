@@ -1,5 +1,6 @@
 #include "guest/background.h"
 
+#include "base/error.h"
 #include "base/loader.h"
 #include "base/numbers.h"
 #include "base/scoped.h"
@@ -7,6 +8,8 @@
 #include "guest/descriptors.h"
 #include "guest/handlers.h"
 #include "guest/threads.h"
+
+#include <blasmux/backend.h>
 
 #include <gnu/libc-version.h>
 #include <stdatomic.h>
@@ -23,6 +26,7 @@ static atomic_bool is_exiting;
 static atomic_int uses;
 static _Thread_local int own_uses;
 static _Thread_local bool is_exiting_thread;
+static _Atomic double expected_end; /* of the process */
 
 void pause_background(void) {
     pthread_mutex_lock(&stepping);
@@ -32,6 +36,18 @@ void resume_background(bool is_child) {
     if (is_child)
         uses = own_uses;
     pthread_mutex_unlock(&stepping);
+}
+
+bool has_exit_begun(void) {
+    return is_exiting;
+}
+
+/* It cannot wait for ever, since an exit handler may join the thread. */
+bmx_status refuse_for_exit(void) {
+    UNCANCELLABLE;
+    while (!is_exiting_thread && !own_uses && !is_driver_thread() && seconds_now() < expected_end)
+        usleep(1000);
+    return fail(BMX_ERR_UNAVAILABLE, "it takes no more calls, since the program is exiting");
 }
 
 bool begin_driver_use(void) {
@@ -48,12 +64,13 @@ void end_driver_use(void) {
 }
 
 /* A driver may call exit itself, and another thread may be waiting for the loader's lock. */
-void stop_background(void) {
-    is_exiting = is_exiting_thread = true;
-    if (uses == own_uses || is_driver_thread() || is_inside_loader())
-        return;
-    while (uses > own_uses)
-        usleep(1000);
+__attribute__((destructor)) void stop_background(void) {
+    for (;; usleep(1000)) {
+        expected_end = seconds_now() + 1;
+        is_exiting = is_exiting_thread = true;
+        if (uses == own_uses || is_driver_thread() || is_inside_loader())
+            return;
+    }
 }
 
 static void stop_for_main_thread(void *unused) {

@@ -3,6 +3,8 @@
 #ifndef GUEST_BACKGROUND_H
 #define GUEST_BACKGROUND_H
 
+#include <blasmux/base.h>
+
 #include <stdbool.h>
 
 /* On a new thread, which nobody joins. False if there is none. */
@@ -25,5 +27,9 @@ void end_driver_use(void);
 
 /* For exit. No step begins afterwards. */
 void stop_background(void);
+bool has_exit_begun(void);
+/* Gives the error for a device. Another thread than exit's first waits a second for the process to
+ * end, rather than go on in a CPU library that is being taken down. */
+bmx_status refuse_for_exit(void);
 
 #endif

@@ -75,10 +75,19 @@ static bmx_status do_somewhere(task *t) {
     return moves ? do_on_thread(t) : do_task(t);
 }
 
-static bmx_status do_unless_exiting(task *t) {
-    UNAVAILABLE_IF(!begin_driver_use(), "the program is exiting");
-    const bmx_status status = do_somewhere(t);
+static void end_use(void *unused) {
+    (void)unused;
     end_driver_use();
+}
+
+/* The handler of a fault may jump out of it. */
+static bmx_status do_unless_exiting(task *t) {
+    struct _pthread_cleanup_buffer cleanup;
+    if (!begin_driver_use())
+        return refuse_for_exit();
+    _pthread_cleanup_push(&cleanup, end_use, NULL);
+    const bmx_status status = do_somewhere(t);
+    _pthread_cleanup_pop(&cleanup, true);
     return status;
 }
 
@@ -89,7 +98,9 @@ __attribute__((noinline)) static bmx_status call_guarded(driver_work work, void 
     sigset_t mask;
     suspend_caller(&caller);
     defer_signals(&mask);
-    const bmx_status status = use == ONE_LAUNCH ? do_somewhere(&t) : do_unless_exiting(&t);
+    /* Exit is waiting for the caller of a task's thread already. */
+    const bmx_status status =
+        use == ONE_LAUNCH || is_task_thread ? do_somewhere(&t) : do_unless_exiting(&t);
     restore_signals(&mask);
     resume_caller(&caller);
     return status;

@@ -1,8 +1,10 @@
 #include "route/selection.h"
 
 #include "base/fork.h"
+#include "base/loader.h"
 #include "base/text.h"
 #include "device/plugins.h"
+#include "guest/background.h"
 #include "guest/caller.h"
 #include "route/tuning.h"
 
@@ -76,7 +78,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void note_problem(candidate *c, bmx_status status) {
     const bool lacks_software = status == BMX_ERR_UNAVAILABLE && c->entry && !c->device &&
-                                !(is_host_candidate(c) && c->qualifier);
+                                !(is_host_candidate(c) && c->qualifier) && !has_exit_begun() &&
+                                !is_inside_loader();
     snprintf(c->problem, sizeof c->problem, "%s%s%.200s does not work: %s%s%s", c->backend,
              c->qualifier ? ":" : "", c->qualifier ? c->qualifier : "", bmx_error(),
              lacks_software ? ". It needs " : "", lacks_software ? c->entry->needs : "");

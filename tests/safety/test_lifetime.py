@@ -90,7 +90,17 @@ def test_calls_from_exit_handlers(device, tmp_path):
 
 
 def test_a_first_call_from_an_exit_handler(device):
-    assert succeed("exits", "late", BLASMUX_BACKEND=device).stdout == "multiplied\n"
+    done = succeed("exits", "late", BLASMUX_BACKEND=device)
+    assert done.stdout == "multiplied\n" and "exiting" in done.stderr
+
+
+@pytest.mark.parametrize("stack", [256, 8192])
+def test_exit_while_another_thread_keeps_calling(device, stack):
+    assert succeed("exits", stack, BLASMUX_BACKEND=device, BLASMUX_STRICT=1).stderr == ""
+
+
+def test_exit_after_a_thread_has_jumped_out_of_a_call():
+    succeed("exits", "jump", BLASMUX_BACKEND="faulty", timeout=60)
 
 
 def test_constructors_destructors_and_unloading_on_the_cpu():
