@@ -32,7 +32,7 @@ static void do_pending(void) {
 }
 
 /* dlsym holds the lock while it runs an indirect function's resolver. */
-static void (*resolve_by_working(void))(void) {
+__attribute__((used)) static void (*resolve_by_working(void))(void) {
     do_pending();
     return do_pending;
 }
