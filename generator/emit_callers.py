@@ -152,11 +152,15 @@ def clblast_case(variant: Variant) -> str | None:
     name = vendor_name(variant)
     if routine.result == "INDEX":
         name = "i" + variant.name[1].upper() + variant.name[2:]
-    return f"return CLBlast{name}({', '.join(arguments)}, queue, NULL);"
+    arguments += ["queue", "NULL"]
+    if routine.key == "gemm":
+        name, arguments = name + "WithTempBuffer", [*arguments, "workspace"]
+    return f"return CLBlast{name}({', '.join(arguments)});"
 
 
 def clblast_caller() -> str:
-    header = "CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_args *args)"
+    parameters = "cl_command_queue *queue, const bmx_args *args, cl_mem workspace"
+    header = f"CLBlastStatusCode call_clblast({parameters})"
     return '#include "opencl/vendor.h"\n\n' + switch(
         header, clblast_case, "return CLBlastNotImplemented;", with_batches=True
     )

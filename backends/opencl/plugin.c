@@ -139,6 +139,7 @@ const bmx_backend bmx_plugin = {
              .can_run = can_run,
              .best_method = best_method,
              .run_vendor = run_vendor,
+             .workspace_bytes = workspace_bytes,
              .run_reference = run_reference},
     .transfers = &(const bmx_transfer_table){.upload = upload_region,
                                              .download = download_region,

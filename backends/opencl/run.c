@@ -55,8 +55,18 @@ static bool is_whole_matvec(bmx_routine routine) {
            routine == BMX_HEMV || routine == BMX_HPMV;
 }
 
-/* CLBlast gives each row to one thread, which leaves a GPU waiting on its memory. */
+/* No table of CLBlast's gives a smaller product to the kernel that works on padded copies. */
+static bool may_be_padded(const bmx_args *args) {
+    return args->routine == BMX_GEMM &&
+           (double)args->m * (double)args->n * (double)args->k >= 0x1p18;
+}
+
 bmx_method best_method(bmx_device *device, const bmx_vendor_call *call) {
+    /* CLBlast would allocate the copies in each call, which some drivers do slowly. Asking for
+     * their size is safe once a call has filled its caches. */
+    if (may_be_padded(&call->args) && device->has_run[BMX_VARIANT(BMX_GEMM, call->args.type)])
+        return BMX_WITH_WORKSPACE;
+    /* CLBlast gives each row to one thread, which leaves a GPU waiting on its memory. */
     const bool has_long_rows = call->stored->operand[BMX_B].rows >= LARGEST_GROUP;
     return !device->is_cpu && is_whole_matvec(call->args.routine) && has_long_rows ? BMX_OUR_KERNEL
                                                                                    : BMX_AS_IT_IS;
@@ -78,10 +88,38 @@ static bmx_status enter_clblast(bmx_device *device, const bmx_args *args, bool n
     return needs_trust ? establish_trust(device, args) : BMX_OK;
 }
 
-static bmx_status run_clblast(bmx_queue *queue, const bmx_args *args, bool needs_trust) {
+/* A power of two, so that the shrinking products of a factorization share a few blocks. */
+int64_t workspace_bytes(bmx_queue *queue, const bmx_vendor_call *call) {
+    static __typeof__(CLBlastSGemmTempBufferSize) *const queries[] = {
+        [BMX_F32] = CLBlastSGemmTempBufferSize,
+        [BMX_F64] = CLBlastDGemmTempBufferSize,
+        [BMX_CF32] = CLBlastCGemmTempBufferSize,
+        [BMX_CF64] = CLBlastZGemmTempBufferSize};
+    const bmx_args *args = &call->args;
+    const bmx_argument *a = &args->operand[BMX_A], *b = &args->operand[BMX_B];
+    const bmx_argument *c = &args->operand[BMX_C];
+    size_t bytes = 0;
+    pthread_rwlock_rdlock(&caches);
+    queries[args->type]((CLBlastLayout)args->layout, (CLBlastTranspose)args->transa,
+                        (CLBlastTranspose)args->transb, (size_t)args->m, (size_t)args->n,
+                        (size_t)args->k, (size_t)a->offset, (size_t)a->ld, (size_t)b->offset,
+                        (size_t)b->ld, (size_t)c->offset, (size_t)c->ld, &queue->handle, &bytes);
+    pthread_rwlock_unlock(&caches);
+    return bytes > 1 ? INT64_C(1) << (64 - __builtin_clzl(bytes - 1)) : 0;
+}
+
+/* The parameters may have changed since it was sized. CLBlast checks that before it writes. */
+static CLBlastStatusCode call_with_workspace(bmx_queue *queue, const bmx_args *args,
+                                             cl_mem workspace) {
+    const CLBlastStatusCode code = call_clblast(&queue->handle, args, workspace);
+    return code == CLBlastInsufficientMemoryTemp ? call_clblast(&queue->handle, args, NULL) : code;
+}
+
+static bmx_status run_clblast(bmx_queue *queue, const bmx_args *args, cl_mem workspace,
+                              bool needs_trust) {
     bmx_status status = enter_clblast(queue->device, args, needs_trust);
     if (status == BMX_OK)
-        status = checked("CLBlast", call_clblast(&queue->handle, args));
+        status = checked("CLBlast", call_with_workspace(queue, args, workspace));
     if (status == BMX_OK)
         queue->device->has_run[BMX_VARIANT(args->routine, args->type)] = true;
     pthread_rwlock_unlock(&caches);
@@ -93,7 +131,7 @@ bmx_status run_reference(bmx_queue *queue, const bmx_args *args) {
         if (args->operand[slot].ld < 0)
             return report(BMX_ERR_UNSUPPORTED,
                           "CLBlast reads out of bounds at a negative increment");
-    return run_clblast(queue, args, false);
+    return run_clblast(queue, args, NULL, false);
 }
 
 /* CLBlast's matrix-vector products multiply y by a beta of 0, and so keep its NaNs. */
@@ -110,5 +148,5 @@ bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call) {
         if (status != BMX_OK)
             return status;
     }
-    return run_clblast(queue, &call->args, true);
+    return run_clblast(queue, &call->args, call->workspace, true);
 }

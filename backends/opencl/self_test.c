@@ -109,7 +109,7 @@ static bmx_status compute(bmx_device *device, bmx_args args, void *array) {
             clCreateBuffer(device->context, CL_MEM_COPY_HOST_PTR, array_size(&args), array, &code);
     }
     if (code == CL_SUCCESS)
-        code = call_clblast(&device->mapping_queue, &args);
+        code = call_clblast(&device->mapping_queue, &args, NULL);
     if (code == CL_SUCCESS)
         code = clEnqueueReadBuffer(device->mapping_queue, args.operand[BMX_C].buffer, CL_TRUE, 0,
                                    array_size(&args), array, 0, NULL, NULL);

@@ -93,11 +93,13 @@ bool recall_refusal(cl_device_id id, char *refusal, size_t size);
 
 bool can_run(bmx_device *device, const bmx_vendor_call *call);
 bmx_method best_method(bmx_device *device, const bmx_vendor_call *call);
+int64_t workspace_bytes(bmx_queue *queue, const bmx_vendor_call *call);
 bmx_status run_vendor(bmx_queue *queue, const bmx_vendor_call *call);
 bmx_status run_reference(bmx_queue *queue, const bmx_args *args);
 
 /* Generated. */
 extern const char dense_source[], sparse_source[];
-CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_args *args);
+/* Only gemm takes a workspace, which may be NULL. */
+CLBlastStatusCode call_clblast(cl_command_queue *queue, const bmx_args *args, cl_mem workspace);
 
 #endif

@@ -109,6 +109,25 @@ bool vendor_can_run(const queue *q, const bmx_vendor_call *call) {
 
 typedef struct {
     const queue *queue;
+    const bmx_vendor_call *call;
+    int64_t bytes;
+} workspace_query;
+
+static bmx_status ask_for_workspace(void *context) {
+    workspace_query *query = context;
+    const queue *q = query->queue;
+    query->bytes = q->device->backend->blas.workspace_bytes(q->handle, query->call);
+    return BMX_OK;
+}
+
+int64_t vendor_workspace_bytes(const queue *q, const bmx_vendor_call *call) {
+    workspace_query query = {q, call, 0};
+    call_driver(ask_for_workspace, &query, ONE_LAUNCH);
+    return query.bytes;
+}
+
+typedef struct {
+    const queue *queue;
     const bmx_call *views;
     const bmx_vendor_call *vendor; /* NULL for our kernel */
 } launch;

@@ -48,6 +48,7 @@ bmx_status queue_adopt(queue *q, void *handle);
 bmx_status queue_finish(queue *q);
 
 bool vendor_can_run(const queue *q, const bmx_vendor_call *call);
+int64_t vendor_workspace_bytes(const queue *q, const bmx_vendor_call *call);
 bmx_status queue_run_vendor(queue *q, const bmx_vendor_call *call);
 bmx_status queue_run_kernel(queue *q, const bmx_call *call);
 

@@ -171,7 +171,7 @@ static bool emulate_double(queue *q, const bmx_call *call, bmx_status *status) {
         return true;
     }
     WORKSPACE(w);
-    if (!take_spare_workspace(q, dense_operand(NULL, BMX_F32, divide_up(bytes, 4), 1, 0), &w))
+    if (!take_spare_bytes(q, bytes, &w))
         return false;
     const bmx_emulation_work work = {w.view.buffer, bytes, the_settings()->min_emulated_side > 0};
     lowered.vendor.emulation = &work;

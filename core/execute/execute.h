@@ -57,6 +57,7 @@ void give_workspace(const workspace *w);
 bmx_status take_workspace(queue *q, bmx_operand like, bool by_rows, workspace *w);
 /* By columns, for a faster method, which is not worth evicting a Mat or failing. */
 bool take_spare_workspace(queue *q, bmx_operand like, workspace *w);
+bool take_spare_bytes(queue *q, int64_t bytes, workspace *w);
 
 /* Rewrites a product so that as many operands as possible fit BLAS. */
 typedef struct {

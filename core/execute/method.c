@@ -7,6 +7,10 @@ bool take_spare_workspace(queue *q, bmx_operand like, workspace *w) {
            take_workspace(q, like, false, w) == BMX_OK;
 }
 
+bool take_spare_bytes(queue *q, int64_t bytes, workspace *w) {
+    return take_spare_workspace(q, dense_operand(NULL, BMX_F32, divide_up(bytes, 4), 1, 0), w);
+}
+
 bmx_status execute_lowered(queue *q, const lowering *lowered) {
     const device *d = q->device;
     const bmx_method method = d->backend->blas.best_method
@@ -31,5 +35,8 @@ bmx_status execute_lowered(queue *q, const lowering *lowered) {
         TRY(execute_copy(q, lowered->stored.operand[BMX_C], copy.view));
         vendor.args.operand[BMX_B] = argument_of(&copy.view, copy.view.rows);
     }
+    const int64_t bytes = method == BMX_WITH_WORKSPACE ? vendor_workspace_bytes(q, &vendor) : 0;
+    if (bytes > 0 && take_spare_bytes(q, bytes, &copy))
+        vendor.workspace = copy.view.buffer;
     return queue_run_vendor(q, &vendor);
 }

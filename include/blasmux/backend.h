@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define BMX_BACKEND_ABI 7
+#define BMX_BACKEND_ABI 8
 
 /* Any thread may call any slot. */
 typedef struct bmx_backend {

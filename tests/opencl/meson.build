@@ -10,7 +10,8 @@ endif
 
 opencl_fixtures = []
 # A stand-in finds the functions that it wraps only if it has loaded their library itself.
-foreach name : ['copying_driver', 'forced_parameters', 'late_write', 'short_of_memory', 'wrong_kernel']
+foreach name : ['copying_driver', 'forced_parameters', 'late_write', 'short_of_memory', 'spoilt_workspace',
+                'wrong_kernel']
   opencl_fixtures += shared_module(name, name + '.c', dependencies: opencl,
     link_args: ['-Wl,--no-as-needed', '-lOpenCL', '-Wl,--as-needed'])
 endforeach

@@ -55,9 +55,9 @@ class Product:
     def gemm(self, m, n, k):
         flags = [self.flag(PLAIN, TRANSPOSE, ADJOINT) for _ in "ab"]
         (a, left), (b, right) = self.operand(m, k, flags[0]), self.operand(k, n, flags[1])
-        c = self.matrix(m, n)
-        expected = ALPHA * left @ right + BETA * c
-        self.call(*flags, m, n, k, self.factor(ALPHA), a, b, self.factor(BETA), c)
+        c, beta = self.matrix(m, n), self.flag(BETA, 0)
+        expected = ALPHA * left @ right + beta * c
+        self.call(*flags, m, n, k, self.factor(ALPHA), a, b, self.factor(beta), c)
         return c, expected
 
     def symm(self, m, n, _):

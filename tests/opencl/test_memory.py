@@ -4,7 +4,7 @@ import json
 
 import pytest
 from harness import COMMAND
-from standins import BUILT, RUSTICL, need_opencl, on_opencl, succeed
+from standins import BUILT, EARLY_CHANGE, RUSTICL, need_opencl, on_opencl, products, succeed
 
 
 @pytest.fixture
@@ -36,3 +36,21 @@ def test_a_wait_covers_work_that_was_already_flushed():
     """An SVD ends with an upload, which flushes. Mesa 22.3's clFinish then returns at once."""
     need_opencl(**RUSTICL)
     succeed(on_opencl(COMMAND, "diff", "opencl", "--routine=sgesdd", "--cases=3", **RUSTICL))
+
+
+def allocations_by_clblast(rounds, **variables):
+    """A process's first product has no workspace, so that one is small."""
+    need_opencl()
+    under = ["forced_parameters", "spoilt_workspace"]
+    words = ["sgemm:20", f"sgemm:520:{rounds}"]
+    done = products(*words, under=under, FORCED_PARAMETERS=EARLY_CHANGE, **variables)
+    return succeed(done).stderr.count("CLBlast allocates")
+
+
+def test_large_products_take_their_padded_copies_from_the_pool(own_cache):
+    assert allocations_by_clblast(1) > 0, "the self-test's, which is then remembered"
+    assert allocations_by_clblast(8) == 0
+
+
+def test_a_workspace_that_has_become_too_small_is_left_out():
+    assert allocations_by_clblast(8, UNDERSTATE=1) >= 8

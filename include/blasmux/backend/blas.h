@@ -9,10 +9,11 @@
 /* Ways to compute a level 3 call that a vendor's routine could run as it is. */
 typedef enum bmx_method {
     BMX_AS_IT_IS,
-    BMX_OUT_OF_PLACE, /* trmm, from a copy of its output */
-    BMX_AS_GEMM,      /* symm and hemm, on a copy of the whole matrix */
-    BMX_OUR_KERNEL,   /* by run_kernel */
-    BMX_IN_HALVES     /* the triangle's two halves, with gemm between them */
+    BMX_OUT_OF_PLACE,  /* trmm, from a copy of its output */
+    BMX_AS_GEMM,       /* symm and hemm, on a copy of the whole matrix */
+    BMX_OUR_KERNEL,    /* by run_kernel */
+    BMX_IN_HALVES,     /* the triangle's two halves, with gemm between them */
+    BMX_WITH_WORKSPACE /* from the pool, in place of a buffer that the vendor would allocate */
 } bmx_method;
 
 /* A buffer for the vendor's emulation of double precision. Its first int32_t starts as 0, and ends
@@ -39,6 +40,8 @@ typedef struct bmx_blas_table {
     /* Queues it. A lack of memory has written nothing, except in a rank 2k update and in a vector
      * that the call does not read. */
     bmx_status (*run_vendor)(bmx_queue *queue, const bmx_vendor_call *call);
+    /* For BMX_WITH_WORKSPACE: its size, or 0 if the call needs none after all. */
+    int64_t (*workspace_bytes)(bmx_queue *queue, const bmx_vendor_call *call);
     /* The bytes of work that emulating it takes; 0 if the vendor cannot. */
     int64_t (*emulation_bytes)(bmx_device *device, const bmx_vendor_call *call);
     /* Queues the vendor's routine with no check or workaround, for tests and benchmarks. */

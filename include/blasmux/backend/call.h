@@ -78,6 +78,7 @@ typedef struct bmx_vendor_call {
     const bmx_call *stored; /* views of the arrays as they lie, before any transpose */
     /* Not NULL for a dgemm or zgemm that the vendor may emulate. */
     const struct bmx_emulation_work *emulation;
+    void *workspace; /* a buffer, for BMX_WITH_WORKSPACE if there was room to spare */
 } bmx_vendor_call;
 
 static inline const bmx_operation_traits *operation_traits(const bmx_call *call) {
