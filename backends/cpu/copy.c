@@ -6,7 +6,7 @@
 #include <time.h>
 
 /* More threads than this only compete for the memory bus. */
-enum { MAX_THREADS = 15, MIN_PIECE = 512, MIN_LENGTH = 3 * MIN_PIECE, LINE = 64 };
+enum { MAX_THREADS = 15, MIN_PIECE = 512, MIN_LENGTH = 4 * MIN_PIECE, LINE = 64 };
 /* Threads take as long to wake as a column takes to copy, and then spin. So they serve a series of
  * copies with next to nothing in between, or a very long one. */
 enum { MIN_SERIES = 4, MIN_LENGTH_ALONE = 1 << 16, MAX_GAP_NANOSECONDS = 20000 };

@@ -40,7 +40,7 @@ static uint64_t largest_small_call(const device *host, routine_form form) {
 static uint64_t largest_side(const routine_row *row) {
     const routine_form form = row->form;
     if (row->operation == BMX_OP_COPY)
-        return 3 << 9;
+        return 1 << 11;
     return form == FORM_VECTOR ? 1 << 13 : form == FORM_MATRIX ? 1 << 7 : 1 << 10;
 }
 

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { COLUMNS = 12, LONG_COLUMN = 70001, SHORT_COLUMN = 1537 };
+enum { COLUMNS = 12, LONG_COLUMN = 70001, SHORT_COLUMN = 2049 };
 
 static void copy(size_t size, int n, const void *x, int incx, void *y, int incy) {
     if (size == 4)
@@ -92,8 +92,8 @@ TEST(each_type_and_direction) {
         for (size_t at = 0; at < sizeof increments / sizeof *increments; at++)
             check_columns(size, LONG_COLUMN + (int)at % 2, increments[at][0], increments[at][1],
                           false);
-    check_columns(8, SHORT_COLUMN, 700, 1, false);
-    check_columns(8, SHORT_COLUMN, 1, 700, false);
+    check_columns(8, SHORT_COLUMN, 600, 1, false);
+    check_columns(8, SHORT_COLUMN, 1, 600, false);
 }
 
 TEST(where_the_order_matters_it_is_kept) {

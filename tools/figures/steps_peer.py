@@ -67,7 +67,7 @@ def copies_of(a: Any) -> None:
 
 
 def copies() -> None:
-    for order in 1540, 2000, 8000, 8192:
+    for order in 2100, 8000, 8192:
         copies_of(np.random.default_rng(1).random((order, order)))
 
 
