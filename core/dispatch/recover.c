@@ -52,10 +52,14 @@ void give_up(void) {
     abort();
 }
 
-/* A child of fork has its own cause to tell, and a loss is told even after a lesser failure. */
+/* A child of fork has its own cause to tell, and so have new settings. A loss is told even after a
+ * lesser failure. */
 static bool is_news(const device *failed) {
     static _Atomic pid_t told_in;
-    const bool is_first = atomic_exchange(&told_in, getpid()) != getpid();
+    static const settings *_Atomic told_under;
+    const settings *given = the_settings();
+    const bool are_settings_new = atomic_exchange(&told_under, given) != given;
+    const bool is_first = atomic_exchange(&told_in, getpid()) != getpid() || are_settings_new;
     const bool is_loss = failed && failed->lost_because;
     const bool is_new_loss = (is_loss || is_first) && newly_lost_device();
     return is_loss ? is_new_loss : is_first;

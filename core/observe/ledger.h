@@ -34,7 +34,7 @@ typedef struct {
 } reason_totals;
 
 typedef struct {
-    bool wants_profile;
+    bool wants_profile, reports_verified;
     atomic_bool was_loaded, was_called, uses_native;
     _Atomic int64_t work, work_nanoseconds; /* of the standard calls that took the long way */
     _Atomic int64_t compared, skipped, differing;

@@ -85,6 +85,17 @@ void observe_routing(double seconds) {
     the_ledger()->routing_nanoseconds += (int64_t)(1e9 * seconds);
 }
 
+static void add_verified(ledger *book, bool is_compared, bool differs) {
+    ++*(is_compared ? &book->compared : &book->skipped);
+    book->differing += differs;
+}
+
+void observe_verified(bool is_compared, bool differs) {
+    add_verified(&own, is_compared, differs);
+    if (the_ledger() == shared)
+        add_verified(shared, is_compared, differs);
+}
+
 void observe_native(void) {
     the_ledger()->uses_native = true;
 }
@@ -169,7 +180,8 @@ void observe_scalar(bmx_routine routine, bmx_type type) {
         return;
     const profile_row row = {routine_name(routine, type), host_backend_name(), .calls = 1};
     record(&row, &(bmx_args){.routine = routine, .type = type}, "scalar", (traffic){0});
-    the_ledger()->skipped += the_settings()->verify != NULL;
+    if (the_settings()->verify)
+        observe_verified(false, false);
 }
 
 static int write_rows(int file) {
@@ -196,7 +208,9 @@ static void write_profile(void) {
 __attribute__((destructor)) static void report_at_exit(void) {
     if (has_started && the_settings()->profile)
         write_profile();
-    if (has_started && the_settings()->verify && !shared)
+    const bool has_verified =
+        own.compared + own.skipped > 0 || (has_started && the_settings()->verify);
+    if (has_verified && !(shared && shared->reports_verified))
         notice("verify: %ld calls compared, %ld skipped, %ld differed", own.compared, own.skipped,
                own.differing);
 }

@@ -38,6 +38,9 @@ void observe_scalar(bmx_routine routine, bmx_type type);
  * program's large work reached us. Any thread may call it. */
 void observe_work(double flops, double seconds);
 
+/* For each call under verification, whether it was compared or skipped. */
+void observe_verified(bool is_compared, bool differs);
+
 /* The program uses the native API, whose work is not counted. */
 void observe_native(void);
 

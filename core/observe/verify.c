@@ -18,7 +18,8 @@ static bool is_wanted(void) {
     if (!given->verify)
         return false;
     const bool is_sampled = calls++ % given->verify_every == 0;
-    the_ledger()->skipped += !is_sampled;
+    if (!is_sampled)
+        observe_verified(false, false);
     return is_sampled;
 }
 
@@ -306,7 +307,6 @@ static bool judge(const verification *v, const bmx_call *before, const bmx_call 
 }
 
 void verify_end(verification *v, bool has_run) {
-    ledger *book = the_ledger();
     task *t = v->task;
     difference first = {.is_found = false};
     bool is_judged = v->checker && has_run && !is_same_device(v->checker, t->where.device);
@@ -322,8 +322,6 @@ void verify_end(verification *v, bool has_run) {
         if (first.is_found)
             report(v, at, &first);
     }
-    book->compared += is_judged;
-    book->skipped += !is_judged;
-    book->differing += first.is_found;
+    observe_verified(is_judged, first.is_found);
     free_members(v);
 }

@@ -19,6 +19,7 @@ class Info:
     options: dict[str, Any]  # as given to install()
     backends: list[dict[str, Any]]
     selected: list[dict[str, Any]]
+    _problem: str = ""  # of a list of backends that is not valid
 
     def __repr__(self) -> str:
         options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
@@ -37,6 +38,11 @@ class Info:
             ]
         working = [e["name"] for e in self.selected if e["works"] or e["name"] == "cpu"]
         lines.append(f"selected: {', '.join(working) or 'nothing that works'}")
+        problems = [
+            self._problem,
+            *(e["problem"] for e in self.selected if e["name"] not in working),
+        ]
+        lines += [f"  {problem}" for problem in problems if problem and problem not in lines]
         return "\n".join(lines)
 
 
@@ -55,6 +61,5 @@ def info() -> Info:
     if not done.stdout.endswith("}\n"):
         raise RuntimeError(f"{COMMAND} info ended with status {done.returncode}: {done.stderr}")
     found = json.loads(done.stdout)
-    return Info(
-        found["version"], options is not None, options or {}, found["backends"], found["selected"]
-    )
+    about_backends = found["backends"], found["selected"], found.get("problem", "")
+    return Info(found["version"], options is not None, options or {}, *about_backends)

@@ -2,9 +2,11 @@
 
 import atexit
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 from . import _library
@@ -56,9 +58,14 @@ def install(
     variables = _variables_for(options)
     report = None if profile is None or isinstance(profile, bool) else _writable("profile", profile)
     with _library.lock:
-        _library.take_over(variables | _library.vendor_variables())
+        # First, so that uninstall() still works if KeyboardInterrupt comes.
+        earlier, _options = _options, options
+        try:
+            _library.take_over(variables | _library.vendor_variables())
+        except Exception:
+            _options = earlier
+            raise
         _renew_threadpoolctl()
-        _options = options
         _reports.close()
         if profile:
             _reports.enter_context(_reporting(report))
@@ -100,27 +107,35 @@ def _variables_for(options: dict[str, Any]) -> dict[str, str]:
                 raise ValueError(f"verify_every must be from 1 to {2**31 - 1}, not {value}")
             variables["VERIFY_EVERY"] = str(int(value))
             if "verify" not in options:
-                variables["VERIFY"] = os.getenv("BLASMUX_VERIFY") or "cpu"
+                variables["VERIFY"] = os.getenv("BLASMUX_VERIFY", "").strip() or "cpu"
         elif name == "trace":
             folder, pattern = _writable(name, value)
             variables |= {"TRACE": folder + pattern, "PRIVATE_TRACE_FOLDER": folder}
     return {f"BLASMUX_{name}": value for name, value in variables.items()}
 
 
+def _type_of(value: object) -> str:
+    """With its module, since NumPy has a bool too."""
+    return f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
+
+
 def _need_type(name: str, value: object, wanted: type) -> None:
     if not isinstance(value, wanted):
-        raise TypeError(f"{name} must be of type {wanted.__name__}, not {type(value).__name__}")
+        raise TypeError(f"{name} must be of type {wanted.__name__}, not {_type_of(value)}")
 
 
 def _writable(option: str, file: FileName) -> tuple[str, str]:
     """The working folder if the name is relative, and the name. Only that may have a %p."""
     if not isinstance(file, str | os.PathLike):
-        raise TypeError(f"{option} must name a file, and is of type {type(file).__name__}")
+        raise TypeError(f"{option} must name a file, and is of type {_type_of(file)}")
     name = os.fspath(file).strip()
     if not name:
         raise ValueError(f"{option} needs the name of a file")
     folder = "" if os.path.isabs(name) else os.path.join(os.getcwd(), "")
-    open(_expanded(folder, name), "a").close()
+    path = _expanded(folder, name)
+    # The reader of a named pipe would take this for its end.
+    if not Path(path).is_fifo():
+        open(path, "a").close()
     return folder, name
 
 
@@ -139,6 +154,11 @@ def _reporting(file: tuple[str, str] | None) -> Iterator[None]:
         print(taken, file=sys.stderr)
         return
     path = _expanded(*file)
-    # The file behind a name such as /dev/stdout holds the program's output too.
-    with open(path, "a" if path.startswith("/dev/") else "w") as rows:
-        rows.write(taken._json_lines())
+    # The file behind a descriptor holds the program's output too.
+    is_descriptor = re.fullmatch(r"/dev/std(in|out|err)|/(dev|proc/self)/fd/\d+", path)
+    try:
+        with open(path, "a" if is_descriptor else "w") as rows:
+            rows.write(taken._json_lines())
+    except OSError as error:
+        print(f"blasmux: profile: cannot write {path}: {error.strerror}", file=sys.stderr)
+        print(taken, file=sys.stderr)

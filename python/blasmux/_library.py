@@ -72,6 +72,6 @@ def vendor_variables() -> dict[str, str]:
     """Names the files of NVIDIA's wheels, which may lie in another folder of sys.path than ours."""
     found = []
     for name in "libcudart.so.13", "libcublas.so.13":
-        paths = (os.path.abspath(Path(folder, "nvidia/cu13/lib", name)) for folder in sys.path)
-        found += [path for path in paths if os.path.isfile(path)][:1]
+        paths = (Path(folder, "nvidia/cu13/lib", name) for folder in sys.path)
+        found += [os.path.abspath(path) for path in paths if os.path.isfile(path)][:1]
     return {"BLASMUX_PRIVATE_NEEDS_cuda": ":".join(found)} if found else {}

@@ -1,6 +1,7 @@
 """profile()."""
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from . import _library
+
+_NO_TOTALS: Any = {"rows": [], "reasons": {}, "verified": None}
 
 
 @dataclass(frozen=True)
@@ -68,14 +71,15 @@ class Profile:
 def profile() -> Iterator[Profile]:
     """`with profile() as p:` totals the block's calls. Blocks may nest and overlap."""
     taken = Profile()
-    before, start = _library.totals(), time.perf_counter()
+    before, start, owner = _library.totals(), time.perf_counter(), os.getpid()
     _library.count_profiles(1)
     try:
         yield taken
     finally:
         _library.count_profiles(-1)
         taken.seconds = time.perf_counter() - start
-        _subtract(taken, _library.totals(), before)
+        # A child of fork starts its totals afresh.
+        _subtract(taken, _library.totals(), before if os.getpid() == owner else _NO_TOTALS)
 
 
 def _sums_by_place(totals: Any) -> dict[tuple[str, str, int | str], list[Any]]:

@@ -93,10 +93,17 @@ def test_verify_fails_when_nothing_was_compared():
     assert "0 calls compared, 3 skipped" in done.stderr
 
 
-def test_verify_can_sample():
-    done = run(COMMAND, "run", "--backend=faulty", "--verify-every=4", "--", CLIENT, 8, 10)
+@pytest.mark.parametrize("variables", [{}, {"BLASMUX_VERIFY": ""}, {"BLASMUX_VERIFY": " "}])
+def test_verify_can_sample(variables):
+    words = "--backend=faulty", "--verify-every=4", "--", CLIENT, 8, 10
+    done = run(COMMAND, "run", *words, **variables)
     assert done.returncode == 0
     assert "3 calls compared, 7 skipped, 0 differed" in done.stderr
+
+
+def test_a_blank_variable_asks_for_no_verification():
+    done = run(COMMAND, "run", "--", CLIENT, 8, 3, BLASMUX_VERIFY=" ")
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_pips_numpy_and_scipy_run_on_the_device(device, wheel_python, tmp_path):

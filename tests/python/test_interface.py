@@ -90,7 +90,8 @@ def test_keep():
     assert done.stdout.split() == ["False", "True"]
 
 
-def test_verify_follows_the_latest_install():
+@pytest.mark.parametrize("before", [(), (COMMAND, "run", "--")], ids=["alone", "under run"])
+def test_verify_follows_the_latest_install(before):
     script = """
         import numpy as np
         a = np.arange(40.0 * 40).reshape(40, 40)
@@ -107,7 +108,34 @@ def test_verify_follows_the_latest_install():
         assert verified(verify_every=2) == (2, 2, 0)
         assert verified() == (0, 0, 0)
     """
-    play(script, BUILD / "tests/libwrong_blas.so")
+    done = play(script, BUILD / "tests/libwrong_blas.so", before=before)
+    assert done.stderr.endswith("verify: 10 calls compared, 2 skipped, 4 differed\n")
+
+
+def test_each_install_tells_of_its_own_backend_that_does_not_work():
+    script = """
+        for name in "first", "second":
+            blasmux.install(f"cpu:/no/{name}.so")
+            job()
+    """
+    assert re.findall(r"cpu:/no/(\w+).*Using the CPU", play(script).stderr) == ["first", "second"]
+
+
+def test_an_install_that_is_interrupted_can_be_undone():
+    script = """
+        def interrupt(frame, event, result):
+            if event == "return" and frame.f_code.co_name == "take_over":
+                raise KeyboardInterrupt
+
+        sys.setprofile(interrupt)
+        try:
+            blasmux.install("faulty")
+        except KeyboardInterrupt:
+            print("interrupted")
+        blasmux.uninstall()
+        assert places_of_job() == set()
+    """
+    assert play(script).stdout == "interrupted\n"
 
 
 def test_traces_and_profiles_go_to_their_files(tmp_path):
@@ -127,6 +155,49 @@ def test_traces_and_profiles_go_to_their_files(tmp_path):
     assert re.search(r"^dgesv +cpu:0 +1 ", done.stderr, re.M)
 
 
+@pytest.mark.parametrize("keyword", ["trace", "profile"])
+def test_a_named_pipe_gets_its_lines(tmp_path, keyword):
+    script = """
+        import signal, subprocess, time
+        signal.alarm(30)
+        os.mkfifo("pipe")
+        reader = subprocess.Popen(["cat", "pipe"])
+        blasmux.install("faulty", **{sys.argv[1]: "pipe"})
+        time.sleep(0.2)  # time for the reader to leave, if it has seen an end
+        job()
+        blasmux.uninstall()
+        reader.wait()
+    """
+    assert '"dgesv"' in play(script, keyword, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+def test_a_profile_follows_the_programs_own_output(tmp_path, name):
+    script = """
+        os.dup2(os.open("output", os.O_WRONLY | os.O_CREAT), 1)
+        print("the program's", flush=True)
+        blasmux.install("faulty", profile=sys.argv[1])
+        job()
+    """
+    play(script, name, cwd=tmp_path)
+    assert (tmp_path / "output").read_text().startswith("the program's\n{")
+
+
+def test_a_folder_that_has_gone_loses_no_profile_and_stops_no_install(tmp_path):
+    script = """
+        import shutil
+        blasmux.install("faulty", profile="rows")
+        job()
+        shutil.rmtree(os.getcwd())
+        blasmux.install("cpu", profile=True)
+        job()
+    """
+    (tmp_path / "gone").mkdir()
+    told = play(script, cwd=tmp_path / "gone").stderr
+    assert "gone/rows: No such file" in told
+    assert re.findall(r"^dgesv +(\w+):0 +1 ", told, re.M) == ["faulty", "cpu"]
+
+
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [
@@ -135,6 +206,7 @@ def test_traces_and_profiles_go_to_their_files(tmp_path):
         ("'cpu\\0'", "ValueError: backend has a null character"),
         ("['cpu']", "TypeError: backend must be of type str, not list"),
         ("strict='no'", "TypeError: strict must be of type bool, not str"),
+        ("keep=__import__('numpy').True_", "TypeError: keep must be of type bool, not numpy.bool"),
         ("verify_every=0", "ValueError: verify_every must be from 1"),
         ("trace=''", "ValueError: trace needs the name of a file"),
         ("trace=2", "TypeError: trace must name a file"),
@@ -207,10 +279,11 @@ def test_a_child_of_fork():
     script = """
         blasmux.install("cpu", profile=True)
         job()
-        if child := os.fork():
-            assert os.waitpid(child, 0)[1] == 0
-        else:
+        with blasmux.profile() as inherited:
+            child = os.fork()
             assert places_of_job() == on("cpu")
+        assert [row.calls for row in inherited.rows if row.routine == "dgesv"] == [1]
+        assert not child or os.waitpid(child, 0)[1] == 0
     """
     assert play(script).stderr.count("GFLOP/s") == 1
 
@@ -227,6 +300,14 @@ def test_info_starts_no_driver():
         print(info)
     """
     assert "after install(backend='cpu:blis', keep=False)\ncpu works" in play(script).stdout
+
+
+@pytest.mark.parametrize(
+    ("backend", "cause"), [("cpu:/no/such.so", "/no/such.so: cannot open"), ("cdua", '"cdua"')]
+)
+def test_info_says_why_the_selection_does_not_work(backend, cause):
+    printed = play("print(blasmux.info())", BLASMUX_BACKEND=backend).stdout
+    assert cause in printed.partition("selected: nothing that works")[2]
 
 
 def test_drivers_are_kept_from_the_programs_signals(device):

@@ -23,7 +23,7 @@ def test_relative_names_hold_for_children_in_other_folders(name, tmp_path):
     (folder / "inner").mkdir(parents=True)
     script = ["sh", "-c", 'cd inner; "$0" 8 2; "$0" 4 1', CLIENT]
     for runs in 1, 2:
-        assert launch([*RUN, "--trace", "t", "--profile=p", *script], cwd=folder).returncode == 0
+        assert launch([*RUN, "--trace", "t ", "--profile=p ", *script], cwd=folder).returncode == 0
         assert [line["m"] for line in read_lines(folder / "t")] == runs * [8, 8, 4]
         assert [row["calls"] for row in read_lines(folder / "p")] == [3]
     assert sorted(path.name for path in tmp_path.rglob("*")) == sorted([name, "inner", "p", "t"])

@@ -1,10 +1,12 @@
 /* blasmux run: an unmodified program over blasmux. */
 #include "run/run.h"
 
+#include "base/text.h"
 #include "device/catalog.h"
 #include "private.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -23,6 +25,11 @@ static void set_precisions(const char *list) {
     if (bmx_private_check_precisions(list) != BMX_OK)
         refuse("--emulate: %s", bmx_error());
     setenv("BLASMUX_EMULATE", list, 1);
+}
+
+/* The library takes such a variable as unset. */
+static bool is_blank(const char *value) {
+    return !value || !value[strspn(value, " \t\n\v\f\r")];
 }
 
 /* Most options are the library's variables, and are set here. */
@@ -48,22 +55,21 @@ static run_options read_options(int argc, char **argv) {
         else if (option == 'l')
             given.leaves_lapack = setenv("BLASMUX_LAPACK", "0", 1) == 0;
         else if (option == 'v')
-            set_backends("BLASMUX_VERIFY", *value ? value : host_backend_name());
+            set_backends("BLASMUX_VERIFY", is_blank(value) ? host_backend_name() : value);
         else if (option == 'e' && integer_option("--verify-every", value, 1, INT32_MAX))
             samples = setenv("BLASMUX_VERIFY_EVERY", value, 1) == 0;
         else if (option == 't')
             given.trace = optarg;
         else if (option == 'p' && optarg)
-            given.profile = optarg;
+            given.profile = trim(optarg);
         else if (option == 'p')
             given.prints_profile = true;
     }
     if (optind == argc)
         refuse("name a program, as in: blasmux run -- python script.py");
-    if (samples)
-        setenv("BLASMUX_VERIFY", host_backend_name(), 0);
-    const char *checker = getenv("BLASMUX_VERIFY");
-    given.verifies = checker && *checker;
+    if (samples && is_blank(getenv("BLASMUX_VERIFY")))
+        setenv("BLASMUX_VERIFY", host_backend_name(), 1);
+    given.verifies = !is_blank(getenv("BLASMUX_VERIFY"));
     return given;
 }
 
@@ -76,6 +82,7 @@ static int run(int argc, char **argv) {
     FILE *profile = given.profile ? open_profile(given.profile) : NULL;
     ledger *book = share_ledger();
     book->wants_profile = given.prints_profile || profile;
+    book->reports_verified = given.verifies;
     arrange_preload(!given.leaves_lapack);
 
     const outcome ended = run_to_end(argv + optind);
