@@ -57,6 +57,12 @@ static bool has_broken_down(const progress *p, const double *sizes) {
            (p->method->vectors > SHADOW && sizes[OMEGA] == 0);
 }
 
+/* Ratios of subnormal numbers are noise, and would spoil what has been gained. */
+static bool has_underflowed(const solver *s, const double *sizes) {
+    return sizes[NORM] < 0.5 && fmin(sizes[s->scalar[RHO].offset], sizes[CURVATURE]) <
+                                    (is_double(s->scalars.type) ? DBL_MIN : FLT_MIN);
+}
+
 /* The methods square the size of A's products, so a huge or tiny A must be scaled. One product with
  * r, of norm 1, tells. A power of 2 changes no rounding, and A's diagonal has scaled it already. */
 static bmx_status choose_divisor(solver *s) {
@@ -86,8 +92,8 @@ static bmx_status read_scalars(const solver *s, double sizes[SCALARS]) {
                                                           : norm_of(s, s->vector[R], &sizes[NORM]);
 }
 
-/* Iterates on r / `scale` until the method's own residual meets the goal, which it gives as
- * BMX_SOLVE_CONVERGED, or until it cannot go on. */
+/* Iterates on r / `scale` until the method's own residual meets the goal or is too small to follow,
+ * which it gives as BMX_SOLVE_CONVERGED, or until it cannot go on. */
 static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
     solver *s = &p->s;
     double sizes[SCALARS] = {1};
@@ -106,6 +112,7 @@ static bmx_status find_correction(progress *p, double scale, bmx_outcome *end) {
                : !isfinite(sizes[NORM] + sizes[CURVATURE])          ? BMX_SOLVE_NOT_FINITE
                : scale * sizes[NORM] <= p->goal                     ? BMX_SOLVE_CONVERGED
                : has_broken_down(p, sizes)                          ? BMX_SOLVE_BROKE_DOWN
+               : has_underflowed(s, sizes)                          ? BMX_SOLVE_CONVERGED
                : p->result->iterations == s->options.max_iterations ? BMX_SOLVE_OUT_OF_ITERATIONS
                                                                     : 0;
     }

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <complex.h>
+#include <float.h>
 
 enum { N = 200 };
 
@@ -173,6 +174,24 @@ TEST(only_the_true_residual_says_converged) {
     discard(s);
 }
 
+/* The inner products sink through the subnormal numbers, and soon where A is huge. */
+TEST(iterating_too_long_spoils_no_solution) {
+    bmx_solver_options options = bmx_solver_defaults();
+    options.relative_tolerance = 0;
+    options.max_iterations = 400;
+    for (int round = 0; round < 12; round++) {
+        fill_system(BMX_F32, 0);
+        for (int i = 0; i < N; i++)
+            for (int j = 0; j < N; j++)
+                full[i][j] *= 0x1p100 * (1 + round * 0.07);
+        const system_of s = upload(BMX_F32);
+        assert_ok(bmx_cg(ctx, bmx_csr_operator(s.csr), s.b, s.x, &options, &result));
+        assert_int_equal(result.outcome, BMX_SOLVE_OUT_OF_ITERATIONS);
+        assert_true(residual_of(s.x) < 2 * FLT_EPSILON);
+        discard(s);
+    }
+}
+
 TEST(b_may_be_huge_or_tiny_or_x_itself) {
     for (int round = 0; round < 4; round++) {
         fill_system(BMX_F64, 0);
@@ -326,6 +345,7 @@ int main(void) {
         cmocka_unit_test(the_controls_are_obeyed),
         cmocka_unit_test(plain_cg_reports_a_residual_whose_square_vanishes),
         cmocka_unit_test(only_the_true_residual_says_converged),
+        cmocka_unit_test(iterating_too_long_spoils_no_solution),
         cmocka_unit_test(b_may_be_huge_or_tiny_or_x_itself),
         cmocka_unit_test(a_may_be_huge_or_tiny),
         cmocka_unit_test(a_hermitian_mats_diagonal_is_real),
