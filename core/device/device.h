@@ -38,7 +38,7 @@ typedef struct device {
     bool is_swept;         /* under the lock */
     atomic_bool has_run[BMX_VARIANTS];
     atomic_bool launched[LAUNCH_KINDS][BMX_ROUTINES][BMX_BF16]; /* as in device_launch */
-    atomic_int offloads; /* calls on host arrays that may hold memory for the moment */
+    atomic_int active_calls; /* those that may hold memory for the moment */
 
     pthread_mutex_t lock;  /* of what follows */
     queue *_Atomic queues; /* all of them; the list only grows */

@@ -23,10 +23,10 @@ memory_budget starting_budget(device *d) {
 
 /* Other threads' calls will give their memory back, or may just have. False once it is hopeless. */
 static bool wait_for_others(device *d, memory_budget *budget) {
-    const bool has_others = --d->offloads > 0;
+    const bool has_others = --d->active_calls > 0;
     if (has_others)
         usleep(1000);
-    d->offloads++;
+    d->active_calls++;
     budget->waits += has_others ? 1 : MAX_WAITS / 2;
     return budget->waits <= MAX_WAITS;
 }

@@ -96,7 +96,7 @@ static bmx_status there_and_back(const engine *e, algorithm method, lapack_call 
 static bool run_on_device(engine *e, algorithm method, lapack_call *call) {
     device *d = e->queue->device;
     block *blocks[BMX_OPERANDS] = {NULL};
-    d->offloads++;
+    d->active_calls++;
     held_copies held = {.bytes = 0};
     if (e->task)
         hold_copies(e->queue, &call->views, e->budget.bytes / 4 * 3, &held);
@@ -107,7 +107,7 @@ static bool run_on_device(engine *e, algorithm method, lapack_call *call) {
     for (int slot = 0; slot < BMX_OPERANDS; slot++)
         pool_give_after(e->queue, blocks[slot]);
     const bool goes_on = status == BMX_OK || retry_with_less(d, &e->budget, status);
-    d->offloads--;
+    d->active_calls--;
     /* A call that has changed nothing is better left to the program's own LAPACK. */
     if (!goes_on && (e->status = e->has_written ? fall_back(e->task, d, status) : status) == BMX_OK)
         e->where = ON_HOST;

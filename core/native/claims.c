@@ -73,9 +73,11 @@ double missing_bytes_if_fitting(const void *context, const device *d) {
     return !d || d->info.is_host || could_fit(context, d) ? missing_bytes(context, d) : INFINITY;
 }
 
-void change_users(const claims *all, int change) {
+void change_users(const claims *all, device *d, int change) {
     for (const claim *c = all->of; c < all->of + all->count; c++)
         c->storage->users += change;
+    if (!d->info.is_host)
+        d->active_calls += change;
 }
 
 bmx_status place_claim(claim *c, queue *q) {

@@ -35,8 +35,9 @@ double missing_bytes(const void *context, const device *d);
 double missing_bytes_if_fitting(const void *context, const device *d);
 bool could_fit(const claims *all, const device *d);
 
-/* Keeps the storages from being evicted, with a change of 1, and then -1. */
-void change_users(const claims *all, int change);
+/* Keeps the storages from being evicted, with a change of 1, and then -1. Meanwhile other calls
+ * that find the device full wait for this one. */
+void change_users(const claims *all, device *d, int change);
 /* On the host if `q` is NULL. */
 bmx_status place_claim(claim *c, queue *q);
 bmx_status place_all(claims *all, queue *q);

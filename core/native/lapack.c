@@ -65,14 +65,14 @@ static bmx_status place_and_compute(lapack_task *l, queue *q, queue *host) {
         matrices.operand[BMX_C] = NO_OPERAND;
     claim_operands(&all, l->native.request, &matrices, by_slot);
     if (could_fit(&all, q->device)) {
-        change_users(&all, 1);
+        change_users(&all, q->device, 1);
         bmx_status status = place_with_room(&all, q, &views);
         const bool is_placed = status == BMX_OK;
         if (is_placed) {
             point_operands(&views, by_slot);
             status = compute(l, &all, engine_for(q, host, RESIDENT, NULL), &views);
         }
-        change_users(&all, -1);
+        change_users(&all, q->device, -1);
         if (is_placed || status != BMX_ERR_OUT_OF_MEMORY)
             return status;
     }

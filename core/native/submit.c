@@ -63,9 +63,9 @@ static bmx_status run_step(const request *r, queue *q, const bmx_call *call) {
     claim_operands(&all, r, call, by_slot);
     if (could_fit(&all, q->device)) {
         bool has_started = false;
-        change_users(&all, 1);
+        change_users(&all, q->device, 1);
         const bmx_status status = run_resident(&all, by_slot, q, *call, &has_started);
-        change_users(&all, -1);
+        change_users(&all, q->device, -1);
         if (status != BMX_ERR_OUT_OF_MEMORY || has_started)
             return status;
     }

@@ -124,7 +124,7 @@ static bmx_status end_job(job *j, bmx_status status) {
     for (claim *c = j->claims.of; status != BMX_OK && c < j->claims.of + j->claims.count; c++)
         c->is_written = c == j->output && j->has_written;
     status = note_outcome(&j->claims, j->queue, status);
-    change_users(&j->claims, -1);
+    change_users(&j->claims, j->queue->device, -1);
     return status;
 }
 
@@ -134,6 +134,7 @@ bmx_status run_side_job(const job *parent, bmx_csr *result, bmx_type result_type
              .a = parent->a,
              .result = result,
              .result_type = result_type};
+    change_users(&j.claims, j.queue->device, 1);
     return end_job(&j, start_work(&j, NULL, work));
 }
 
@@ -147,7 +148,7 @@ bmx_status run_job(const sparse_task *s, queue *q) {
     claim *by_slot[BMX_OPERANDS];
     claim_operands(&j.claims, r, &r->call, by_slot);
     j.output = by_slot[BMX_C];
-    change_users(&j.claims, 1);
+    change_users(&j.claims, q->device, 1);
     bmx_status status = place_all(&j.claims, q);
     if (status == BMX_OK) {
         point_operands(&j.call.dense, by_slot);

@@ -154,12 +154,12 @@ bmx_status offload(queue *q, const bmx_call *call, task *t) {
     if (d->info.is_host)
         return offload_normalised(&(offloading){.host = q}, call);
     offloading o = {.queue = q, .budget = starting_budget(d), .task = t};
-    d->offloads++;
+    d->active_calls++;
     bmx_status status = BMX_OK;
     for (int64_t at = 0; status == BMX_OK && at < max(1, call->operand[BMX_C].batch_count); at++) {
         const bmx_call member = bmx_members(call, at, 1);
         status = offload_normalised(&o, &member);
     }
-    d->offloads--;
+    d->active_calls--;
     return status;
 }

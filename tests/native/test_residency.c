@@ -1,7 +1,10 @@
 /* What moves, and when, as the counters show it. Runs on a device with BLASMUX_DEVICE_MEMORY=4M. */
 #include "support.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { N = 128, BYTES = sizeof(double[N][N]), CAP = 4 << 20 };
 
@@ -204,6 +207,39 @@ TEST(a_host_call_moves_only_what_it_reads_and_keeps_nothing) {
     assert_in_range(bmx_count(BMX_PINNED_BYTES), 1, 1 << 30);
 }
 
+static pthread_t latecomer;
+static atomic_bool awaits_launch;
+
+static void *fill_small_mat(void *status) {
+    bmx_ctx *own;
+    bmx_mat small;
+    if (bmx_open(NULL, &own) == BMX_OK && bmx_new(BMX_F64, BMX_COL_MAJOR, N, 1, &small) == BMX_OK)
+        *(bmx_status *)status =
+            bmx_fill(own, bmx_real(1), small) | bmx_free(small) | bmx_close(own);
+    return NULL;
+}
+
+static bmx_status latecomers_status = BMX_ERR_DEVICE;
+
+/* Only the faulty backend calls this. */
+void on_faulty_step(faulty_step step) {
+    if (step == LAUNCHING && atomic_exchange(&awaits_launch, false) &&
+        pthread_create(&latecomer, NULL, fill_small_mat, &latecomers_status) == 0)
+        usleep(100000);
+}
+
+TEST(a_call_waits_for_memory_that_another_threads_mats_hold) {
+    bmx_mat whole;
+    assert_ok(bmx_new(BMX_F64, BMX_COL_MAJOR, CAP / 8, 1, &whole));
+    awaits_launch = true;
+    assert_ok(bmx_fill(ctx, bmx_real(1), whole));
+    assert_ok(bmx_free(whole));
+    if (atomic_exchange(&awaits_launch, false))
+        skip();
+    pthread_join(latecomer, NULL);
+    assert_ok(latecomers_status);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chain_moves_each_matrix_once),
@@ -214,6 +250,7 @@ int main(void) {
         cmocka_unit_test(the_least_recently_used_mat_is_evicted_and_loses_nothing),
         cmocka_unit_test(eviction_takes_stale_copies_then_the_oldest_and_spares_loans),
         cmocka_unit_test(a_mat_larger_than_the_device_is_streamed),
+        cmocka_unit_test(a_call_waits_for_memory_that_another_threads_mats_hold),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "4M", 1);
     return RUN_ON_BACKEND(tests);
