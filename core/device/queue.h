@@ -22,7 +22,9 @@ struct queue {
     bool is_adopted;        /* the handle is the program's own */
     precision_set emulated; /* what its holder allows; none at first */
     const void *untouched;  /* a buffer to watch: NULL once a call may have written it */
-    caller_state *caller;   /* on the host, where the thread's own state is suspended; or NULL */
+    bool
+        has_only_copy; /* that buffer is a Mat's, so once it is written the call must finish here */
+    caller_state *caller; /* on the host, where the thread's own state is suspended; or NULL */
     _Atomic int64_t issued, finished;
     pthread_mutex_t lock;              /* of the next four */
     bmx_event *following;              /* for waiting on other queues */

@@ -42,7 +42,8 @@ bmx_status execute_copy(queue *q, bmx_operand from, bmx_operand to) {
     return execute_level1(q, &call);
 }
 
-/* Slow, but the host has nowhere else to go when it is out of memory. */
+/* Slow, but the host has nowhere else to go when it is out of memory, and nor has a call whose
+ * earlier parts have written to a Mat. */
 static bmx_status run_without_workspace(queue *q, const bmx_call *call) {
     const bmx_operand a = call->operand[BMX_A], c = call->operand[BMX_C];
     if (call->operation != BMX_OP_TRI_MULTIPLY)
@@ -57,7 +58,8 @@ static bmx_status run_without_workspace(queue *q, const bmx_call *call) {
 
 /* `status` is that of a step which has written nothing if it ran out of memory. */
 static bmx_status unless_out_of_memory(queue *q, const bmx_call *call, bmx_status status) {
-    return status == BMX_ERR_OUT_OF_MEMORY && q->device->info.is_host && !has_half_operand(call)
+    const bool must_finish = q->device->info.is_host || (q->has_only_copy && !q->untouched);
+    return status == BMX_ERR_OUT_OF_MEMORY && must_finish && !has_half_operand(call)
                ? run_without_workspace(q, call)
                : status;
 }

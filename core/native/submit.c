@@ -13,7 +13,9 @@ static bmx_status run_resident(claims *all, claim *const *by_slot, queue *q, bmx
     TRY(place_all(all, q));
     point_operands(&call, by_slot);
     q->untouched = call.operand[BMX_C].buffer;
+    q->has_only_copy = true;
     const bmx_status status = execute(q, &call);
+    q->has_only_copy = false;
     *has_started = !q->untouched;
     return status == BMX_OK || *has_started ? note_outcome(all, q, status) : status;
 }

@@ -148,6 +148,27 @@ TEST(a_failed_launch_leaves_the_output) {
     free_product(p);
 }
 
+static bmx_mat ones(bmx_layout layout, int64_t rows, int64_t cols) {
+    bmx_mat mat;
+    assert_ok(bmx_new(BMX_F32, layout, rows, cols, &mat));
+    assert_ok(bmx_fill(ctx, bmx_real(1), mat));
+    return mat;
+}
+
+/* The Mats nearly fill the cap. The plain product of a reversed view needs a copy of it. */
+TEST(a_later_half_that_finds_no_room_loses_no_output) {
+    enum { M = 514, N = 600, K = 600 };
+    const product p = {ones(BMX_ROW_MAJOR, M, K), ones(BMX_ROW_MAJOR, K, N),
+                       ones(BMX_COL_MAJOR, M, N)};
+    void *found;
+    assert_ok(bmx_set_emulation(ctx, "f32"));
+    assert_ok(bmx_gemm(ctx, bmx_real(1), p.a, bmx_every(p.identity, -1, 1), bmx_real(1), p.c));
+    assert_ok(bmx_host(p.c, BMX_READ, &found));
+    for (int at = 0; at < M * N; at++)
+        assert_true(((float *)found)[at] == K + 1);
+    free_product(p);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_context_emulates_only_what_it_is_told_to),
@@ -156,6 +177,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_short_side_gets_the_plain_product),
         cmocka_unit_test(the_guard_does_not_wait),
         cmocka_unit_test(halves_keep_the_workspace_within_the_cap),
+        cmocka_unit_test(a_later_half_that_finds_no_room_loses_no_output),
     };
     const struct CMUnitTest on_faulty[] = {cmocka_unit_test(a_failed_launch_leaves_the_output)};
     return argc > 1 && strcmp(argv[1], "faults") == 0 ? RUN_ON_BACKEND(on_faulty)
