@@ -28,6 +28,11 @@ def test_diff_finds_planted_errors_in_every_routine(routines, error):
     assert [name for name, score in scores.items() if not score["failures"]] == []
 
 
+def test_diff_takes_a_complex_routines_name_without_its_type():
+    report = json.loads(run(COMMAND, "diff", "cpu", "--routine=heev", "--cases=2", "--json").stdout)
+    assert set(report["backends"][0]["routines"]) == {"cheev", "zheev"}
+
+
 def test_diff_skips_geev_where_no_vendor_has_it():
     words = COMMAND, "diff", "faulty", "--routine=geev"
     assert run(*words).stdout.count("skipped") == 4

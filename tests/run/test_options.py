@@ -90,6 +90,11 @@ def test_a_file_that_cannot_be_written_is_refused_first(option, name, tmp_path):
     assert (f"{option}: cannot write {name}: " if name else "needs the name") in done.stderr
 
 
+def test_a_value_without_its_equals_sign_is_explained(tmp_path):
+    done = launch([*RUN, "--profile", "rows.json", "--", "echo"], cwd=tmp_path)
+    assert (done.returncode, "only after =" in done.stderr) == (127, True)
+
+
 def test_a_full_disk_is_told_and_keeps_the_status():
     done = launch([*RUN, "--profile=/dev/full", CLIENT, 4, 1, 7])
     assert done.returncode == 7

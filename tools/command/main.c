@@ -92,6 +92,13 @@ void mark_routines(const char *name, bool chosen[BMX_VARIANTS]) {
         if (BMX_TYPE_OF(variant) == BMX_F32)
             append(valid, sizeof valid, "", row->key);
     }
+    /* Such as heev or geru, whose key is the real routine's. */
+    const bool is_exact = is_known;
+    for (int variant = 0; variant < BMX_VARIANTS && !is_exact; variant++) {
+        const char *typed = routine_table[BMX_ROUTINE_OF(variant)].names[BMX_TYPE_OF(variant) - 1];
+        if (typed && strcasecmp(name, typed + 1) == 0)
+            chosen[variant] = is_known = true;
+    }
     if (!is_known)
         refuse("no routine is called \"%s\"; use a name such as dgemm, or one of %s", name, valid);
 }

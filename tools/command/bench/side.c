@@ -14,7 +14,7 @@ void *load_peer(const char *path) {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
 #endif
     if (!library)
-        refuse("--peer: %s", dlerror());
+        refuse("--peer: %s. This peer must be a library, such as libopenblas.so.0", dlerror());
     return library;
 }
 

@@ -47,8 +47,10 @@ static _Noreturn void become_program(char **words, const signal_state *before, i
     _exit(EXIT_CANNOT_RUN);
 }
 
-static _Noreturn void give_up_on(const char *program, int error) {
-    fprintf(stderr, "blasmux run: cannot run %s: %s\n", program, strerror(error));
+static _Noreturn void give_up_on(char **words, int error) {
+    const bool was_value = words[1] && strcmp(words[1], "--") == 0;
+    fprintf(stderr, "blasmux run: cannot run %s: %s%s\n", words[0], strerror(error),
+            was_value ? ". --profile and --verify take a value only after =" : "");
     exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
@@ -70,10 +72,10 @@ outcome run_to_end(char **words) {
     const signal_state before = take_over_signals();
     int ends[2], error;
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        give_up_on(words[0], errno);
+        give_up_on(words, errno);
     const pid_t program = fork();
     if (program < 0)
-        give_up_on(words[0], errno);
+        give_up_on(words, errno);
     if (program == 0) {
         close(ends[0]);
         become_program(words, &before, ends[1]);
@@ -91,7 +93,7 @@ outcome run_to_end(char **words) {
                            (double)usage.ru_utime.tv_sec + 1e-6 * (double)usage.ru_utime.tv_usec};
     end_witness(&w);
     if (recv(ends[0], &error, sizeof error, MSG_DONTWAIT) == sizeof error)
-        give_up_on(words[0], error);
+        give_up_on(words, error);
     close(ends[0]);
     return ended;
 }
