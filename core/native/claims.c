@@ -94,6 +94,22 @@ bmx_status place_all(claims *all, queue *q) {
     return BMX_OK;
 }
 
+/* Evicting an output's old replica would download it on top of the results. So it is held, or if
+ * `d` may need its room, is downloaded first. */
+bmx_status hold_on_host(claims *all, const device *d) {
+    for (claim *c = all->of; c < all->of + all->count; c++) {
+        LOCKED(&c->storage->lock);
+        c->keeps_elements |= current_replica(c->storage, d) != NULL;
+        c->storage->users += !c->keeps_elements;
+    }
+    return place_all(all, NULL);
+}
+
+void release_on_host(const claims *all) {
+    for (const claim *c = all->of; c < all->of + all->count; c++)
+        c->storage->users -= !c->keeps_elements;
+}
+
 bmx_status note_outcome(const claims *all, queue *q, bmx_status status) {
     bmx_status updated = BMX_OK;
     for (const claim *c = all->of; c < all->of + all->count; c++) {

@@ -41,6 +41,10 @@ void change_users(const claims *all, device *d, int change);
 /* On the host if `q` is NULL. */
 bmx_status place_claim(claim *c, queue *q);
 bmx_status place_all(claims *all, queue *q);
+/* For a call that writes the host's copies, on `d` or streamed through it. Release them whatever
+ * the status, and only after note_outcome. */
+bmx_status hold_on_host(claims *all, const device *d);
+void release_on_host(const claims *all);
 /* After a call that may have written. Gives its status, or that of updating wrapped memory. */
 bmx_status note_outcome(const claims *all, queue *q, bmx_status status);
 

@@ -8,6 +8,7 @@
 typedef struct {
     native_task native;
     lapack_call call; /* on the host's copies */
+    bool has_begun;   /* its operands were placed */
 } lapack_task;
 
 static void label(task *t) {
@@ -39,6 +40,7 @@ static bmx_status check_pivots(const bmx_call *views) {
 static bmx_status compute(lapack_task *l, const claims *all, engine e, const bmx_call *views) {
     lapack_call placed = l->call;
     placed.views = *views;
+    l->has_begun = true;
     run_lapack(&e, &placed);
     placed.views = l->call.views;
     l->call = placed;
@@ -76,8 +78,11 @@ static bmx_status place_and_compute(lapack_task *l, queue *q, queue *host) {
         if (is_placed || status != BMX_ERR_OUT_OF_MEMORY)
             return status;
     }
-    TRY(place_all(&all, NULL));
-    return compute(l, &all, engine_for(q, host, STREAMED, NULL), &views);
+    bmx_status status = hold_on_host(&all, q->device);
+    if (status == BMX_OK)
+        status = compute(l, &all, engine_for(q, host, STREAMED, NULL), &views);
+    release_on_host(&all);
+    return status;
 }
 
 static bmx_status run(task *t) {
@@ -94,7 +99,8 @@ static bmx_status run(task *t) {
         add_claim(&pivots, r->storages[BMX_C], "pivots", writes_operand(&r->call, BMX_C), true);
     TRY(place_all(&pivots, NULL));
     TRY(check_pivots(&r->call));
-    return note_outcome(&pivots, NULL, place_and_compute(l, l->native.queue, &host));
+    const bmx_status status = place_and_compute(l, l->native.queue, &host);
+    return l->has_begun ? note_outcome(&pivots, NULL, status) : status;
 }
 
 static bool bring_home(task *t, bmx_call *call) {
@@ -123,7 +129,7 @@ bmx_status submit_lapack(request *r, lapack_call *call) {
         return blame(r->function, r->status);
     call->views = r->call;
     call->trans = r->args.transa = r->args.transa ? r->args.transa : BMX_NO_TRANS;
-    lapack_task l = {{.request = r}, *call};
+    lapack_task l = {{.request = r}, .call = *call};
     if (r->args.side == BMX_RIGHT)
         move_q_to_the_left(&l.call);
     l.native.task.has_work = !is_empty(&operand[BMX_A]) &&

@@ -45,8 +45,7 @@ static bool has_huge_factor(const bmx_call *call) {
 }
 
 /* On the CPU, or streamed through a device that the Mats do not fit. */
-static bmx_status run_from_host(claims *all, queue *q, const bmx_call *call) {
-    TRY(place_all(all, NULL));
+static bmx_status run_from_host(const claims *all, queue *q, const bmx_call *call) {
     const bmx_call numbers = with_numbers(*call);
     const bmx_call plain = q->device->info.is_host && has_huge_factor(&numbers) ? *call : numbers;
     const int64_t downloaded = thread_traffic().downloaded;
@@ -71,7 +70,11 @@ static bmx_status run_step(const request *r, queue *q, const bmx_call *call) {
         if (status != BMX_ERR_OUT_OF_MEMORY || has_started)
             return status;
     }
-    return run_from_host(&all, q, call);
+    bmx_status status = hold_on_host(&all, q->device);
+    if (status == BMX_OK)
+        status = run_from_host(&all, q, call);
+    release_on_host(&all);
+    return status;
 }
 
 typedef struct {

@@ -3,6 +3,8 @@
 #include "suite/lapack.h"
 #include "support.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -100,11 +102,52 @@ TEST(a_unit_diagonal_is_never_written) {
         }
 }
 
+static atomic_bool is_factoring;
+
+/* It asks for all of the device, and is streamed where it cannot have that. */
+static void *crowd_the_device(void *whole) {
+    for (usleep(10000); is_factoring; usleep(1000))
+        bmx_scal(ctx, bmx_real(1.5), *(bmx_mat *)whole);
+    return NULL;
+}
+
+/* No tau is above 2. */
+TEST(the_cpus_results_survive_another_threads_evictions) {
+    enum { ROWS = 2000, COLS = 800 };
+    bmx_mat whole = numbered(1 << 17, 1, 2);
+    const bmx_mat a = numbered(ROWS, COLS, 1), taus = numbered(COLS, 1, 0);
+    bmx_ctx *on_cpu;
+    pthread_t other;
+    assert_ok(bmx_fill(ctx, bmx_real(7), taus) | bmx_open("cpu", &on_cpu));
+    is_factoring = true;
+    assert_int_equal(pthread_create(&other, NULL, crowd_the_device, &whole), 0);
+    const bmx_status status = bmx_geqrf(on_cpu, a, taus);
+    is_factoring = false;
+    pthread_join(other, NULL);
+    assert_ok(status);
+    for (int i = 0; i < COLS; i++)
+        assert_true(element(taus, i, 0) <= 2);
+    assert_ok(bmx_free(a) | bmx_free(taus) | bmx_free(whole) | bmx_close(on_cpu));
+}
+
+TEST(a_matrix_that_cannot_be_sent_leaves_the_pivots) {
+    const bmx_mat a = numbered(4, 4, 1);
+    bmx_mat pivots;
+    assert_ok(bmx_new(BMX_I64, BMX_COL_MAJOR, 4, 1, &pivots));
+    faulty_device()->fail_at[COPY] = 1;
+    assert_refused(bmx_getrf(ctx, a, pivots, &(int64_t){0}), BMX_ERR_DEVICE, "planted");
+    assert_ok(bmx_host(pivots, BMX_READ, &(void *){NULL}));
+    assert_ok(bmx_free(a) | bmx_free(pivots));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_problem_that_fits),
-                                       cmocka_unit_test(a_problem_that_is_streamed),
-                                       cmocka_unit_test(a_download_that_fails_half_way),
-                                       cmocka_unit_test(a_unit_diagonal_is_never_written)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_problem_that_fits),
+        cmocka_unit_test(a_problem_that_is_streamed),
+        cmocka_unit_test(a_download_that_fails_half_way),
+        cmocka_unit_test(a_unit_diagonal_is_never_written),
+        cmocka_unit_test(the_cpus_results_survive_another_threads_evictions),
+        cmocka_unit_test(a_matrix_that_cannot_be_sent_leaves_the_pivots)};
     setenv("BLASMUX_DEVICE_MEMORY", "1M", 1);
     setenv("BLASMUX_PRIVATE_LAPACK_BLOCK", "8", 1);
     return RUN_ON_BACKEND(tests);

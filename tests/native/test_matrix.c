@@ -322,8 +322,20 @@ TEST(small_products_that_differ_in_one_respect) {
         }
 }
 
+/* The first taus are on the host before the device's memory runs short. No tau is above 2. */
+TEST(streamed_results_survive_the_eviction_of_their_old_replica) {
+    enum { ROWS = 900, COLS = 400 };
+    const bmx_mat a = numbered(ROWS, COLS, 1), taus = numbered(COLS, 1, 0);
+    assert_ok(bmx_fill(ctx, bmx_real(7), taus));
+    assert_ok(bmx_geqrf(ctx, a, taus));
+    for (int i = 0; i < COLS; i++)
+        assert_true(element(taus, i, 0) <= 2);
+    assert_ok(bmx_free(a) | bmx_free(taus));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(streamed_results_survive_the_eviction_of_their_old_replica),
         cmocka_unit_test(identity_and_triangles_at_any_size),
         cmocka_unit_test(a_transposed_block_is_copied_over_nans),
         cmocka_unit_test(norms_and_copies_follow_the_structure),
