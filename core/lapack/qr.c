@@ -123,10 +123,10 @@ void ormqr(engine *e, lapack_call *call) {
 }
 
 /* The QR factors of a wide matrix's adjoint lie where LAPACK keeps its LQ factors. It factors a
- * square one as it is stored, which is by columns. */
+ * square one as it was before `trans`. */
 void gels(engine *e, lapack_call *call) {
     const bmx_operand a = call->views.operand[BMX_A], b = call->views.operand[BMX_B];
-    const bool is_tall = a.rows > a.cols || (a.rows == a.cols && !runs_by_rows(&a));
+    const bool is_tall = a.rows > a.cols || (a.rows == a.cols && call->trans == BMX_NO_TRANS);
     const bmx_operand qr = is_tall ? a : adjoint(a), x = rows_of(b, 0, qr.cols);
     const bmx_operand r = triangle(rows_of(qr, 0, qr.cols), BMX_UPPER, BMX_NON_UNIT);
     const double a_scale = scale_if_extreme(e, call, a);

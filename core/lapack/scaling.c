@@ -3,6 +3,7 @@
 #include "lapack/screen.h"
 #include "routine/host.h"
 
+#include <float.h>
 #include <math.h>
 
 static void multiply_by(engine *e, bmx_operand a, double factor) {
@@ -10,11 +11,12 @@ static void multiply_by(engine *e, bmx_operand a, double factor) {
         combine(e, 0, a, factor, a);
 }
 
-static double scale(engine *e, bmx_operand a, double size) {
+/* Brings the size to about 2^exponent. */
+static double scale(engine *e, bmx_operand a, double size, int exponent) {
     const int furthest = is_double(a.type) ? 1000 : 120;
     if (size == 0 || !isfinite(size))
         return 1;
-    const double factor = ldexp(1, (int)max(-furthest, min(-ilogb(size), furthest)));
+    const double factor = ldexp(1, (int)max(-furthest, min(exponent - ilogb(size), furthest)));
     multiply_by(e, a, factor);
     return factor;
 }
@@ -24,12 +26,15 @@ double scale_to_unity(engine *e, lapack_call *call, bmx_operand a) {
                  harmless = is_double(a.type) ? 0x1p100 : 0x1p15;
     if (!isfinite(size))
         call->refusal = "the matrix has an element that is not finite";
-    return size > harmless || size < 1 / harmless ? scale(e, a, size) : 1;
+    return size > harmless || size < 1 / harmless ? scale(e, a, size, 0) : 1;
 }
 
 double scale_if_extreme(engine *e, const lapack_call *call, bmx_operand a) {
-    const double size = call->has_fallback ? 1 : matrix_norm(e, BMX_LANGE_MAX, a);
-    return is_well_scaled_number(size, a.type) ? 1 : scale(e, a, size);
+    /* The modulus of a finite number may overflow. */
+    const double largest = is_double(a.type) ? DBL_MAX : FLT_MAX;
+    const double size = call->has_fallback ? 1 : fmin(matrix_norm(e, BMX_LANGE_MAX, a), largest);
+    const int exponent = size > 1 ? well_scaled_exponent(a.type) - 2 : 0;
+    return is_well_scaled_number(size, a.type) ? 1 : scale(e, a, size, exponent);
 }
 
 void unscale_values(const engine *e, bmx_operand values, double scale) {

@@ -7,8 +7,8 @@
 /* Brings the size of `a` near enough to 1 for any method, and gives the factor. It refuses the call
  * if `a` is not finite. */
 double scale_to_unity(engine *e, lapack_call *call, bmx_operand a);
-/* The same, but only where it is badly scaled, so that its small elements stay too. It refuses
- * none. */
+/* The same, but only where it is badly scaled, and no further down than need be, so that its small
+ * elements stay too. It refuses none. */
 double scale_if_extreme(engine *e, const lapack_call *call, bmx_operand a);
 
 /* The values are on the host. */

@@ -3,6 +3,7 @@
 #include "base/ranks.h"
 #include "base/thread_pool.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { PIECE_ELEMENTS = 1 << 17, MAX_PIECES = 14 };
@@ -66,7 +67,7 @@ static double largest_size(bmx_operand a) {
 }
 
 bool is_well_scaled_number(double size, bmx_type type) {
-    const double limit = is_double(type) ? 0x1p900 : 0x1p90;
+    const double limit = ldexp(1, well_scaled_exponent(type));
     return size < limit && size > 1 / limit;
 }
 

@@ -63,7 +63,7 @@ lapack_call describe_lapack(const bmx_args *args) {
     bmx_operand *a = &call.views.operand[BMX_A];
     if (args->routine == BMX_TRTRS || args->routine == BMX_GELS)
         *a = with_trans(*a, args->transa);
-    else if (args->transa)
+    if (args->transa && args->routine != BMX_TRTRS)
         call.trans = args->transa;
     if (args->side == BMX_RIGHT)
         move_q_to_the_left(&call);
