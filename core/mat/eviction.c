@@ -21,7 +21,8 @@ static _Atomic int64_t use_clock;
  * overwrite the borrower's changes. */
 static int64_t rank_of(const replica *r) {
     const storage *s = r->owner;
-    if ((s->patch.type && !s->host_is_current) || (s->borrower && s->borrower->device == r->device))
+    const bool is_lent = s->patch.type && s->is_patch_lent;
+    if ((is_lent && !s->host_is_current) || (s->borrower && s->borrower->device == r->device))
         return INT64_MAX;
     return r->is_current ? r->last_use : 0;
 }

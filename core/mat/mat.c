@@ -130,7 +130,7 @@ static bmx_status lend(bmx_mat mat, bmx_access access, void **data) {
     note_outside_work(s, access & BMX_WRITE ? WILL_UPDATE : WILL_READ);
     TRY(fetch_view(s, &view, &view));
     if (access & BMX_WRITE)
-        note_host_write(s, &view);
+        note_host_write(s, &view, true);
     *data = is_empty(&view) ? s->host : host_address(&view, 0, 0);
     return BMX_OK;
 }
@@ -152,7 +152,7 @@ static bmx_status write_view(storage *s, const bmx_operand *view, const bmx_oper
     copy_stored(view, from);
     if (view->conjugate)
         conjugate_elements(view);
-    note_host_write(s, view);
+    note_host_write(s, view, false);
     return update_foreign(s);
 }
 

@@ -216,13 +216,14 @@ void note_ruin(storage *s, queue *q) {
     lower_keys(s);
 }
 
-void note_host_write(storage *s, const bmx_operand *view) {
+void note_host_write(storage *s, const bmx_operand *view, bool is_loan) {
     s->is_all_zero = false;
     if (covers_storage(s, view) && !s->is_foreign) {
         s->patch.type = 0;
         note_use(s, NULL, true);
     } else if (current_replica(s, NULL) && !is_empty(view)) {
         s->patch = *view;
+        s->is_patch_lent = is_loan;
     } else if (s->host_is_current) {
         outdate_replicas(s);
         lower_keys(s);

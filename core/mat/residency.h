@@ -38,7 +38,7 @@ void note_use(storage *s, queue *q, bool was_written);
 void note_ruin(storage *s, queue *q);
 
 /* The view's elements in the host's copy are, or are about to be, the newest. */
-void note_host_write(storage *s, const bmx_operand *view);
+void note_host_write(storage *s, const bmx_operand *view, bool is_loan);
 bmx_status pass_on_patch(storage *s);
 
 /* A current copy on `d`, or on any device that works if `d` is NULL. */

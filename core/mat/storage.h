@@ -36,8 +36,9 @@ typedef struct storage {
     pthread_mutex_t lock; /* of what follows */
     bool host_is_current;
     bool is_all_zero;
-    bmx_operand patch; /* a part that is newer on the host than anywhere else; type 0 for none */
-    queue *borrower;   /* the program's own work on this queue may use the replica there; or NULL */
+    bmx_operand patch;  /* a part that is newer on the host than anywhere else; type 0 for none */
+    bool is_patch_lent; /* the program may still be writing to it */
+    queue *borrower; /* the program's own work on this queue may use the replica there; or NULL */
     bool borrower_writes;
     atomic_int users; /* calls that it must not be evicted under */
     int64_t reads;    /* by calls, since it was last written */

@@ -122,8 +122,9 @@ bmx_status note_outcome(const claims *all, queue *q, bmx_status status) {
             if (!s->host_is_current && !current_replica(s, NULL))
                 set_error(status, "%s; %s has lost its only copy", bmx_error(), c->name);
         }
-        if (status == BMX_OK && updated == BMX_OK)
-            updated = blame(c->name, update_foreign(s));
+        if (status == BMX_OK && updated == BMX_OK && (updated = update_foreign(s)) != BMX_OK)
+            set_error(updated, "%s; the results did not reach %s's device memory", bmx_error(),
+                      c->name);
     }
     return status == BMX_OK ? updated : status;
 }

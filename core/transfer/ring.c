@@ -203,6 +203,7 @@ static bool cut_chunk(ring *r) {
 static bmx_status send_chunk(ring *r, chunk *c) {
     const device *d = r->queue->device;
     bmx_queue *handle = r->queue->handle;
+    c->queue = r->queue;
     if (!c->event)
         TRY(d->backend->queues.new_event(d->handle, false, &c->event));
     TRY(r->is_up ? d->backend->transfers->upload(handle, c->host, &c->region)
@@ -251,10 +252,19 @@ bmx_status ring_advance(ring *r, bool *progressed) {
     return status;
 }
 
+static void finish_copies_on(const queue *q) {
+    if (q && !device_is_lost(q->device))
+        q->device->backend->queues.finish(q->handle);
+}
+
 void ring_clear(ring *r) {
     double idle_since = 0;
-    if (r->queue && !device_is_lost(r->queue->device))
-        r->queue->device->backend->queues.finish(r->queue->handle);
+    finish_copies_on(r->queue);
+    /* An upload returns once it is sent, so those of earlier calls may still wait on other queues.
+     */
+    for (int64_t number = r->arrived; number < r->sent; number++)
+        if (chunk_at(r, number)->queue != r->queue)
+            finish_copies_on(chunk_at(r, number)->queue);
     for (int64_t number = r->retired; number < r->cut; number++)
         while (!job_is_done(&chunk_at(r, number)->copy.job))
             help_or_pause(&idle_since, false);

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     copy_job copy;
     bmx_region region;
-    void *host; /* where the device's copy engine reads or writes */
+    void *host;   /* where the device's copy engine reads or writes */
+    queue *queue; /* that it was sent on */
     bmx_event *event;
     int64_t ring_end;
     bool is_staged, ends_move, may_unload;

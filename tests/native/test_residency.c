@@ -207,6 +207,21 @@ TEST(a_host_call_moves_only_what_it_reads_and_keeps_nothing) {
     assert_in_range(bmx_count(BMX_PINNED_BYTES), 1, 1 << 30);
 }
 
+TEST(a_mat_that_was_written_in_part_can_be_evicted) {
+    enum { COUNT = CAP / BYTES + 1 };
+    bmx_mat mats[COUNT];
+    for (int at = 0; at < COUNT; at++) {
+        mats[at] = numbered(N, N, 0);
+        assert_ok(bmx_scal(ctx, bmx_real(2), mats[at]));
+        assert_ok(bmx_write(bmx_block(mats[at], 0, 0, 1, 1), BMX_COL_MAJOR, &(double){at}, 1));
+    }
+    for (int at = 0; at < COUNT; at++) {
+        assert_equal(element(mats[at], 0, 0), at);
+        assert_equal(element(mats[at], 1, 0), 2 * number_at(1, 0, 0));
+        assert_ok(bmx_free(mats[at]));
+    }
+}
+
 static pthread_t latecomer;
 static atomic_bool awaits_launch;
 
@@ -250,6 +265,7 @@ int main(void) {
         cmocka_unit_test(the_least_recently_used_mat_is_evicted_and_loses_nothing),
         cmocka_unit_test(eviction_takes_stale_copies_then_the_oldest_and_spares_loans),
         cmocka_unit_test(a_mat_larger_than_the_device_is_streamed),
+        cmocka_unit_test(a_mat_that_was_written_in_part_can_be_evicted),
         cmocka_unit_test(a_call_waits_for_memory_that_another_threads_mats_hold),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "4M", 1);

@@ -166,6 +166,18 @@ TEST(a_call_that_fails_before_it_writes_loses_nothing) {
     }
 }
 
+TEST(a_failed_copy_spoils_no_upload_that_waits_on_another_queue) {
+    const bmx_mat x = numbered(100, 1, 1), y = numbered(100, 1, 2), z = numbered(100, 1, 3);
+    bmx_ctx *other;
+    assert_ok(bmx_open(NULL, &other) | bmx_copy(ctx, x, y));
+    controls->fail_at[COPY] = 1;
+    assert_refused(bmx_scal(other, bmx_real(2), z), BMX_ERR_DEVICE, "planted");
+    assert_ok(bmx_scal(other, bmx_real(2), z) | bmx_close(other));
+    for (int i = 0; i < 100; i++)
+        assert_equal(element(y, i, 0), number_at(i, 0, 1));
+    assert_ok(bmx_free(x) | bmx_free(y) | bmx_free(z));
+}
+
 TEST(calls_return_while_their_queue_is_held) {
     const bmx_mat x = numbered(4, 4, 1), r = numbered(1, 1, 0);
     int ready;
@@ -214,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_resident_chain),
         cmocka_unit_test(a_vendor_that_fails_midway_leaves_no_spoilt_mat),
         cmocka_unit_test(a_call_that_fails_before_it_writes_loses_nothing),
+        cmocka_unit_test(a_failed_copy_spoils_no_upload_that_waits_on_another_queue),
         cmocka_unit_test(calls_return_while_their_queue_is_held),
         cmocka_unit_test(a_lost_device_names_the_mats_that_went_with_it),
     };
