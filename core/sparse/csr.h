@@ -12,8 +12,11 @@ struct bmx_csr {
 
     /* What our kernels derive from the structure when they first need it. */
     pthread_mutex_t lock;
-    bmx_mat plan;       /* the pieces of a product */
-    bmx_csr *transpose; /* whose `values` are indices: the places of ours */
+    bmx_mat plan; /* the pieces of a product */
+    bool has_plan;
+    /* Its `values` are indices: the places of ours. Its own `transpose` is the one that it replaced
+     * after a device was lost, which other threads may still be using. */
+    bmx_csr *transpose;
 };
 
 /* Refuses what is not a shape, base and index type. */

@@ -15,45 +15,57 @@ static bmx_status write_plan(job *j) {
                     (bmx_sparse_step){KERNEL_plan_product, j->a->plan.rows, .work = {plan.buffer}});
 }
 
-/* Whether it was made, and has not gone with a lost device. */
-static bool is_at_hand(bmx_mat derived) {
+/* Clears `is_at_hand` if the array has gone with a lost device. */
+static bmx_status look_for(bmx_mat derived, bool *is_at_hand) {
     int ready;
-    return derived.storage && bmx_poll(derived, &ready) != BMX_ERR_DATA_LOST;
+    const bmx_status status = *is_at_hand ? bmx_poll(derived, &ready) : BMX_OK;
+    if (status != BMX_ERR_DATA_LOST && status != BMX_ERR_DEVICE_LOST)
+        return status;
+    *is_at_hand = false;
+    return BMX_OK;
 }
 
+/* Other threads may be using the plan's Mat, so a lost one is written again. */
 static bmx_status need_plan(const job *j) {
-    LOCKED(&j->a->lock);
-    if (is_at_hand(j->a->plan))
+    bmx_csr *a = j->a;
+    const int64_t length = pieces_of(a) + 1;
+    LOCKED(&a->lock);
+    TRY(look_for(a->plan, &a->has_plan));
+    if (a->has_plan)
         return BMX_OK;
-    const int64_t length = pieces_of(j->a) + 1;
-    bmx_free(j->a->plan);
-    TRY(make_mat(BMX_I64, BMX_COL_MAJOR, length, 1, NULL, length, OWNED, &j->a->plan));
-    const bmx_status status = run_side_job(j, NULL, 0, write_plan);
-    if (status != BMX_OK) {
-        bmx_free(j->a->plan);
-        j->a->plan = (bmx_mat){0};
-    }
-    return status;
+    if (!a->plan.storage)
+        TRY(make_mat(BMX_I64, BMX_COL_MAJOR, length, 1, NULL, length, OWNED, &a->plan));
+    TRY(run_side_job(j, NULL, 0, write_plan));
+    a->has_plan = true;
+    return BMX_OK;
 }
 
-static bmx_status need_transpose(const job *j) {
-    LOCKED(&j->a->lock);
-    if (is_at_hand(bmx_csr_parts_of(j->a->transpose).values))
+static bmx_status need_transpose(const job *j, bmx_csr **transpose) {
+    bmx_csr *a = j->a, *made = NULL;
+    LOCKED(&a->lock);
+    const bmx_csr_parts old = bmx_csr_parts_of(*transpose = a->transpose);
+    bool is_at_hand = a->transpose;
+    TRY(look_for(old.offsets, &is_at_hand));
+    TRY(look_for(old.columns, &is_at_hand));
+    TRY(look_for(old.values, &is_at_hand));
+    if (is_at_hand)
         return BMX_OK;
-    const bmx_csr_parts *p = &j->a->parts;
-    bmx_csr *transpose = NULL;
-    bmx_csr_free(j->a->transpose);
-    bmx_status status = csr_create(p->cols, p->rows, p->base, p->offsets.type, &transpose);
+    bmx_status status =
+        csr_create(a->parts.cols, a->parts.rows, a->parts.base, a->parts.offsets.type, &made);
     if (status == BMX_OK)
-        status = run_side_job(j, transpose, BMX_I64, transpose_sparse);
-    return csr_deliver(status, transpose, &j->a->transpose);
+        status = run_side_job(j, made, BMX_I64, transpose_sparse);
+    TRY(csr_deliver(status, made, transpose));
+    made->transpose = a->transpose;
+    a->transpose = made;
+    return BMX_OK;
 }
 
 /* The job goes on with the transpose's structure, over the same values. */
 static bmx_status turn_to_transpose(job *j, bmx_sparse_step *step) {
     bmx_array places;
-    TRY(need_transpose(j));
-    j->a = j->a->transpose;
+    bmx_csr *transpose;
+    TRY(need_transpose(j, &transpose));
+    j->a = transpose;
     TRY(attach(j, &j->a->parts.values, false, &places));
     step->step = true;
     step->work[2] = places.buffer;

@@ -290,6 +290,16 @@ static void sweep_faults(faulty_controls *controls, fault_kind kind, bmx_mat den
     }
 }
 
+/* Fills the device until it has evicted one array that only it held. The Mats are left there. */
+static void crowd_out_one_array(void) {
+    const int64_t downloaded = bmx_count(BMX_BYTES_DOWNLOADED);
+    while (bmx_count(BMX_BYTES_DOWNLOADED) == downloaded) {
+        bmx_mat filler;
+        assert_ok(bmx_new(BMX_F64, BMX_COL_MAJOR, 1024, 1, &filler));
+        assert_ok(bmx_fill(ctx, bmx_real(1), filler));
+    }
+}
+
 TEST(each_fault_gives_an_error_or_the_right_result) {
     faulty_controls *controls = faulty_device();
     const bmx_mat dense = numbered(40, 40, 1);
@@ -299,11 +309,14 @@ TEST(each_fault_gives_an_error_or_the_right_result) {
     for (fault_kind kind = ALLOCATION; kind < FAULT_KINDS; kind++)
         sweep_faults(controls, kind, dense, expected);
     assert_true(controls->faults > 30);
-    /* What a lost device derived from a matrix is derived again. */
+    assert_ok(bmx_csr_free(a) | bmx_csr_free(expected) | bmx_free(dense));
+    /* What a lost device derived from a matrix is derived again, even if a part was saved. */
     const bmx_mat x = numbered(N, 1, 1), y = numbered(N, 1, 0), z = numbered(N, 1, 0);
     bmx_csr *kept = skewed(BMX_I32, true);
     bmx_ctx *host;
     assert_ok(bmx_spmv(ctx, BMX_TRANS, bmx_real(1), kept, x, bmx_real(0), y));
+    assert_ok(bmx_host(y, BMX_READ, &(void *){NULL}));
+    crowd_out_one_array();
     controls->loses_device = true;
     controls->fail_at[LAUNCH] = 1;
     assert_int_equal(bmx_scal(ctx, bmx_real(2), y), BMX_ERR_DEVICE_LOST);
@@ -312,7 +325,6 @@ TEST(each_fault_gives_an_error_or_the_right_result) {
     assert_ok(bmx_spmv(host, BMX_TRANS, bmx_real(1), kept, x, bmx_real(0), z));
     check_product(z, 1);
     assert_ok(bmx_close(host) | bmx_csr_free(kept) | bmx_free(x) | bmx_free(y) | bmx_free(z));
-    assert_ok(bmx_csr_free(a) | bmx_csr_free(expected) | bmx_free(dense));
 }
 
 int main(void) {
