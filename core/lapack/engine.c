@@ -35,12 +35,20 @@ int64_t copies_bytes(const bmx_call *call) {
 
 /* A block of reflectors takes most: V and V^H B, two squares, and a panel on its way to the host.
  */
-int64_t workspace_bytes(const bmx_call *call) {
+static int64_t workspace_bytes(const engine *e, const bmx_call *call) {
     const bmx_operand *a = &call->operand[BMX_A];
-    const int64_t width = min(block_width(&(engine){.where = RESIDENT}), min(a->rows, a->cols)) + 8;
+    const int64_t width = min(block_width(e), min(a->rows, a->cols)) + 8;
     const int64_t lines = 3 * max(a->rows, a->cols) + call->operand[BMX_B].cols + 2 * width;
     return width * lines * size_of(a->type) / 8 * 9 + INT64_C(4) * SMALLEST_SPLIT +
            copies_bytes(call);
+}
+
+bmx_status find_room(const engine *e, const bmx_call *call) {
+    queue *q = e->where == RESIDENT ? e->queue : e->host;
+    block *room;
+    TRY(pool_take(q, min(workspace_bytes(e, call), q->device->info.largest_allocation), &room));
+    pool_give_after(q, room);
+    return BMX_OK;
 }
 
 static void stream(engine *e, const bmx_call *call) {

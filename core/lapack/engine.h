@@ -48,8 +48,9 @@ static inline void note_status(engine *e, bmx_status status) {
 /* The widest panel for this engine. */
 int64_t block_width(const engine *e);
 
-/* The most that a resident engine needs on the device beside the operands. */
-int64_t workspace_bytes(const bmx_call *call);
+/* To run out of memory half-way would lose the matrix, so this finds room for the engine's
+ * workspaces first. */
+bmx_status find_room(const engine *e, const bmx_call *call);
 /* The part of that in which a spectral call does its work. */
 int64_t copies_bytes(const bmx_call *call);
 

@@ -125,6 +125,10 @@ void run_part(engine *e, algorithm method, lapack_call *call) {
     while (e->status == BMX_OK && e->where == STREAMED && fits(e, &call->views))
         if (run_on_device(e, method, call))
             return;
+    /* Those for eigenvalues and singular values work on a copy. */
+    if (e->status == BMX_OK && e->where == STREAMED && !e->has_written &&
+        !is_spectral(&call->views))
+        e->status = find_room(e, &call->views);
     if (e->status != BMX_OK)
         return;
     e->has_written = true;

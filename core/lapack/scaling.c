@@ -32,7 +32,8 @@ double scale_to_unity(engine *e, lapack_call *call, bmx_operand a) {
 double scale_if_extreme(engine *e, const lapack_call *call, bmx_operand a) {
     /* The modulus of a finite number may overflow. */
     const double largest = is_double(a.type) ? DBL_MAX : FLT_MAX;
-    const double size = call->has_fallback ? 1 : fmin(matrix_norm(e, BMX_LANGE_MAX, a), largest);
+    const double norm = call->has_fallback ? 1 : matrix_norm(e, BMX_LANGE_MAX, a);
+    const double size = isinf(norm) && is_complex(a.type) ? largest : norm;
     const int exponent = size > 1 ? well_scaled_exponent(a.type) - 2 : 0;
     return is_well_scaled_number(size, a.type) ? 1 : scale(e, a, size, exponent);
 }

@@ -50,15 +50,6 @@ static bmx_status compute(lapack_task *l, const claims *all, engine e, const bmx
                        : e.status;
 }
 
-/* To run out of memory half-way would lose the matrix, so room is made first. */
-static bmx_status place_with_room(claims *all, queue *q, const bmx_call *call) {
-    block *room;
-    TRY(place_all(all, q));
-    TRY(pool_take(q, min(workspace_bytes(call), q->device->info.largest_allocation), &room));
-    pool_give_after(q, room);
-    return BMX_OK;
-}
-
 static bmx_status place_and_compute(lapack_task *l, queue *q, queue *host) {
     bmx_call views = l->call.views, matrices = views;
     claims all = {0};
@@ -68,11 +59,14 @@ static bmx_status place_and_compute(lapack_task *l, queue *q, queue *host) {
     claim_operands(&all, l->native.request, &matrices, by_slot);
     if (could_fit(&all, q->device)) {
         change_users(&all, q->device, 1);
-        bmx_status status = place_with_room(&all, q, &views);
+        const engine resident = engine_for(q, host, RESIDENT, NULL);
+        bmx_status status = place_all(&all, q);
+        if (status == BMX_OK)
+            status = find_room(&resident, &views);
         const bool is_placed = status == BMX_OK;
         if (is_placed) {
             point_operands(&views, by_slot);
-            status = compute(l, &all, engine_for(q, host, RESIDENT, NULL), &views);
+            status = compute(l, &all, resident, &views);
         }
         change_users(&all, q->device, -1);
         if (is_placed || status != BMX_ERR_OUT_OF_MEMORY)

@@ -185,14 +185,15 @@ TEST(least_squares_near_overflow_and_underflow) {
     free_all(all, 3);
 }
 
-TEST(a_huge_right_side_leaves_a_tiny_one_its_digits) {
+TEST(a_huge_or_nan_right_side_leaves_a_tiny_one_its_digits) {
     const bmx_mat all[] = {new_mat(BMX_F64, 2, 2), new_mat(BMX_F64, 2, 2), new_mat(BMX_F64, 2, 1)};
-    for (int at = 0; at < 2; at++) {
+    for (int at = 0; at < 3; at++) {
+        const double tiny = at == 2 ? 3e-300 : 3e-50, b[] = {at == 2 ? NAN : 1e280, 1, 0, tiny};
         assert_ok(bmx_identity(ctx, all[0]));
-        assert_ok(bmx_write(all[1], BMX_COL_MAJOR, (const double[]){1e280, 1, 1e-50, 3e-50}, 2));
+        assert_ok(bmx_write(all[1], BMX_COL_MAJOR, b, 2));
         assert_ok(at ? bmx_gels(ctx, all[0], all[1], &(int64_t){0})
                      : bmx_lstsq(ctx, all[0], all[1], -1, all[2], NULL));
-        assert_near(element(all[1], 1, 1) / 3e-50, 1, 1e-14);
+        assert_near(element(all[1], 1, 1) / tiny, 1, 1e-14);
     }
     free_all(all, 3);
 }
@@ -247,7 +248,7 @@ int main(void) {
         cmocka_unit_test(empty_problems_and_no_reflectors),
         cmocka_unit_test(spectra_at_any_scale_in_views_of_one_mat),
         cmocka_unit_test(least_squares_near_overflow_and_underflow),
-        cmocka_unit_test(a_huge_right_side_leaves_a_tiny_one_its_digits),
+        cmocka_unit_test(a_huge_or_nan_right_side_leaves_a_tiny_one_its_digits),
         cmocka_unit_test(gels_factors_a_square_matrix_alike_in_both_layouts),
         cmocka_unit_test(spectra_refuse_by_name_and_change_nothing),
         cmocka_unit_test(refusals_name_their_cause_and_change_nothing)};

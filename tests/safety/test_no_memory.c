@@ -1,5 +1,6 @@
 /* Standard calls stay right when the library's own host allocations fail. */
 #include "cpu/callers.h"
+#include "suite/lapack.h"
 #include "suite/oracle.h"
 #include "suite/ways.h"
 #include "support.h"
@@ -14,11 +15,12 @@ void *__libc_memalign(size_t alignment, size_t bytes);
 /* So many of the thread's allocations succeed, and all later ones fail; -1 for no limit. */
 static _Thread_local int64_t allowance = -1;
 static int64_t refusals;
+static size_t smallest_refused;
 
 /* What OpenBLAS and the C library do without memory is not ours to test. */
-static bool refuses(const void *caller) {
+static bool refuses(const void *caller, size_t bytes) {
     Dl_info owner;
-    if (allowance < 0 || !dladdr(caller, &owner) ||
+    if (allowance < 0 || bytes < smallest_refused || !dladdr(caller, &owner) ||
         !(strstr(owner.dli_fname, "libblasmux.") || strstr(owner.dli_fname, "/backends/")))
         return false;
     refusals += allowance == 0;
@@ -26,15 +28,16 @@ static bool refuses(const void *caller) {
 }
 
 BMX_API void *malloc(size_t bytes) {
-    return refuses(__builtin_return_address(0)) ? NULL : __libc_malloc(bytes);
+    return refuses(__builtin_return_address(0), bytes) ? NULL : __libc_malloc(bytes);
 }
 
 BMX_API void *calloc(size_t count, size_t bytes) {
-    return refuses(__builtin_return_address(0)) ? NULL : __libc_calloc(count, bytes);
+    return refuses(__builtin_return_address(0), count * bytes) ? NULL : __libc_calloc(count, bytes);
 }
 
 BMX_API int posix_memalign(void **memory, size_t alignment, size_t bytes) {
-    *memory = refuses(__builtin_return_address(0)) ? NULL : __libc_memalign(alignment, bytes);
+    *memory =
+        refuses(__builtin_return_address(0), bytes) ? NULL : __libc_memalign(alignment, bytes);
     return !*memory;
 }
 
@@ -86,10 +89,30 @@ TEST(each_allocation_of_a_tiled_call_fails_in_turn) {
     }
 }
 
+/* The matrix does not fit the device, so the algorithm would need a workspace on the host. */
+TEST(a_streamed_factorization_without_memory_is_left_to_lapack) {
+    static const bmx_routine routines[] = {BMX_GEQRF, BMX_GETRI};
+    for (int at = 0; at < COUNT_OF(routines); at++) {
+        lapack_problem p;
+        double seconds;
+        assert_true(fill_lapack(&p, draw_lapack(routines[at], BMX_CF64, 1, 0, 300), 1));
+        const int64_t before = refusals;
+        smallest_refused = 1 << 16;
+        allowance = 0;
+        const bmx_status status = run_by_fortran(&p, standard_lapack_function(&p.args), &seconds);
+        allowance = -1;
+        smallest_refused = 0;
+        assert_ok(status);
+        assert_true(refusals > before && judge_lapack(&p).worst <= 1);
+        free_lapack(&p);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest on_host[] = {cmocka_unit_test(levels_2_and_3_need_no_memory)};
     const struct CMUnitTest on_device[] = {
         cmocka_unit_test(levels_2_and_3_need_no_memory),
+        cmocka_unit_test(a_streamed_factorization_without_memory_is_left_to_lapack),
         cmocka_unit_test(each_allocation_of_a_tiled_call_fails_in_turn),
     };
     raw_device host;
