@@ -10,6 +10,9 @@ enum { MAX_THREADS = 15, MIN_PIECE = 512, MIN_LENGTH = 4 * MIN_PIECE, LINE = 64 
 /* Threads take as long to wake as a column takes to copy, and then spin. So they serve a series of
  * copies with next to nothing in between, or a very long one. */
 enum { MIN_SERIES = 4, MIN_LENGTH_ALONE = 1 << 16, MAX_GAP_NANOSECONDS = 20000 };
+/* To hand out a column costs microseconds, so the first ones are timed on one thread. A window has
+ * as many as share a cache line, and the first window finds the caches cold. */
+enum { MIN_COLUMN_NANOSECONDS = 7000, WINDOW = 8, TIMED_COLUMNS = 2 * WINDOW };
 /* Pages are asked for once so much has been filled, and then a few times as much as that. */
 enum { PAGE = 4096, MIN_FILLED = 2 << 20, LOOK_AHEAD = 4, MAX_AHEAD = 64 << 20 };
 
@@ -88,6 +91,24 @@ static bool meets_new_pages(const strided_copy *c) {
     return c->to_step >= PAGE && services->lacks_page(c->to + c->length / 2 * c->to_step);
 }
 
+/* The first columns of the latest shape, on one thread. */
+typedef struct {
+    int64_t length, to_step, from_step;
+    int64_t columns, nanoseconds[TIMED_COLUMNS / WINDOW];
+} timing;
+
+static timing *timing_for(const strided_copy *c) {
+    static _Thread_local timing t;
+    if (t.length != c->length || t.to_step != c->to_step || t.from_step != c->from_step)
+        t = (timing){c->length, c->to_step, c->from_step, .columns = 0};
+    return &t;
+}
+
+static bool is_quick_alone(const timing *t) {
+    return t->columns == TIMED_COLUMNS &&
+           least(t->nanoseconds[0], t->nanoseconds[1]) < (int64_t)WINDOW * MIN_COLUMN_NANOSECONDS;
+}
+
 bool copy_on_threads(const bmx_device *library, const bmx_args *args) {
     static _Thread_local struct { int64_t ended, length; } series;
     if (args->routine != BMX_COPY || args->n < MIN_LENGTH)
@@ -102,11 +123,19 @@ bool copy_on_threads(const bmx_device *library, const bmx_args *args) {
                       least(args->n / MIN_PIECE, threads)};
     if (c.pieces < 2 || (c.to_step < LINE && c.from_step < LINE) || !are_apart(&c))
         return false;
-    series.length = nanoseconds_now() - series.ended < MAX_GAP_NANOSECONDS ? series.length + 1 : 1;
-    if (series.length < MIN_SERIES && c.length < MIN_LENGTH_ALONE && !meets_new_pages(&c))
+    timing *alone = timing_for(&c);
+    if (is_quick_alone(alone))
+        return false;
+    const int64_t start = nanoseconds_now();
+    const bool is_timed = alone->columns < TIMED_COLUMNS;
+    series.length = start - series.ended < MAX_GAP_NANOSECONDS ? series.length + 1 : 1;
+    if ((is_timed || series.length < MIN_SERIES) && c.length < MIN_LENGTH_ALONE &&
+        !meets_new_pages(&c))
         c.pieces = 1;
     page_ahead(&c, threads);
     services->parallel_for(copy_piece, &c, c.pieces);
     series.ended = nanoseconds_now();
+    if (is_timed && c.pieces == 1)
+        alone->nanoseconds[alone->columns++ / WINDOW] += series.ended - start;
     return true;
 }
