@@ -1,4 +1,5 @@
 /* What moves, and when, as the counters show it. Runs on a device with BLASMUX_DEVICE_MEMORY=4M. */
+#include "base/numbers.h"
 #include "support.h"
 
 #include <pthread.h>
@@ -236,7 +237,6 @@ static void *fill_small_mat(void *status) {
 
 static bmx_status latecomers_status = BMX_ERR_DEVICE;
 
-/* Only the faulty backend calls this. */
 void on_faulty_step(faulty_step step) {
     if (step == LAUNCHING && atomic_exchange(&awaits_launch, false) &&
         pthread_create(&latecomer, NULL, fill_small_mat, &latecomers_status) == 0)
@@ -249,8 +249,7 @@ TEST(a_call_waits_for_memory_that_another_threads_mats_hold) {
     awaits_launch = true;
     assert_ok(bmx_fill(ctx, bmx_real(1), whole));
     assert_ok(bmx_free(whole));
-    if (atomic_exchange(&awaits_launch, false))
-        skip();
+    assert_false(awaits_launch);
     pthread_join(latecomer, NULL);
     assert_ok(latecomers_status);
 }
@@ -269,5 +268,8 @@ int main(void) {
         cmocka_unit_test(a_call_waits_for_memory_that_another_threads_mats_hold),
     };
     setenv("BLASMUX_DEVICE_MEMORY", "4M", 1);
-    return RUN_ON_BACKEND(tests);
+    open_backend();
+    /* Only the faulty backend can be held up for the last. */
+    return _cmocka_run_group_tests("tests", tests, COUNT_OF(tests) - !faulty_device(), NULL,
+                                   close_backend);
 }
