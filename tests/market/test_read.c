@@ -265,8 +265,6 @@ TEST(zeros_that_pad_a_file_are_passed_over) {
 }
 
 TEST(the_locale_and_rounding_mode_neither_matter_nor_change) {
-    if (access(LOCALE_FOLDER "/tr_TR", F_OK) != 0)
-        skip();
     /* Only for this call: glibc's newlocale leaks memory while LOCPATH is set. */
     setenv("LOCPATH", LOCALE_FOLDER, true);
     assert_non_null(setlocale(LC_ALL, "tr_TR"));
@@ -296,5 +294,7 @@ int main(void) {
         cmocka_unit_test(zeros_that_pad_a_file_are_passed_over),
         cmocka_unit_test(the_locale_and_rounding_mode_neither_matter_nor_change),
     };
+    if (access(LOCALE_FOLDER "/tr_TR", F_OK) != 0)
+        skip_cases("the_locale_*", "no Turkish locale");
     return RUN_IN_SCRATCH(tests);
 }

@@ -74,10 +74,7 @@ static bool set_threads(int count) {
 }
 
 TEST(threads_are_used_only_as_the_library_would_use_them) {
-    if (!set_threads(1)) {
-        skip();
-        return;
-    }
+    set_threads(1);
     check_columns(8, LONG_COLUMN, 16, 1, false);
     set_threads(2);
     check_columns(8, LONG_COLUMN, 1, 1, false);
@@ -130,13 +127,7 @@ static int pages_after_gathering(int columns, int width, int sharing, size_t own
 }
 
 /* 32 columns are a MiB. */
-TEST(pages_come_ahead_of_a_gather_only_in_its_own_private_memory) {
-    char probe[1];
-    if (!set_threads(2) ||
-        madvise(probe - (uintptr_t)probe % (uintptr_t)getpagesize(), 1, MADV_POPULATE_WRITE) != 0) {
-        skip();
-        return;
-    }
+TEST(threads_populate_pages_only_in_a_gathers_own_private_memory) {
     assert_int_equal(pages_after_gathering(512, 512, MAP_PRIVATE, ROOM), 16);
     assert_in_range(pages_after_gathering(384, 2048, MAP_PRIVATE, ROOM), 40, 50);
     assert_in_range(pages_after_gathering(384, 2048, MAP_PRIVATE, (size_t)20 * MIB), 16, 20);
@@ -150,13 +141,9 @@ static void jump_out(int number) {
 }
 
 /* The caller meets a closed page in the middle of its half. */
-TEST(a_caller_that_jumps_out_leaves_no_thread_at_work) {
+TEST(threads_stop_work_when_the_caller_jumps_out) {
     enum { LENGTH = 1 << 14, STEP = 512, BYTES = LENGTH * STEP * 8 };
     static double x[LENGTH];
-    if (!set_threads(2)) {
-        skip();
-        return;
-    }
     x[LENGTH - 1] = 1;
     for (volatile int round = 0; round < 5; round++) {
         double *y = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -178,9 +165,16 @@ TEST(a_caller_that_jumps_out_leaves_no_thread_at_work) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_are_used_only_as_the_library_would_use_them),
-        cmocka_unit_test(pages_come_ahead_of_a_gather_only_in_its_own_private_memory),
-        cmocka_unit_test(a_caller_that_jumps_out_leaves_no_thread_at_work),
+        cmocka_unit_test(threads_populate_pages_only_in_a_gathers_own_private_memory),
+        cmocka_unit_test(threads_stop_work_when_the_caller_jumps_out),
         cmocka_unit_test(each_type_and_direction),
         cmocka_unit_test(where_the_order_matters_it_is_kept)};
-    return RUN_ON_BACKEND(tests);
+    open_backend();
+    char probe[1];
+    char *const page = probe - (uintptr_t)probe % (uintptr_t)getpagesize();
+    if (!set_threads(2))
+        skip_cases("threads_*", "no OpenBLAS with two cores");
+    else if (madvise(page, 1, MADV_POPULATE_WRITE) != 0)
+        skip_cases("threads_populate_*", "no MADV_POPULATE_WRITE");
+    return cmocka_run_group_tests(tests, NULL, close_backend);
 }

@@ -25,6 +25,12 @@ void open_backend(void);
 int close_backend(void **state);
 #define RUN_ON_BACKEND(tests) (open_backend(), cmocka_run_group_tests(tests, NULL, close_backend))
 
+/* Before the run, leaves out the cases that match. cmocka 1.1.5 prints its skip() as a failure. */
+static inline void skip_cases(const char *pattern, const char *why) {
+    print_message("# SKIP %s: %s\n", pattern, why);
+    cmocka_set_skip_filter(pattern);
+}
+
 bool is_on_device(void);
 /* NULL unless the faulty backend is loaded. */
 faulty_controls *faulty_device(void);
