@@ -91,8 +91,8 @@ static const char *why_fastest(const offers *all, const offer *best, const workl
     if (!best || !is_host_candidate(best->candidate))
         return all->count == 1 ? "the only one that works" : "fastest";
     const bmx_speed *speed = &best->candidate->device->info.speed;
-    return tie_to_host(load)                                 ? tie_to_host(load)
-           : all->count == 1                                 ? "no device works; see blasmux info"
+    return tie_to_host(load) ? tie_to_host(load)
+           : all->count == 1 ? "no GPU can take it; see blasmux info"
            : load->on_arrays && is_memory_bound(speed, load) ? "sending its data would take longer"
            : load->is_crowded                                ? "fastest, with many threads calling"
                                                              : "fastest";

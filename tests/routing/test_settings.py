@@ -125,7 +125,7 @@ def test_opencl_on_the_cpu_is_never_chosen_over_the_cpu_library(tmp_path):
     clock = BUILD / "tests/libhasty_clock.so"
     lines = routed(tmp_path, "cpu:reference,opencl:cpu", 1000, 20, LD_PRELOAD=clock)
     assert {line["backend"] for line in lines} == {"cpu"}
-    assert lines[-1]["reason"] == "no device works; see blasmux info"
+    assert lines[-1]["reason"] == "no GPU can take it; see blasmux info"
 
 
 def test_threads_and_fork_on_the_cpu():
