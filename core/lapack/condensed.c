@@ -137,12 +137,13 @@ static void copy_column(const bmx_operand *from, const bmx_operand *to, int64_t 
 }
 
 /* Values alone are found in double precision: in single, LAPACK's sterf can lose all but two digits
- * where the diagonal is zero, as a graph's is. */
+ * where the diagonal is zero, as a graph's is. Order 2 needs no iteration, and programs count on
+ * its closed form to give the same values with vectors and without. */
 int64_t solve_tridiagonal(engine *e, lapack_call *call, const spectral_options *options,
                           bmx_operand diagonals, bmx_operand values, bmx_operand vectors) {
     WORKSPACE(w);
-    const bmx_operand copy =
-        borrow_on_host(e, &w, vectors.type ? vectors.type : BMX_F64, diagonals.rows, 2);
+    const bmx_type type = vectors.type || diagonals.rows <= 2 ? values.type : BMX_F64;
+    const bmx_operand copy = borrow_on_host(e, &w, type, diagonals.rows, 2);
     if (e->status != BMX_OK)
         return 0;
     if (options->range != ALL_VALUES)

@@ -162,6 +162,13 @@ def graphs(kind):
         near(linalg.eigvalsh(a, lower=False, driver="evd"), exact, abs(exact).max() / 10)
 
 
+def order_two(kind):
+    """LAPACK's closed form gives the same bits with vectors and without, as Octave's tests ask."""
+    for seed in range(20):
+        a = np.random.default_rng(seed).normal(size=(2, 2)).astype(kind)
+        assert (linalg.eigvalsh(a, driver="ev") == linalg.eigh(a, driver="ev")[0]).all(), seed
+
+
 def unusual(kind):
     """Inputs that stay on the CPU, where the bits are the same."""
     prefix = "he" if np.dtype(kind).kind == "c" else "sy"

@@ -117,8 +117,9 @@ def test_our_reduction_starts_where_lapacks_does(scene, wheel_python):
 
 
 @pytest.mark.parametrize("backend", ["faulty"], indirect=True)
-def test_the_values_of_sparse_graphs_in_single_precision(scene):
-    _, lines = scene("graphs", script=SPECTRA)
+@pytest.mark.parametrize("name", ["graphs", "order_two"])
+def test_values_without_vectors(scene, name):
+    _, lines = scene(name, script=SPECTRA)
     assert {line["backend"] for line in lines} == {"faulty"}
 
 
