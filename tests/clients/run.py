@@ -48,6 +48,8 @@ def check_profile(checks, job, backend, stderr):
         not absent and not elsewhere,
         f"{stderr}\nnever ran there: {absent}\nran elsewhere: {elsewhere}",
     )
+    if backend != "cpu":
+        checks.check_spared(job.name, sum(map(int, re.findall(r"(\d+) bytes were kept", stderr))))
 
 
 def check_job(checks, job, backend, scratch):

@@ -13,6 +13,11 @@ test('suite with copies kept', python, suite: 'faulty', kwargs: common,
   env: variables + keeping + {'BLASMUX_DEVICE_MEMORY': '1M'})
 
 if not is_sanitized
+  foreach backend : ['faulty', 'cuda']
+    test('netlib with copies kept on ' + backend, python, suite: backend, kwargs: common,
+      args: [files('../standard/netlib.py'), meson.project_build_root() / 'blasmux', backend],
+      env: variables + {'KEEP': '1'})
+  endforeach
   neighbour = executable('neighbour', 'neighbour.c', dependencies: [blasmux, libc])
   test('keep', python, suite: 'command', args: [pytest, files('test_keep.py')], env: variables,
     kwargs: common + {'depends': [common['depends'], neighbour]})

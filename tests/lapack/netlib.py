@@ -106,8 +106,9 @@ def check_run(checks, one, options, trace):
         ours.stdout + ours.stderr,
     )
 
-    reasons = defaultdict(Counter)
+    reasons, spared = defaultdict(Counter), 0
     for line in read_lines(trace):
+        spared += line.get("spared", 0)
         name = line["routine"][1:].replace("ung", "org").replace("unm", "orm").replace("he", "sy")
         is_there = line["backend"] == options.backend.partition(":")[0]
         reasons[name]["there" if is_there else line["reason"]] += 1
@@ -118,6 +119,8 @@ def check_run(checks, one, options, trace):
         most_elsewhere = 4 if name == "gelsd" else 3
         holds = there > elsewhere / most_elsewhere and set(reasons[name]) <= LEFT_TO_THE_CPU
         checks.check(f"{letter}{name}: {there} calls there, {elsewhere} not", holds, reasons[name])
+    if program.name.startswith("xlintst"):
+        checks.check_spared(program.name, spared)
 
 
 def main():

@@ -16,10 +16,11 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
-from harness import NETLIB, Checks
+from harness import KEEPING, NETLIB, Checks
 
 PASSES_OF_ALL = 582
 PLACE = re.compile(rb'^\{"routine":"(\w+)","backend":"(\w+)"', re.M)
+SPARED = re.compile(rb'"spared":(\d+)')
 
 
 def programs(levels, types):
@@ -31,7 +32,7 @@ def programs(levels, types):
 
 
 def run(folder, program, input_name, variables, traced=False):
-    """Gives all that the program wrote, and the (routine, backend) pairs of its trace."""
+    """Gives what the program wrote, and its trace's (routine, backend) pairs and bytes spared."""
     with tempfile.TemporaryDirectory() as scratch:
         trace = Path(scratch, "trace")
         done = subprocess.run(
@@ -48,8 +49,9 @@ def run(folder, program, input_name, variables, traced=False):
         )
         if done.returncode != 0:
             text += f"\nFAILED with status {done.returncode}\n"
-        places = set(PLACE.findall(trace.read_bytes())) if trace.exists() else set()
-    return text, {(routine.decode(), backend.decode()) for routine, backend in places}
+        lines = trace.read_bytes() if trace.exists() else b""
+    places = {(routine.decode(), place.decode()) for routine, place in set(PLACE.findall(lines))}
+    return text, places, sum(map(int, SPARED.findall(lines)))
 
 
 def main():
@@ -65,7 +67,7 @@ def main():
     checks = Checks()
     checks.need((folder / "xblat1s").exists(), "Netlib's test programs are not installed")
     checks.need_backend(options.backend)
-    ours = {
+    ours = KEEPING | {
         "LD_LIBRARY_PATH": f"{options.dropin.resolve()}:{os.getenv('LD_LIBRARY_PATH', '')}",
         "BLASMUX_BACKEND": options.backend,
         "BLASMUX_STRICT": "1",
@@ -73,13 +75,13 @@ def main():
     }
 
     def compare(case):
-        reference, _ = run(folder, *case, {"LD_LIBRARY_PATH": str(folder)})
+        reference, *_ = run(folder, *case, {"LD_LIBRARY_PATH": str(folder)})
         # Tracing would turn off the short cut, which the runs on cpu are there to test.
         return reference, *run(folder, *case, ours, traced=name != "cpu")
 
-    cases, total, seen = list(programs(options.levels, options.types)), 0, set()
+    cases, total, seen, all_spared = list(programs(options.levels, options.types)), 0, set(), 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        for (program, _), (reference, text, places) in zip(
+        for (program, _), (reference, text, places, spared) in zip(
             cases, pool.map(compare, cases), strict=True
         ):
             passes, wanted = text.count("PASS"), reference.count("PASS")
@@ -94,6 +96,7 @@ def main():
                 checks.check(f"{program}: {summary and summary[0]}", bool(summary), text)
             total += passes
             seen |= places
+            all_spared += spared
     if options.levels == "123" and sorted(options.types) == sorted("sdcz"):
         checks.check(f"{total} passes in all", total == PASSES_OF_ALL)
     if name != "cpu":
@@ -103,6 +106,7 @@ def main():
         checks.check(
             f"all {len(called)} routines ran on {name}", called and not elsewhere, elsewhere
         )
+        checks.check_spared("in all", all_spared)
     return checks.finish()
 
 

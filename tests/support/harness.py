@@ -18,6 +18,7 @@ REFERENCES = NETLIB / "libblas.so.3", NETLIB.parent / "lapack/liblapack.so.3"
 LAPACK_ROUTINE = re.compile(
     ".(ge(tr.|svd?|con|qrf|lsd?|sdd|ev)|po(tr.|sv|con)|trtr.|(or|un)[gm]qr|(sy|he)(ev[dr]?|gvd))"
 )
+KEEPING = {"BLASMUX_KEEP": "1", "BLASMUX_PRIVATE_MIN_KEPT": "1"} if os.getenv("KEEP") else {}
 
 
 def run(*words, stdin="", cwd=None, timeout=900, **variables):
@@ -29,8 +30,7 @@ def run(*words, stdin="", cwd=None, timeout=900, **variables):
     kept["LD_LIBRARY_PATH"] = ":".join([str(variables.pop("LD_LIBRARY_PATH", "")), *folders]).strip(
         ":"
     )
-    if os.getenv("KEEP"):
-        kept |= {"BLASMUX_KEEP": "1", "BLASMUX_PRIVATE_MIN_KEPT": "1"}
+    kept |= KEEPING
     if os.getenv("EMULATE"):
         kept |= {
             "BLASMUX_EMULATE": "f32,f64",
@@ -95,6 +95,11 @@ class Checks:
         print(f"{'ok' if holds else 'not ok'} {self.count} - {name}", flush=True)
         if not holds:
             print("".join(f"# {line}\n" for line in str(evidence).splitlines()[-60:]), flush=True)
+
+    def check_spared(self, name, spared):
+        """A run that kept nothing says nothing of keeping."""
+        if KEEPING:
+            self.check(f"{name}: {spared} bytes spared", spared > 0)
 
     def finish(self):
         print(f"1..{self.count}")
