@@ -7,8 +7,9 @@
 
 enum { MAX_ARRAYS = 64 };
 /* Rewriting a protected array is slow. So after each copy that was not read this often, an array is
- * passed over for four times as many calls as the last time. */
-enum { MIN_REUSES = 4, MIN_REUSES_OF_A_RESULT = 1, MAX_SETBACKS = 8 };
+ * passed over for four times as many calls as the last time. A good copy takes back only one such
+ * setback, since a work array may be read often at one step and rewritten at all the others. */
+enum { MIN_REUSES = 4, MAX_SETBACKS = 8 };
 
 /* A matrix of the caller's that we have seen. */
 typedef struct array {
@@ -85,6 +86,7 @@ static array *record_of(const bmx_operand *view) {
 static void set_back(array *a) {
     a->setbacks = min(a->setbacks + 1, MAX_SETBACKS);
     a->passes = INT64_C(1) << 2 * a->setbacks;
+    a->is_promising = false;
 }
 
 /* Its holders go on with it, and the last of them gives it back. */
@@ -95,13 +97,13 @@ static void drop_copy(array *a) {
     end_watch(&a->watch);
 }
 
+/* A result's copy cost no upload, so one read pays for it unless the program rewrote the array. */
 static void note_change(array *a) {
-    if (a->reuses < (a->is_result ? MIN_REUSES_OF_A_RESULT : MIN_REUSES))
+    if (a->reuses >= MIN_REUSES)
+        a->setbacks = max(0, a->setbacks - 1);
+    else if (!a->is_result || a->reuses == 0 || was_rewritten(&a->watch))
         set_back(a);
-    else
-        a->setbacks = 0;
     a->reads = 0;
-    a->is_promising = false;
     drop_copy(a);
 }
 
@@ -248,9 +250,11 @@ static void hold(queue *q, const bmx_call *call, int slot, const bmx_operand *vi
     const bool writes = writes_operand(call, slot);
     array *a = reads_operand(call, slot) ? take_current(q, view, writes, room) : NULL;
     const bool is_current = a;
-    /* Its last copy has served its time, which is no setback. */
+    /* Its last copy has served its time, which is no setback unless the program paid for it. */
     array *own = writes && !a ? record_of(view) : NULL;
-    if (own)
+    if (own && was_rewritten(&own->watch))
+        note_change(own);
+    else if (own)
         drop_copy(own);
     if (writes)
         drop_others_in(bytes_of(view), a);

@@ -141,21 +141,27 @@ static struct uffdio_range kernel_range(byte_range r) {
     return (struct uffdio_range){(uintptr_t)r.start, length_of(r)};
 }
 
+/* The bytes in the first run of pages that pass the scan's masks. */
+static size_t first_run(byte_range pages, page_scan scan) {
+    page_run run = {0};
+    scan.size = sizeof scan;
+    scan.start = (uintptr_t)pages.start;
+    scan.end = (uintptr_t)pages.end;
+    scan.runs = (uintptr_t)&run;
+    scan.max_runs = 1;
+    scan.wanted = IS_WATCHED;
+    return length_of(pages) > 0 && ioctl(pagemap.number, SCAN_PAGES, &scan) == 1
+               ? run.end - run.start
+               : 0;
+}
+
 /* It asks for the pages that are well, since some kernels leave a hole out of those that are not.
  */
 static bool are_all(byte_range pages, bool must_be_unwritten) {
-    page_run run = {0};
-    page_scan scan = {.size = sizeof scan,
-                      .start = (uintptr_t)pages.start,
-                      .end = (uintptr_t)pages.end,
-                      .runs = (uintptr_t)&run,
-                      .max_runs = 1,
-                      .inverted = IS_WRITTEN,
-                      .all_of = IS_WATCHED | (must_be_unwritten ? IS_WRITTEN : 0),
-                      .any_of = must_be_unwritten ? IS_PRESENT | IS_SWAPPED : 0,
-                      .wanted = IS_WATCHED};
-    return length_of(pages) == 0 || (ioctl(pagemap.number, SCAN_PAGES, &scan) == 1 &&
-                                     run.start == scan.start && run.end == scan.end);
+    const page_scan well = {.inverted = IS_WRITTEN,
+                            .all_of = IS_WATCHED | (must_be_unwritten ? IS_WRITTEN : 0),
+                            .any_of = must_be_unwritten ? IS_PRESENT | IS_SWAPPED : 0};
+    return first_run(pages, well) == length_of(pages);
 }
 
 static bool set_protection(byte_range pages, bool is_on) {
@@ -206,6 +212,11 @@ static bool is_live(const watch *w) {
 
 bool have_pages_changed(const watch *w) {
     return !is_live(w) || !are_all(w->pages, true);
+}
+
+bool was_rewritten(const watch *w) {
+    const page_scan written = {.max_pages = 1, .all_of = IS_WATCHED | IS_WRITTEN | IS_PRESENT};
+    return is_live(w) && first_run(w->pages, written) > 0;
 }
 
 bool has_changed(const watch *w, byte_range part) {

@@ -32,6 +32,8 @@ bool start_watch(watch *w, byte_range bytes, void (*before_adding)(byte_range ma
 bool has_changed(const watch *w, byte_range part);
 /* The same for all the whole pages, which need not be there any more. */
 bool have_pages_changed(const watch *w);
+/* Whether a write to them has cost the program a fault. Unmapped pages no longer tell. */
+bool was_rewritten(const watch *w);
 void end_watch(watch *w);
 
 /* What an object is to call in place of that import, or NULL. It needs no lock. */

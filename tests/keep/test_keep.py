@@ -73,6 +73,15 @@ for _ in range(2): assert np.allclose(linalg.lu_solve(factors, a.sum(axis=1)), 1
     assert [line.get("spared") for line in lines] == [None, MATRIX, MATRIX]
 
 
+def test_factors_that_are_freed_after_one_solve_stay_each_time(traced):
+    script = """
+a[np.diag_indices(len(a))] = 1e4
+for _ in range(8): assert np.allclose(linalg.lu_solve(linalg.lu_factor(a), a.sum(axis=1)), 1)
+"""
+    _, lines = traced(script, "--keep", MALLOC_MMAP_THRESHOLD_=1 << 20)
+    assert [line.get("spared") for line in lines] == [None, MATRIX] * 8
+
+
 def test_a_result_that_the_next_call_reads(traced):
     script = """
 c = np.empty_like(a)
@@ -84,20 +93,30 @@ for step in range(3):
     assert [line.get("spared") for line in lines if line["routine"] == "dgemv"][-1] == MATRIX
 
 
-def test_a_matrix_that_keeps_changing_is_let_be(traced):
-    """Each write to a protected page is a fault."""
-    script = """
+@pytest.mark.parametrize(
+    ("use", "most"),
+    [
+        pytest.param("multiply(a)", 3, id="an input"),
+        pytest.param(
+            "np.matmul(thin, thin.T.copy(), out=a); multiply(a)", 4, id="a result, read once"
+        ),
+        pytest.param("for _ in range(80 if step == 25 else 1): multiply(a)", 5, id="at rest once"),
+    ],
+)
+def test_a_matrix_that_keeps_changing_is_let_be(traced, use, most):
+    """Each write to a protected page is a fault. It is let be for 4 calls, then 16, 64 and 256."""
+    script = f"""
 import resource, sys
 def faults(): return resource.getrusage(resource.RUSAGE_THREAD).ru_minflt
-slow = 0
-for step in range(40):
-    multiply(a)
+thin, slow = a[:, :2].copy(), 0
+for step in range(60):
+    {use}
     before = faults()
     a += 1
     slow += faults() - before > 100
 print(slow, file=sys.stderr)
 """
-    assert 1 <= int(traced(script, "--keep")[0].splitlines()[0]) <= 3
+    assert 1 <= int(traced(script, "--keep")[0].splitlines()[0]) <= most
 
 
 def test_copies_make_way_under_a_cap(traced):
