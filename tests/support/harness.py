@@ -19,6 +19,9 @@ LAPACK_ROUTINE = re.compile(
     ".(ge(tr.|svd?|con|qrf|lsd?|sdd|ev)|po(tr.|sv|con)|trtr.|(or|un)[gm]qr|(sy|he)(ev[dr]?|gvd))"
 )
 KEEPING = {"BLASMUX_KEEP": "1", "BLASMUX_PRIVATE_MIN_KEPT": "1"} if os.getenv("KEEP") else {}
+# Without a cap PoCL works in place, and has nothing to keep.
+if KEEPING and "BLASMUX_DEVICE_MEMORY" in os.environ:
+    KEEPING["BLASMUX_DEVICE_MEMORY"] = os.environ["BLASMUX_DEVICE_MEMORY"]
 
 
 def run(*words, stdin="", cwd=None, timeout=900, **variables):
